@@ -1,0 +1,1 @@
+"""Example studies. Every score in them is simulated."""

@@ -1,0 +1,1 @@
+"""The pandera models, and the SQL for tables, views and migrations."""

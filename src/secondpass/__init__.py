@@ -1,0 +1,1 @@
+"""Find out whether a scoring rubric gives the same score twice."""

@@ -1,0 +1,1 @@
+"""Values in, values out: nothing here touches a file or a database."""

@@ -1,0 +1,26 @@
+"""The one kind of failure that is the user's to fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message says where, what, and what to do; the command line exits with 2."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, after a space, that names the nearest known word; empty if none is near."""
+    nearest = get_close_matches(name, list(known), n=1)
+    return f' Did you mean "{nearest[0]}"?' if nearest else ""
+
+
+def some_of(names: Iterable[object], most: int = 8) -> str:
+    """A list for a message, cut short with a count."""
+    words = [str(name) for name in names]
+    more = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + more
+
+
+def counted(n: int, noun: str, plural: str | None = None) -> str:
+    """`1 item`, `2,000 items`."""
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"

@@ -1,0 +1,54 @@
+"""Bytes to text, and files that are either wholly there or not there at all."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from secondpass.errors import InputError
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252, without its byte-order mark."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if best is None:
+        raise InputError(f"{name} is not text that can be read. Save it as UTF-8 and try again.")
+    return str(best)
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden neighbour to write; it takes the place of `path` once it is safely on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.unlink(missing_ok=True)
+    try:
+        yield draft
+        with draft.open("rb") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, or leave it untouched if it already holds `content`."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+        return
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+def file_name(text: str) -> str:
+    """A user's text as a file name: safe everywhere, and distinct even where case is ignored."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower()).strip("-")[:60]
+    return plain if plain == text else f"{plain}-{sha256(text.encode())[:6]}".lstrip("-")

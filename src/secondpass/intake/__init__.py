@@ -1,0 +1,1 @@
+"""Turns links, sheets and exports into ratings and rejects."""

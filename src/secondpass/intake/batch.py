@@ -1,0 +1,46 @@
+"""What goes into reading a file, and what comes out."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from secondpass.protocol.inputs import InputSettings
+from secondpass.protocol.rubric import Rubric
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a file may hold. None leaves a thing open.
+
+    `items` maps each version of the anchors to the items that may be scored under it, and
+    `default_rater` stands in where a file names none. A version in `closed` takes no new score.
+    """
+
+    rubric: Rubric | None = None
+    settings: InputSettings = field(default_factory=InputSettings)
+    study: str | None = None
+    items: Mapping[int, Collection[str] | None] | None = None
+    raters: Collection[str] | None = None
+    default_rater: str | None = None
+    passes: Collection[int] | None = None
+    needs_pass: bool = False
+    closed: Collection[int] = ()
+    machines: Collection[str] = ()
+    timezone: str = "UTC"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One file, read. Each entry of it is a row of `ratings` or of `rejects`, never both.
+
+    `ratings` has the shape of `secondpass.ratings`, and `rejects` has `REJECT_COLUMNS`.
+    `notes` say what was assumed or passed over; `exclude` is a dataset's `excludeFromHeadline`.
+    """
+
+    ratings: pd.DataFrame
+    rejects: pd.DataFrame
+    read: int
+    duplicates: int = 0
+    notes: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""What is decided before scoring: study.yaml, the seeded draws, the manifest and its log."""

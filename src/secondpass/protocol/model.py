@@ -1,0 +1,103 @@
+"""study.yaml: the protocol, written before any scoring."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, field_validator, model_validator
+
+from secondpass.protocol.inputs import InputSettings
+from secondpass.protocol.machines import Machines
+from secondpass.protocol.rubric import Rubric, Targets
+from secondpass.protocol.settings import Name, Names, Settings, Share
+from secondpass.protocol.window import WindowRules
+
+Design = Literal["retest", "raters", "window"]
+
+
+class Sample(Settings):
+    """`mix` maps a column of items.csv to shares per level, or to none for equal shares."""
+
+    size: Annotated[int, Field(ge=2)] | None = None
+    mix: dict[Name, dict[Name, Share]] = {}
+    holdout: Annotated[Share, Field(lt=1)] = 0.0
+    reserve: Annotated[int, Field(ge=0)] | None = None
+
+    @field_validator("mix", mode="before")
+    @classmethod
+    def _columns(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            value = value.split(",")
+        if isinstance(value, list | tuple):
+            entries = (each if isinstance(each, dict) else {str(each): {}} for each in value)
+            value = {column: shares for entry in entries for column, shares in entry.items()}
+        return {column: shares or {} for column, shares in value.items()}
+
+    @field_validator("mix")
+    @classmethod
+    def _shares_add_up(cls, mix: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+        for column, shares in mix.items():
+            if shares and abs((total := sum(shares.values())) - 1) > 0.011:
+                raise ValueError(f"the shares of {column} add up to {total:g}. Make them add to 1.")
+        return mix
+
+
+class Protocol(Settings):
+    name: Name
+    seed: Annotated[int, Field(ge=0)]
+    design: Design
+    description: str | None = None
+    rubric: Rubric
+    raters: Names = ()
+    sample: Sample = Field(default_factory=Sample)
+    targets: Targets = Field(default_factory=Targets)
+    exclude_from_headline: Names = ()
+    prefill: bool = True
+    gap_days: Annotated[float, Field(ge=0)] = 7
+    by: Names = ()
+    interval: Literal["smoothed", "percentile"] = "smoothed"
+    resamples: Annotated[int, Field(ge=200, le=100_000)] = 2000
+    timezone: str = "UTC"
+    machines: Machines = Field(default_factory=Machines)
+    window: WindowRules = Field(default_factory=WindowRules)
+    input: InputSettings = Field(default_factory=InputSettings)
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str) -> str:
+        try:
+            ZoneInfo(zone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(f'"{zone}" is not a time zone. Use one like Europe/Paris.') from None
+        return zone
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for category in self.exclude_from_headline:
+            if category not in self.rubric.categories:
+                raise ValueError(f"exclude_from_headline: {self.rubric.unknown(category)}")
+        if both := set(self.raters) & set(self.machines.names):
+            raise ValueError(f'"{min(both)}" is under both raters and machines. Keep one.')
+        if self.design == "raters" and len(self.raters) == 1:
+            raise ValueError("raters names one person. Add another, or use `design: retest`.")
+        if self.design == "window" and self.sample != Sample():
+            raise ValueError("a window scores every response, so it draws no sample. Remove it.")
+        return self
+
+    def targets_of(self, category: str) -> Targets:
+        own = self.rubric.categories[category].targets.model_dump(exclude_none=True)
+        return self.targets.model_copy(update=own)
+
+    def frozen_part(self) -> dict[str, Any]:
+        """Everything that freezing locks, with the defaults filled in."""
+        unused = {"input"} if self.design == "window" else {"input", "window"}
+        return self.model_dump(mode="json", exclude=unused)
+
+
+def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """Each place at which two JSON documents differ, with both values."""
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        for key in {**old, **new}:
+            yield from differences(old.get(key), new.get(key), f"{path}.{key}".lstrip("."))
+    elif old != new:
+        yield path, old, new

@@ -1,0 +1,1 @@
+"""Formats results; never computes them."""

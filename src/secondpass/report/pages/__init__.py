@@ -1,0 +1,1 @@
+"""One module for each kind of result, laying it out as a page."""

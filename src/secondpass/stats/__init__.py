@@ -1,0 +1,1 @@
+"""Agreement coefficients: counts in, typed estimates out."""

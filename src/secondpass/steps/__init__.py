@@ -1,0 +1,1 @@
+"""Load, call, save: what the flows, the command line and `Study` all call."""
