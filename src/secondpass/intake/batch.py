@@ -7,6 +7,12 @@ import pandas as pd
 
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.rubric import Rubric
+from secondpass.ratings import Reject
+
+RAW_TEXT = [
+    *("item", "rater", "category", "pass", "version", "score"),
+    *("scored_at", "note", "role", "noprefill", "link", "column"),
+]
 
 
 @dataclass(frozen=True)
@@ -14,7 +20,7 @@ class Expected:
     """What a file may hold. None leaves a thing open.
 
     `items` maps each version of the anchors to the items that may be scored under it, and
-    `default_rater` stands in where a file names none. A version in `closed` takes no new score.
+    `default_rater` stands in where a file names none.
     """
 
     rubric: Rubric | None = None
@@ -25,9 +31,24 @@ class Expected:
     default_rater: str | None = None
     passes: Collection[int] | None = None
     needs_pass: bool = False
-    closed: Collection[int] = ()
     machines: Collection[str] = ()
     timezone: str = "UTC"
+
+
+@dataclass(frozen=True)
+class Raw:
+    """A file's entries as they were written, before any is checked.
+
+    `entries` has a row per score: an integer `row`, and any of the text columns `RAW_TEXT`, plain
+    or categorical. A column left out, like an empty text, is unknown: the pass and version then
+    come from the file's name. `column` is the place to name in a message about the score.
+    `rejects` are the parts of the file that gave no entries, and each counts as one thing read.
+    """
+
+    entries: pd.DataFrame
+    rejects: tuple[Reject, ...] = ()
+    notes: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

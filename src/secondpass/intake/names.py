@@ -1,0 +1,88 @@
+"""Reading meaning from names: headers, categories, and the pass or version in a path."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from secondpass.protocol.rubric import Rubric
+
+_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
+_NUMBERS = {"one": 1, "two": 2, "three": 3, **_ORDINALS}
+_START, _END, _GAP = r"(?<![^\W\d_])", r"(?![^\W_])", r"[\s_.#-]*"
+_PASS = re.compile(
+    rf"{_START}(?:(?:pass|round){_GAP}(\d{{1,3}}|one|two|three)"
+    rf"|({'|'.join(_ORDINALS)}){_GAP}(?:pass|round)){_END}",
+    re.IGNORECASE,
+)
+_VERSION = re.compile(rf"(?<![^\W_])(?:version{_GAP}|v)(\d{{1,3}})(?![^\W_]|\.\d)", re.IGNORECASE)
+
+
+def fold(text: str) -> str:
+    """A name without its case, spaces and punctuation: `Motion-Quality` is `motionquality`."""
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(c for c in plain if unicodedata.category(c)[0] in "LMN")
+
+
+def category_of(name: str, rubric: Rubric) -> str | None:
+    """The one category that has `name` as its id or, failing that, as its label or an alias."""
+    if name in rubric.categories:
+        return name
+    folded = fold(name)
+    by_id = [each for each in rubric.categories if fold(each) == folded]
+    found = by_id or [
+        each
+        for each, category in rubric.categories.items()
+        if folded in map(fold, (category.label or "", *category.aliases))
+    ]
+    return found[0] if folded and len(found) == 1 else None
+
+
+def pass_in(text: str) -> int | None:
+    """The one pass that a header or name gives: `pass2`, `Pass 2 link`, `second pass`."""
+    words = [(after or before).lower() for after, before in _PASS.findall(_spaced(text))]
+    return _only(_NUMBERS.get(word) or int(word) for word in words)
+
+
+def version_in(text: str) -> int | None:
+    """The one version of the anchors that a name gives: `v2`, `version-2`."""
+    return _only(map(int, _VERSION.findall(text)))
+
+
+def pass_of_path(name: str) -> int | None:
+    """The pass named by a file or, failing that, by the nearest folder that names one."""
+    return next(filter(None, map(pass_in, parts(name))), None)
+
+
+def version_of_path(name: str) -> int | None:
+    """The version named by a file or, failing that, by the nearest folder that names one."""
+    return next(filter(None, map(version_in, parts(name))), None)
+
+
+def without_pass(text: str) -> str:
+    """What is left of a name once its pass is taken out: `Ana` from `Ana (pass 2)`."""
+    return _trimmed(_PASS.sub("", _spaced(text))) if pass_in(text) else text
+
+
+def without_version(text: str) -> str:
+    return _trimmed(_VERSION.sub("", text)) if version_in(text) else text
+
+
+def parts(name: str) -> list[str]:
+    """A file's stem, then its folders from the nearest outwards, up to the inbox."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    folders = [folder.name for folder in path.parents if folder.name]
+    return [path.stem, *(folders[: folders.index("inbox")] if "inbox" in folders else folders)]
+
+
+def _spaced(text: str) -> str:
+    return re.sub(r"(?<=[a-z])(?<![Ff]irst)(?<![Ss]econd)(?=Pass|Round)", " ", text)
+
+
+def _trimmed(text: str) -> str:
+    return re.sub(r"\(\s*\)|\[\s*\]", "", text).strip(" _.,:-–")
+
+
+def _only(numbers: Iterable[int]) -> int | None:
+    distinct = set(numbers) - {0}
+    return distinct.pop() if len(distinct) == 1 else None
