@@ -69,7 +69,8 @@ def ratings_frame(columns: Mapping[str, Any] | pd.DataFrame | None = None) -> pd
 def _typed(column: pd.Series, dtype: Any) -> pd.Series:
     typed: pd.Series = column.astype(dtype)
     if dtype == "category" and typed.cat.categories.dtype != "str":
-        return typed.cat.rename_categories(typed.cat.categories.astype("str"))
+        names = pd.CategoricalDtype(typed.cat.categories.astype("str"))
+        return pd.Series(pd.Categorical.from_codes(typed.cat.codes, dtype=names), typed.index)
     return typed
 
 

@@ -1,0 +1,185 @@
+"""manifest.json: the protocol, the items and every draw, under one digest."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Self
+
+from secondpass.errors import InputError, did_you_mean
+from secondpass.files import sha256
+from secondpass.protocol.draws import Pool, draw, mirrored_quotas, planned_quotas, ranked, rows_of
+from secondpass.protocol.model import Protocol
+
+FORMAT = 1
+EVIDENCE_SIZE = 30
+"""Holdout and reserve together: the fewest items on which a good rewrite nearly always shows."""
+
+
+def digest_of(document: Mapping[str, Any]) -> str:
+    """SHA-256 of the document without its `digest`: keys sorted, no spaces, UTF-8."""
+    body = {key: value for key, value in document.items() if key != "digest"}
+    text = json.dumps(body, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return sha256(text.encode())
+
+
+@dataclass(frozen=True)
+class Order:
+    """One list to score from. `rater` is None where it serves whoever scores."""
+
+    name: str
+    rater: str | None
+    pass_: int
+    version: int
+    items: tuple[str, ...]
+
+
+def order_names(protocol: Protocol) -> dict[str, tuple[str | None, int]]:
+    """The lists that one round of scoring needs, each with its rater and pass."""
+    if protocol.design == "window":
+        return {}
+    if protocol.design == "retest":
+        return {"pass-1": (None, 1), "pass-2": (None, 2)}
+    return {f"rater-{rater}": (rater, 1) for rater in protocol.raters} or {"pass-1": (None, 1)}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    document: Mapping[str, Any]
+
+    @classmethod
+    def parse(cls, data: bytes, name: str = "manifest.json") -> Self:
+        """Read a manifest without judging it; `intact` says whether it matches its digest."""
+        try:
+            document = json.loads(data)
+            newer = document["format"] > FORMAT
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise InputError(f"{name} is damaged. Restore the copy that was frozen.") from None
+        if newer:
+            raise InputError(f"{name} comes from a newer secondpass. Upgrade to open this study.")
+        return cls(document)
+
+    def to_text(self) -> str:
+        """A line for each key: Python indents a large document ten times more slowly."""
+        lines = (
+            f'"{key}": '
+            + json.dumps(value, ensure_ascii=False, indent=1 if key == "protocol" else None)
+            for key, value in self.document.items()
+        )
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    @property
+    def intact(self) -> bool:
+        return self.document.get("digest") == digest_of(self.document)
+
+    @property
+    def digest(self) -> str:
+        return str(self.document["digest"])
+
+    @property
+    def frozen_at(self) -> datetime:
+        return datetime.fromisoformat(self.document["frozen_at"])
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return Protocol.model_validate(self.document["protocol"])
+
+    @property
+    def pool(self) -> Pool:
+        pool: Pool = self.document["pool"]
+        return pool
+
+    @cached_property
+    def splits(self) -> dict[str, str]:
+        """Each sampled item, and `development` or `holdout`."""
+        return {entry["item"]: entry["split"] for entry in self.document["items"]}
+
+    @property
+    def reserve(self) -> tuple[str, ...]:
+        return tuple(self.document["reserve"])
+
+
+def in_id_order(pool: Pool) -> dict[str, list[str]]:
+    rows = sorted(range(len(pool["item"])), key=pool["item"].__getitem__)
+    return {column: [cells[row] for row in rows] for column, cells in pool.items()}
+
+
+def build_manifest(protocol: Protocol, pool: Pool, *, frozen_at: datetime) -> Manifest:
+    """Make every draw. A window freezes its rules alone, since its responses are still to come."""
+    pool = {"item": []} if protocol.design == "window" else in_id_order(pool)
+    seed = protocol.seed
+    sample = _sample(protocol, pool) if protocol.design != "window" else []
+    holdout = set(_holdout(protocol, rows_of(pool, sample)))
+    reserve = protocol.sample.reserve
+    if reserve is None:
+        reserve = max(0, EVIDENCE_SIZE - len(holdout)) if holdout else 0
+    document = {
+        "format": FORMAT,
+        "frozen_at": frozen_at.isoformat(timespec="seconds"),
+        "protocol": protocol.frozen_part(),
+        "items": [
+            {"item": item, "split": "holdout" if item in holdout else "development"}
+            for item in sample
+        ],
+        "reserve": draw_unused(protocol, pool, sample, reserve, purpose="reserve"),
+        "orders": {
+            name: ranked(sample, seed=seed, purpose=f"order:{name}")
+            for name in order_names(protocol)
+        },
+        "pool": pool,
+    }
+    return Manifest({"digest": digest_of(document), **document})
+
+
+def draw_unused(
+    protocol: Protocol, pool: Pool, used: Sequence[str], size: int, *, purpose: str
+) -> list[str]:
+    """Up to `size` items of the pool that are not in `used`, drawn against the written mix."""
+    if not size:
+        return []
+    rest = rows_of(pool, set(pool["item"]).difference(used))
+    quotas = planned_quotas(pool, protocol.sample.mix, size, seed=protocol.seed)
+    return draw(rest, size, quotas, seed=protocol.seed, purpose=purpose)
+
+
+def check_columns(protocol: Protocol, columns: Sequence[str]) -> None:
+    """Refuse a protocol that names a column which items.csv does not have."""
+    machines = protocol.machines
+    named = {
+        "sample.mix": list(protocol.sample.mix),
+        "by": list(protocol.by),
+        "machines": [column for column in (machines.group, machines.held_out) if column],
+    }
+    faults = [
+        f'study.yaml, {key}: items.csv has no column "{column}".'
+        + (did_you_mean(column, columns) or " Add the column, or take it out of the protocol.")
+        for key, wanted in named.items()
+        for column in wanted
+        if column not in columns
+    ]
+    if faults:
+        raise InputError("\n".join(faults))
+
+
+def _sample(protocol: Protocol, pool: Pool) -> list[str]:
+    check_columns(protocol, list(pool))
+    available, size = len(pool["item"]), protocol.sample.size
+    if available < 2:
+        raise InputError("items.csv lists fewer than two items. Add a row for each candidate.")
+    if size is None:
+        return list(pool["item"])
+    if size > available:
+        raise InputError(
+            f"study.yaml, sample.size: {size} items are wanted and items.csv has {available}. "
+            "Add candidates, or lower the size."
+        )
+    return draw_unused(protocol, pool, [], size, purpose="sample")
+
+
+def _holdout(protocol: Protocol, sample: Pool) -> list[str]:
+    size = int(len(sample["item"]) * protocol.sample.holdout + 0.5)
+    if not size:
+        return []
+    quotas = mirrored_quotas(sample, protocol.sample.mix, size, seed=protocol.seed)
+    return draw(sample, size, quotas, seed=protocol.seed, purpose="holdout")
