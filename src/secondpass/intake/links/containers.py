@@ -1,0 +1,201 @@
+"""The files that share links arrive in: a link a line, a table, or JSON."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, pairwise
+from typing import Any
+
+import pandas as pd
+
+from secondpass.errors import counted, some_of
+from secondpass.intake import names
+from secondpass.intake.batch import Expected, Raw
+from secondpass.intake.links import tree
+from secondpass.intake.links.address import carries_payload, open_link
+from secondpass.intake.links.collect import Collector
+from secondpass.intake.links.datasets import Place, is_record, pass_key, records
+from secondpass.intake.links.faults import LinkError
+from secondpass.intake.links.payloads import known_item
+
+_LINK_START = re.compile(r"(?:^|(?<=[\s,;|<(\[\"'“‘*_`]))(?:https?|file)://", re.IGNORECASE)
+_PIECE = re.compile(r"[\w+/=%&#$.-]+[>)\]]?")
+_SAMPLE = 50
+
+
+def looks_like_link(text: str) -> bool:
+    """Whether `text` holds a share link, whole or damaged. An address of a video is none."""
+    return any(map(carries_payload, _split(text.strip())[1]))
+
+
+def from_lines(text: str, name: str, expected: Expected) -> Raw:
+    """A link a line. The pass comes from the link, its line, a heading or the file's name."""
+    collector = Collector(name, expected)
+    lines = list(_rejoined(text))
+    named = known_item(names.parts(name)[0], expected) if len(lines) == 1 else None
+    heading, prose = "", []
+    for row, line in lines:
+        label, links = _split(line)
+        number, rest = pass_key(label)
+        if not links and number and rest in ("", *tree.LINKS, *tree.SCORES):
+            heading = number
+        elif not links:
+            prose.append(row)
+        words = [label.strip(" \t:,;|<([\"'*-"), *re.findall(r"[\w.-]+", label)]
+        item = next(filter(None, (_labelled(word, expected) for word in words)), named)
+        for link in links:
+            collector.add(Place(row, item=item or "", pass_=number or heading), link)
+    if prose:
+        lines_ = f"{counted(len(prose), 'line')} with no link"
+        collector.notes.append(f"{name}: passed over {lines_} (row {some_of(prose)}).")
+    return collector.raw()
+
+
+def _labelled(word: str, expected: Expected) -> str | None:
+    """A bare number before a link counts the lines as often as it names an item."""
+    return None if word.rstrip(".").isdigit() else known_item(word, expected)
+
+
+def _split(line: str) -> tuple[str, list[str]]:
+    """What stands before the first link on a line, and the links."""
+    starts = [start.start() for start in _LINK_START.finditer(line)]
+    if starts:
+        links = [line[start:end] for start, end in pairwise([*starts, len(line)])]
+        return line[: starts[0]], [link for link in links if carries_payload(link)] or links[:1]
+    if carries_payload(line):
+        return "", [line]
+    last = line.rsplit(maxsplit=1)[-1] if line else ""
+    remnant = len(last) >= 40 and _PIECE.fullmatch(last) and re.search(r"\d", last)
+    return (line[: -len(last)], [last]) if remnant or carries_payload(last) else (line, [])
+
+
+def _rejoined(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that hold something, a link that a mail program broke over several made whole."""
+    lines = [line.strip() for line in re.split(r"\r\n|\r|\n", text)]
+    row = 0
+    while row < len(lines):
+        end = row + 1
+        if _LINK_START.search(lines[row]):
+            while end < min(len(lines), row + _SAMPLE) and _PIECE.fullmatch(lines[end]):
+                end += 1
+        if end > row + 1 and (_opens(lines[row]) or not _opens("".join(lines[row:end]))):
+            end = row + 1
+        if lines[row].strip(",;\t "):
+            yield row + 1, "".join(lines[row:end])
+        row = end
+
+
+def _opens(line: str) -> bool:
+    try:
+        open_link(_split(line)[1][-1])
+    except LinkError:
+        return False
+    return True
+
+
+def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None:
+    """`item,pass1,pass2` or `item,pass,link`. The frame has the headers as its columns."""
+    headers = [str(header) for header in table.columns]
+    roles = _roles(headers, expected)
+    columns = [n for n in range(len(headers)) if _holds_links(table.iloc[:, n])]
+    if not columns or "score" in roles:
+        return None
+    # A pass whose links are all broken must be rejected, not overlooked.
+    columns += [n for n, header in enumerate(headers) if n not in columns and _names_links(header)]
+    collector = Collector(name, expected)
+    dates = {
+        number: n
+        for n, (number, rest) in enumerate(map(pass_key, headers))
+        if rest in tree.USUAL["scored_at"]
+    }
+    passes = {n: pass_key(headers[n])[0] for n in sorted(columns)}
+    if len(set(passes.values())) > 1:
+        # One date cannot be that of two passes.
+        roles.pop("scored_at", None)
+    for row, *cells in table.astype("str").fillna("").itertuples(name=None):
+        said = {role: tree.text_of(cells[n]) for role, n in roles.items() if n not in passes}
+        of_row = said.pop("pass", "")
+        for n, number in passes.items():
+            if (cell := cells[n].strip()) not in ("", "-", headers[n]):
+                dated = {"scored_at": cells[dates[number]]} if number in dates else {}
+                place = Place(int(row), headers[n][:60], pass_=number or of_row, **said | dated)
+                collector.add(place, cell)
+    return collector.raw()
+
+
+def _roles(headers: list[str], expected: Expected) -> dict[str, int]:
+    usual = {**tree.USUAL, "version": ("version",), "score": ("score", "rating")}
+    folded = [tree.fold(header) for header in headers]
+    roles = {}
+    for role, spellings in usual.items():
+        own = [tree.fold(expected.settings.columns.get(role, "")) or role]
+        if header := next((each for each in (*own, *spellings) if each in folded), None):
+            roles[role] = folded.index(header)
+    return roles
+
+
+def _holds_links(column: pd.Series) -> bool:
+    cells = column.head(20 * _SAMPLE).dropna().astype("str")
+    return any(map(looks_like_link, cells[cells.str.len() >= 20].head(_SAMPLE)))
+
+
+def _names_links(header: str) -> bool:
+    number, rest = pass_key(header)
+    return bool(number) and rest in ("", *tree.LINKS)
+
+
+def from_json(document: Any, name: str, expected: Expected) -> Raw | None:
+    """A dataset of links or inline scores, or payloads as plain JSON. Rows count the scorings."""
+    if not any(_is_ours(*each) for each in islice(records(document, Place(), expected), _SAMPLE)):
+        return None
+    collector = Collector(name, expected)
+    for row, (place, content) in enumerate(records(document, Place(), expected), start=1):
+        collector.add(replace(place, row=row), content)
+    return collector.raw(_excluded(document, collector))
+
+
+def _is_ours(place: Place, content: Any) -> bool:
+    """Flat objects in a list are the rows of a table, which other readers take."""
+    if isinstance(content, str):
+        return carries_payload(content)
+    if not isinstance(content, dict):
+        return bool(place.pass_ and place.item)
+    keys = {tree.fold(key) for key in content}
+    has_item = bool(place.item) or not keys.isdisjoint(tree.USUAL["item"])
+    nested = is_record(content, Expected())
+    by_pass = any(pass_key(key)[0] or key == "passes" for key in place.column.split("."))
+    return has_item and (nested or by_pass)
+
+
+def _excluded(document: Any, collector: Collector) -> tuple[str, ...]:
+    rubric, categories = collector.expected.rubric, {}
+    for path, name in _marked(document, ()):
+        if category := names.category_of(name, rubric) if rubric else name:
+            categories[category] = None
+        elif rubric:
+            remedy = "Only whole categories can be left out of the headline. Correct the name."
+            collector.reject(
+                Place(column=tree.dotted(path)), LinkError(rubric.unknown(name), remedy)
+            )
+    return tuple(categories)
+
+
+def _marked(node: Any, path: tree.Path) -> Iterator[tuple[tree.Path, str]]:
+    """Names under `excludeFromHeadline`, and those of objects that set it to true."""
+    if isinstance(node, list):
+        for position, each in enumerate(node):
+            yield from _marked(each, (*path, str(position)))
+    for key, value in node.items() if isinstance(node, dict) else ():
+        if tree.fold(key) != "excludefromheadline":
+            yield from _marked(value, (*path, key))
+            continue
+        if tree.text_of(value) in ("true", "false"):
+            own = (tree.text_of(node.get(each)) for each in ("id", "key", "name", "label"))
+            listed = [next(filter(None, own), "".join(path[-1:]))] * (tree.text_of(value) == "true")
+        elif isinstance(value, dict):
+            listed = [name for name, on in value.items() if tree.text_of(on) in ("true", "1")]
+        else:
+            listed = value if isinstance(value, list) else tree.text_of(value).split(",")
+        for each in filter(None, listed):
+            name = each.get("id") or each.get("name") if isinstance(each, dict) else each
+            yield (*path, key), tree.text_of(name)

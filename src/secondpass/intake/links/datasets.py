@@ -1,0 +1,199 @@
+"""Walks JSON that holds many scorings, such as a dataset that pairs two passes per clip."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from secondpass.intake import names
+from secondpass.intake.batch import Expected
+from secondpass.intake.links import tree
+from secondpass.intake.links.address import SCHEME, carries_payload
+from secondpass.intake.links.faults import LinkError
+from secondpass.intake.links.payloads import find_fields, known_item
+
+_COLLECTIONS = ("clips", "items", "videos", "links")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a link or payload stands, and what its surroundings say about it."""
+
+    row: int = 0
+    column: str = ""
+    item: str = ""
+    rater: str = ""
+    pass_: str = ""
+    version: str = ""
+    scored_at: str = ""
+    note: str = ""
+
+    def inside(self, key: str) -> "Place":
+        return replace(self, column=f"{self.column}.{tree.text_of(key):.60}".lstrip("."))
+
+
+Record = tuple[Place, Any]
+"""A link as text, an inline payload, or the LinkError that kept one from being read."""
+
+
+def pass_key(key: str) -> tuple[str, str]:
+    """The pass that a key or header names, and the rest of it: `pass1Url` is 1 and `url`."""
+    spaced = re.sub(r"(?<=\d)(?=[A-Za-z])|(?<=Pass)(?=[A-Z])", " ", key[:200])
+    number = names.pass_in(spaced)
+    return (str(number), tree.fold(names.without_pass(spaced))) if number else ("", "")
+
+
+def records(node: Any, place: Place, expected: Expected) -> Iterator[Record]:
+    """Each scoring in `node`. A position in a list never stands for a pass."""
+    try:
+        if isinstance(node, dict):
+            yield from _in_object(node, place, expected)
+        elif isinstance(node, list) and (_lists_records(node, expected) or not place.item):
+            for position, each in enumerate(node):
+                yield from records(each, place.inside(str(position)), expected)
+        elif node:
+            yield place, node
+    except LinkError as error:
+        yield place, error
+
+
+def _in_object(node: dict[str, Any], place: Place, expected: Expected) -> Iterator[Record]:
+    passes = _by_pass(node)
+    links = {key: value for key, value in node.items() if _is_link(key, value)}
+    groups = {key: value for key, value in node.items() if _holds_records(key, value, expected)}
+    scored = any(_is_scores(key, node[key]) for key in node.keys() - groups.keys())
+    if passes:
+        place = _told(node, place, expected)
+        for key, number, value in passes:
+            dated = _date_of_pass(node, number) or place.scored_at
+            here = replace(place.inside(key), pass_=number, scored_at=dated)
+            yield from records(value, here, expected)
+    elif not place.item and _keyed_by_item(node, expected, sure=_in_collection(place)):
+        for key, value in node.items():
+            yield from records(value, replace(place.inside(key), item=tree.text_of(key)), expected)
+    elif links or (groups and not scored):
+        told = _told(node, place, expected)
+        for key, value in (links or groups).items():
+            yield from records(value, told.inside(key), expected)
+        if scored:
+            yield place, node
+    elif node:
+        yield place, node
+
+
+def _by_pass(node: dict[str, Any]) -> list[tuple[str, str, Any]]:
+    """The key, the number and the content of each pass that `node` sets side by side."""
+    keyed = [
+        (key, number, node[key])
+        for key in node
+        for number, rest in [pass_key(key)]
+        if number and rest in ("", *tree.LINKS, *tree.SCORES)
+    ]
+    # `{"pass1": 3, "pass2": 4}` is a row of a table, and `{"pass1": null}` an unscored clip.
+    if any(_is_content(value) for *_, value in keyed) or not any(value for *_, value in keyed):
+        keyed = keyed or _numbered(node)
+    else:
+        keyed = []
+    return keyed or _pass_within_category(node)
+
+
+def _numbered(node: dict[str, Any]) -> list[tuple[str, str, Any]]:
+    passes = node.get("passes")
+    if not isinstance(passes, dict) or not all(re.fullmatch("[0-9]", key) for key in passes):
+        return []
+    return [(f"passes.{key}", key, value) for key, value in passes.items()]
+
+
+def _pass_within_category(node: dict[str, Any]) -> list[tuple[str, str, Any]]:
+    """`scores: {motion: {pass1: 3, pass2: 4}}`, turned into one object of scores a pass."""
+    passes: dict[str, dict[str, Any]] = {}
+    for key, group in node.items():
+        if tree.fold(key) in tree.SCORES and isinstance(group, dict):
+            for category, pair in group.items():
+                for name, score in pair.items() if isinstance(pair, dict) else ():
+                    if (named := pass_key(name))[0] and not named[1] and not _is_content(score):
+                        passes.setdefault(named[0], {})[category] = score
+    return [(f"pass{number}", number, {"scores": scores}) for number, scores in passes.items()]
+
+
+def _date_of_pass(node: dict[str, Any], number: str) -> str:
+    wanted = {(number, name) for name in tree.USUAL["scored_at"]}
+    return next((tree.text_of(node[key]) for key in node if pass_key(key) in wanted), "")
+
+
+def _told(node: dict[str, Any], place: Place, expected: Expected) -> Place:
+    """`place`, with what an object says of the scorings inside it.
+
+    The name and date at the top of a file are the file's own, unless they are those of an item.
+    """
+    single = {key: value for key, value in node.items() if not isinstance(value, list)}
+    outermost = not place.column
+    fields = find_fields(single, expected, item=place.item, lenient=outermost or _is_list(node))
+    said = {name: found.value for name, found in fields.items()}
+    return replace(
+        place,
+        item=place.item or said.get("item", ""),
+        rater=said.get("rater", place.rater),
+        pass_=place.pass_ or said.get("pass", ""),
+        scored_at=said.get("scored_at", place.scored_at) if "pass" in said or place.pass_ else "",
+    )
+
+
+def _is_list(node: dict[str, Any]) -> bool:
+    return any(tree.fold(key) in _COLLECTIONS[:3] for key in node)
+
+
+def _in_collection(place: Place) -> bool:
+    return tree.fold(place.column.rpartition(".")[2]) in _COLLECTIONS
+
+
+def _is_content(value: Any) -> bool:
+    if isinstance(value, str):
+        return carries_payload(value) or SCHEME.match(value) is not None
+    return isinstance(value, dict | list)
+
+
+def _is_link(key: str, value: Any) -> bool:
+    """A plain `url` may be the clip's own, so it counts only if it carries a payload."""
+    if not isinstance(value, str) or tree.fold(key) not in tree.LINKS:
+        return False
+    return carries_payload(value) or tree.fold(key).startswith("share")
+
+
+def _is_scores(key: str, value: Any) -> bool:
+    return tree.fold(key) in tree.SCORES and isinstance(value, dict | list)
+
+
+def _keyed_by_item(node: dict[str, Any], expected: Expected, *, sure: bool) -> bool:
+    if not all(value is None or _is_content(value) for value in node.values()):
+        return False
+    if any(known_item(key, expected) for key in node):
+        return True
+    fields = (*tree.LINKS, *tree.SCORES, *_COLLECTIONS, *tree.USUAL["item"])
+    of_links = all(isinstance(value, str) for value in node.values())
+    return (sure or of_links) and not any(tree.fold(key) in fields for key in node)
+
+
+def _holds_records(key: str, value: Any, expected: Expected) -> bool:
+    if isinstance(value, list):
+        return _lists_records(value, expected)
+    if not isinstance(value, dict) or not value:
+        return False
+    if _by_pass(value) or _keyed_by_item(value, expected, sure=tree.fold(key) in _COLLECTIONS):
+        return True
+    return any(_holds_records(*member, expected) for member in value.items())
+
+
+def _lists_records(entries: list[Any], expected: Expected) -> bool:
+    return any(is_record(each, expected) for each in entries[:50])
+
+
+def is_record(node: Any, expected: Expected) -> bool:
+    """Whether `node` is plainly a link, or an object with links, passes or a set of scores."""
+    if not isinstance(node, dict):
+        return isinstance(node, str) and carries_payload(node)
+    if any(_is_link(*member) or _is_scores(*member) for member in node.items()):
+        return True
+    rubric = expected.rubric
+    flat = rubric is not None and any(names.category_of(key, rubric) for key in node)
+    return flat or "passes" in node or bool(_by_pass(node))

@@ -1,0 +1,179 @@
+"""What one payload says: its item, its scores, and who scored it when."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import PurePosixPath
+from typing import Any
+
+from secondpass.errors import some_of
+from secondpass.intake import names
+from secondpass.intake.batch import Expected
+from secondpass.intake.links import tree
+from secondpass.intake.links.faults import MAP_FIELDS, LinkError
+from secondpass.intake.links.scores import Scores, find_scores
+from secondpass.intake.links.tree import Found
+from secondpass.protocol.blind_ids import is_blind, item_behind
+from secondpass.protocol.link_fields import LinkFields
+
+OWN = ("item", "rater", "pass", "version", "scored_at", "study", "note", "noprefill")
+_ABOUT_THE_ITEM = re.compile(
+    "(current|selected)?(item|clip|video|meta|metadata|info|state|data|payload|evaluation|eval"
+    "|result|review|share|session|[a-z])"
+)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`fields` has those of `OWN` that were found. `times` dates single scores."""
+
+    fields: dict[str, Found]
+    scores: Scores
+    own: bool = False
+    times: dict[str, str] = field(default_factory=dict)
+
+    def text(self, name: str) -> str:
+        return self.fields[name].value if name in self.fields else ""
+
+
+def read_payload(
+    document: Any, expected: Expected, *, item: str = "", values: Mapping[str, str] | None = None
+) -> Reading:
+    """`item` is what the link's row says; `values` are the plain ones in its address."""
+    mapping = expected.settings.links
+    if own := _is_own(document, mapping):
+        scores = _own_scores(document, expected)
+        fields = {name: Found((name,), tree.text_of(document.get(name))) for name in OWN}
+        fields = {name: found for name, found in fields.items() if found.value}
+        times = {key: tree.text_of(at) for key, at in tree.members(document.get("times")).items()}
+        fields |= _own_item(fields, expected)
+    else:
+        scores = find_scores(document, expected.rubric, mapping)
+        fields = find_fields(document, expected, item=item)
+        fields = find_fields(dict(values or {}), expected, item=item, lenient=True) | fields
+        times = {}
+    if scores.unclear:
+        raise LinkError(f"{some_of(scores.unclear)} holds no single score.", MAP_FIELDS)
+    return Reading(fields | _plain_forms(fields), scores, own, times)
+
+
+def _is_own(document: Any, mapping: LinkFields) -> bool:
+    if not isinstance(document, dict) or not document.keys() <= {*OWN, "scores", "times"}:
+        return False
+    mapped = [*mapping.categories.values(), *filter(None, [mapping.scores])]
+    theirs = "study" not in document and any(tree.at(document, path) for path in mapped)
+    scores = document.get("scores")
+    flat = isinstance(scores, dict) and not any(isinstance(e, dict | list) for e in scores.values())
+    return flat and bool(tree.text_of(document.get("item"))) and not theirs
+
+
+def _own_scores(document: dict[str, Any], expected: Expected) -> Scores:
+    """Every name is passed on, so that one that is no category is rejected, not passed over."""
+    study = tree.text_of(document.get("study"))
+    if study and expected.study and study != expected.study:
+        raise LinkError(
+            f'the link belongs to the study "{study:.60}", not to "{expected.study}".',
+            "Move it to that study's inbox.",
+        )
+    scores = document["scores"].items()
+    found = {tree.text_of(key): Found(("scores", key), tree.text_of(v)) for key, v in scores}
+    return Scores(("scores",), found)
+
+
+def _own_item(fields: dict[str, Found], expected: Expected) -> dict[str, Found]:
+    text = {name: found.value for name, found in fields.items()}
+    if not is_blind(text["item"]):
+        return {}
+    if expected.seed is None:
+        raise LinkError(
+            "the link comes from a blind scoring page, so only its study knows the item.",
+            "Put it in that study's inbox, or give `--study` to `secondpass inspect`.",
+        )
+    numbers = [text.get(name, "1") for name in ("pass", "version")]
+    item = all(re.fullmatch("[0-9]{1,4}", each) for each in numbers) and item_behind(
+        text["item"],
+        seed=expected.seed,
+        rater=text.get("rater", ""),
+        pass_=int(numbers[0]),
+        version=int(numbers[1]),
+    )
+    if not item:
+        raise LinkError(
+            "the link was not made by a scoring page of this study, or was edited.",
+            "Export it again from the page that `secondpass sheet` wrote.",
+        )
+    return {"item": Found(("item",), item)}
+
+
+def find_fields(
+    document: Any, expected: Expected, *, item: str = "", lenient: bool = False
+) -> dict[str, Found]:
+    """The fields other than scores. `lenient` takes an item only if the study knows it."""
+    mapping = expected.settings.links.model_dump(by_alias=True)
+    fields = {}
+    for name in tree.USUAL:
+        if path := mapping[name]:
+            options = [Found((path,), tree.text_of(tree.at(document, path)))]
+        else:
+            options = options_for(name, document)
+        options = [each for each in options if each.value]
+        if name == "item":
+            options = _likely_items(options, expected, item, only_known=lenient)
+        if name in ("item", "rater", "pass") and len({each.value for each in options}) > 1:
+            places = some_of(each.place for each in options)
+            raise LinkError(f"more than one field could be the {name}: {places}.", MAP_FIELDS)
+        fields |= {name: options[0]} if options else {}
+    for key, value in tree.members(document).items():
+        if tree.fold(key) == "noprefill":
+            fields["noprefill"] = Found((key,), tree.text_of(value))
+    return fields
+
+
+def options_for(name: str, node: Any, path: tree.Path = ()) -> list[Found]:
+    """Values under a field's usual names, likeliest first, here or in an object such as `clip`."""
+    if not isinstance(node, dict):
+        return []
+    usual = tree.USUAL[name]
+    here = sorted((usual.index(tree.fold(key)), key) for key in node if tree.fold(key) in usual)
+    options = [Found((*path, key), tree.text_of(node[key])) for _, key in here]
+    for key, value in node.items():
+        if name == "rater" and tree.fold(key) in usual and isinstance(value, dict):
+            inner = "id" if "id" in value else "name"
+            options.append(Found((*path, key, inner), tree.text_of(value.get(inner))))
+        elif _ABOUT_THE_ITEM.fullmatch(tree.fold(key)):
+            options += options_for(name, value, (*path, key))
+    return [each for each in options if each.value]
+
+
+def known_item(text: str, expected: Expected) -> str | None:
+    """The study's id for `text`, by an alias or as the name of its media file if need be."""
+    lists = [items for items in (expected.items or {}).values() if items is not None]
+    stem = PurePosixPath(text).stem if re.search(r"\.[A-Za-z]\w{1,3}$", text) else text
+    for spelling in (text, stem):
+        item = expected.settings.aliases.get(spelling, spelling)
+        if any(item in items for items in lists):
+            return item
+    return None
+
+
+def _likely_items(
+    options: list[Found], expected: Expected, stated: str, *, only_known: bool
+) -> list[Found]:
+    known = [Found(e.path, item) for e in options if (item := known_item(e.value, expected))]
+    if known or only_known:
+        return known
+    return [each for each in options if each.value == stated] or options
+
+
+def _plain_forms(fields: dict[str, Found]) -> dict[str, Found]:
+    """`pass2` as a number, and a script's count of seconds or milliseconds as a date."""
+    plain = {}
+    if (found := fields.get("pass")) and (number := names.pass_in(found.value)):
+        plain["pass"] = Found(found.path, str(number))
+    if (found := fields.get("scored_at")) and re.fullmatch(r"\d{10}(\d{3})?(\.\d+)?", found.value):
+        count = float(found.value)
+        since = timedelta(seconds=count / 1000 if count >= 1e11 else count)
+        plain["scored_at"] = Found(found.path, (_EPOCH + since).isoformat())
+    return plain
