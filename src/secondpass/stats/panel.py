@@ -1,0 +1,107 @@
+"""Panels and pools: any number of raters, with missing ratings."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from secondpass.stats.chance import fleiss_by_level, gwet
+from secondpass.stats.disagreement import krippendorff, pool
+from secondpass.stats.draws import DEFAULT, Resampling
+from secondpass.stats.estimate import Estimate, from_draws
+from secondpass.stats.intraclass import mean_squares
+from secondpass.stats.pairs import UNORDERED, why_undefined
+from secondpass.stats.resample import Drawn, Scores, pairable, resample
+
+CONTINUOUS = "the scores are continuous, so there are no levels to agree on"
+
+
+@dataclass(frozen=True)
+class PanelAgreement:
+    """Agreement on the `n` items that have two or more scores, `ratings` scores in all.
+
+    `alpha` is at the category's level of measurement. `icc` is `icc_forms["icc_2_1"]` where every
+    rater scored every item, and `icc_forms["icc_1_1"]` otherwise. `fleiss_by_level` follows the
+    declared scale. `exact` is the mean over items of the share of their pairs that agree.
+    """
+
+    n: int
+    ratings: int
+    exact: Estimate
+    alpha: Estimate
+    fleiss_kappa: Estimate
+    fleiss_by_level: tuple[Estimate, ...]
+    ac1: Estimate
+    ac2: Estimate
+    icc: Estimate
+    icc_forms: dict[str, Estimate]
+
+
+def panel_agreement(given: Scores, *, how: Resampling = DEFAULT) -> PanelAgreement:
+    """Every figure for one category. For alpha at another level, see `panel_alpha`."""
+    paired = pairable(given)
+    n = count_items(paired)
+    reason, ordered = why_undefined(n), given.level != "nominal"
+    drawn = _anonymous(paired, how)
+    forms = icc_forms(paired, how=how, drawn=drawn) if ordered else {}
+    exact = fleiss = ac1 = ac2 = Estimate(None, reason=CONTINUOUS)
+    by_level: tuple[Estimate, ...] = ()
+    if given.values is not None:
+        # Items scored once say nothing of agreement, but do count towards these two's chance.
+        everything = drawn if paired is given else _anonymous(given, how)
+        parts = fleiss_by_level(everything)
+        unused = "no rating, or every rating, is at this level" if n else reason
+        by_level = tuple(from_draws(part.coefficient, unused) for part in parts)
+        fleiss = from_draws(pool(parts).coefficient, reason)
+        sizes = np.bincount(everything.items, minlength=len(everything.unit))
+        with np.errstate(invalid="ignore"):
+            exact = from_draws(1 - pool(parts).observed / everything.sums(sizes > 1), reason)
+        ac1 = from_draws(gwet(everything, "unweighted"), reason)
+        ac2 = from_draws(gwet(everything, "quadratic"), reason) if ordered else ac1
+    return PanelAgreement(
+        n=n,
+        ratings=len(paired.items),
+        exact=exact,
+        alpha=from_draws(krippendorff(drawn, given.level).coefficient, reason),
+        fleiss_kappa=fleiss,
+        fleiss_by_level=by_level,
+        ac1=ac1,
+        ac2=ac2,
+        icc=forms.get("icc_2_1", forms.get("icc_1_1", Estimate(None, reason=UNORDERED))),
+        icc_forms=forms,
+    )
+
+
+def panel_alpha(given: Scores, *, how: Resampling = DEFAULT) -> Estimate:
+    """Alpha alone, at `given.level`, with the same interval as in `panel_agreement`."""
+    paired = pairable(given)
+    draws = krippendorff(_anonymous(paired, how), given.level).coefficient
+    return from_draws(draws, why_undefined(count_items(paired)))
+
+
+def icc_forms(
+    given: Scores, *, how: Resampling = DEFAULT, drawn: Drawn | None = None
+) -> dict[str, Estimate]:
+    """`icc_1_1` and `icc_1_k`; in a complete design `icc_2_1` to `icc_3_k` too."""
+    paired = for_icc(given)
+    if drawn is None or paired.raters is not None:
+        drawn = resample([paired], how=how)[0]
+    reason = why_undefined(count_items(paired))
+    return {name: from_draws(draws, reason) for name, draws in mean_squares(drawn).forms().items()}
+
+
+def for_icc(given: Scores) -> Scores:
+    """The items with two or more scores, keeping their raters only if each scored them all."""
+    paired = pairable(given)
+    if paired.raters is None or not len(paired.items):
+        return replace(paired, raters=None)
+    present = np.bincount(paired.raters) > 0
+    complete = len(paired.items) == count_items(paired) * present.sum()
+    return replace(paired, raters=(present.cumsum() - 1)[paired.raters] if complete else None)
+
+
+def count_items(given: Scores) -> int:
+    return int(np.count_nonzero(np.bincount(given.items)))
+
+
+def _anonymous(given: Scores, how: Resampling) -> Drawn:
+    return resample([replace(given, raters=None)], how=how)[0]
