@@ -1,1 +1,12 @@
-"""Agreement coefficients: counts in, typed estimates out."""
+"""Agreement coefficients: counts in, typed estimates out.
+
+| Module | Holds |
+|---|---|
+| `tables` | count tables, and figures for any stack of them, without intervals |
+| `pairs` | `pair_agreement` for one table; `table_kappa`; `kappa_intervals` for many |
+| `panel`, `pooled` | `panel_agreement` from long `Scores`; `pooled_pairs`, `pooled_panels` |
+| `resample`, `moments` | `resample_items` for any statistic; paired and continuous kappas |
+| `draws`, `estimate` | the `Resampling` options; `Estimate` and `from_draws` |
+| `verdict`, `shares` | `judge` and `band`; `share` and `wilson` |
+| `simulate` | simulated scorers of a known reliability |
+"""
