@@ -17,9 +17,10 @@ from secondpass.intake.links.collect import Collector
 from secondpass.intake.links.datasets import Place, is_record, pass_key, records
 from secondpass.intake.links.faults import LinkError
 from secondpass.intake.links.payloads import known_item
+from secondpass.intake.links.scores import candidates
 
 _LINK_START = re.compile(r"(?:^|(?<=[\s,;|<(\[\"'“‘*_`]))(?:https?|file)://", re.IGNORECASE)
-_PIECE = re.compile(r"[\w+/=%&#$.-]+[>)\]]?")
+_REMNANT = re.compile(r"(?=\D*\d)[\w+/=%-]{40}")
 _SAMPLE = 50
 
 
@@ -65,8 +66,8 @@ def _split(line: str) -> tuple[str, list[str]]:
     if carries_payload(line):
         return "", [line]
     last = line.rsplit(maxsplit=1)[-1] if line else ""
-    remnant = len(last) >= 40 and _PIECE.fullmatch(last) and re.search(r"\d", last)
-    return (line[: -len(last)], [last]) if remnant or carries_payload(last) else (line, [])
+    found = _REMNANT.match(last) or carries_payload(last)
+    return (line[: -len(last)], [last]) if found else (line, [])
 
 
 def _rejoined(text: str) -> Iterator[tuple[int, str]]:
@@ -76,13 +77,17 @@ def _rejoined(text: str) -> Iterator[tuple[int, str]]:
     while row < len(lines):
         end = row + 1
         if _LINK_START.search(lines[row]):
-            while end < min(len(lines), row + _SAMPLE) and _PIECE.fullmatch(lines[end]):
+            while end < min(len(lines), row + _SAMPLE) and _continues(lines[end]):
                 end += 1
         if end > row + 1 and (_opens(lines[row]) or not _opens("".join(lines[row:end]))):
             end = row + 1
         if lines[row].strip(",;\t "):
             yield row + 1, "".join(lines[row:end])
         row = end
+
+
+def _continues(line: str) -> bool:
+    return len(line.split()) == 1 and not _LINK_START.search(line)
 
 
 def _opens(line: str) -> bool:
@@ -97,7 +102,9 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
     """`item,pass1,pass2` or `item,pass,link`. The frame has the headers as its columns."""
     headers = [str(header) for header in table.columns]
     roles = _roles(headers, expected)
-    columns = [n for n in range(len(headers)) if _holds_links(table.iloc[:, n])]
+    columns = [
+        n for n in range(len(headers)) if _holds_links(table.iloc[:, n], headers[n], expected)
+    ]
     if not columns or "score" in roles:
         return None
     # A pass whose links are all broken must be rejected, not overlooked.
@@ -134,9 +141,22 @@ def _roles(headers: list[str], expected: Expected) -> dict[str, int]:
     return roles
 
 
-def _holds_links(column: pd.Series) -> bool:
+def _holds_links(column: pd.Series, header: str, expected: Expected) -> bool:
+    """The address of a clip can look like a link, so under another header one must give scores."""
     cells = column.head(20 * _SAMPLE).dropna().astype("str")
-    return any(map(looks_like_link, cells[cells.str.len() >= 20].head(_SAMPLE)))
+    links = list(filter(looks_like_link, cells[cells.str.len() >= 20].head(_SAMPLE)))
+    if not links or pass_key(header)[0] or re.search("link|share", tree.fold(header)):
+        return bool(links)
+    return any(_gives_scores(link, expected) for link in links)
+
+
+def _gives_scores(link: str, expected: Expected) -> bool:
+    try:
+        return bool(candidates(open_link(link).document, expected.rubric)) or any(
+            expected.settings.links.model_dump().values()
+        )
+    except LinkError:
+        return False
 
 
 def _names_links(header: str) -> bool:
@@ -168,7 +188,8 @@ def _is_ours(place: Place, content: Any) -> bool:
 
 
 def _excluded(document: Any, collector: Collector) -> tuple[str, ...]:
-    rubric, categories = collector.expected.rubric, {}
+    rubric = collector.expected.rubric
+    categories: dict[str, None] = {}
     for path, name in _marked(document, ()):
         if category := names.category_of(name, rubric) if rubric else name:
             categories[category] = None

@@ -78,7 +78,15 @@ def _in_object(node: dict[str, Any], place: Place, expected: Expected) -> Iterat
         if scored:
             yield place, node
     elif node:
-        yield place, node
+        bare = place.item and place.pass_ and not scored and expected.rubric is None
+        yield place, _as_scores(node) if bare else node
+
+
+def _as_scores(node: dict[str, Any]) -> dict[str, Any]:
+    """With no rubric to go by, all that one item's pass holds is scores, but for known fields."""
+    usual = {"noprefill", *(name for each in tree.USUAL.values() for name in each)}
+    fields = {key: value for key, value in node.items() if tree.fold(key) in usual}
+    return fields | {"scores": {key: node[key] for key in node if key not in fields}}
 
 
 def _by_pass(node: dict[str, Any]) -> list[tuple[str, str, Any]]:
@@ -161,7 +169,8 @@ def _is_link(key: str, value: Any) -> bool:
 
 
 def _is_scores(key: str, value: Any) -> bool:
-    return tree.fold(key) in tree.SCORES and isinstance(value, dict | list)
+    rows = isinstance(value, list) and any(map(tree.is_row, value[:1]))
+    return tree.fold(key) in tree.SCORES and isinstance(value, dict | list) and not rows
 
 
 def _keyed_by_item(node: dict[str, Any], expected: Expected, *, sure: bool) -> bool:

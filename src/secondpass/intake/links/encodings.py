@@ -18,7 +18,7 @@ _MOST_WORDS = 8
 
 _PERCENT = r"""(?:(?:\[|%(?:25)?5[Bb])?(?:%(?:25)?7[Bb]|\{(?="|%22)))"""
 _SURE = r"ey[JIA]|ew[o0]|W3s|Wwo|JTd[Ci]|JTVC|H4sI|N4[IAK]|Nobw"
-_ZLIB = r"e[JNAF][\w+/%-]{12}"
+_ZLIB = r"e(?:J[w-z]|N[o-r]|A[E-H]|F[4-7])"
 _DIVIDER = r"^|(?<=[#?=/!])|(?<=%23|%3[DdFf]|%2[Ff])"
 START = re.compile(
     rf"(?:{_DIVIDER})(?P<percent>{_PERCENT})|(?:{_DIVIDER}|(?<=[&:.~]))(?:{_SURE}|(?P<zlib>{_ZLIB}))"

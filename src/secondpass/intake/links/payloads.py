@@ -112,7 +112,7 @@ def find_fields(
 ) -> dict[str, Found]:
     """The fields other than scores. `lenient` takes an item only if the study knows it."""
     mapping = expected.settings.links.model_dump(by_alias=True)
-    fields = {}
+    fields: dict[str, Found] = {}
     for name in tree.USUAL:
         if path := mapping[name]:
             options = [Found((path,), tree.text_of(tree.at(document, path)))]

@@ -31,6 +31,7 @@ SCORES = _words("scores ratings grades marks rubricscores humanscores manualscor
 LINKS = _words("link links url urls sharelink sharelinks shareurl shareurls share permalink")
 _NAME = _words("category categoryid criterion dimension id key name label")
 _VALUE = _words("score rating value")
+_OWNERS = (*USUAL["item"][:5], *USUAL["rater"], *USUAL["pass"])
 
 fold = lru_cache(maxsize=4096)(names.fold)
 
@@ -83,9 +84,15 @@ def _name_of(entry: Any) -> str:
     if not isinstance(entry, dict):
         return ""
     folded = {fold(key): value for key, value in entry.items()}
-    if folded.keys().isdisjoint(_VALUE):
+    if folded.keys().isdisjoint(_VALUE) or is_row(entry):
         return ""
     return next(filter(None, (text_of(folded.get(key)) for key in _NAME)), "")
+
+
+def is_row(entry: Any) -> bool:
+    """Whether `entry` is one rating that says whose it is, as a row of a table does."""
+    keys = {fold(key) for key in entry} if isinstance(entry, dict) else set()
+    return not keys.isdisjoint(_VALUE) and not keys.isdisjoint(_OWNERS)
 
 
 def objects(node: Any, path: Path = ()) -> Iterator[tuple[Path, dict[str, Any]]]:
