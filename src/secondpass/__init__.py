@@ -1,1 +1,27 @@
-"""Find out whether a scoring rubric gives the same score twice."""
+"""Find out whether a scoring rubric gives the same score twice.
+
+The public names are imported when first used, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from secondpass.errors import InputError
+
+if TYPE_CHECKING:
+    from secondpass import stats
+    from secondpass.steps.agreeing import agree
+    from secondpass.steps.study import Study
+
+__all__ = ["InputError", "Study", "agree", "stats"]
+__version__ = "0.1.0"
+
+_HOMES = {"agree": "steps.agreeing", "Study": "steps.study"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "stats":
+        return import_module("secondpass.stats")
+    if name in _HOMES:
+        return getattr(import_module(f"secondpass.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'secondpass' has no attribute {name!r}")

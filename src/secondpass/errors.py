@@ -1,5 +1,6 @@
-"""The one kind of failure that is the user's to fix."""
+"""The one kind of failure that is the user's to fix, and the wording of messages."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -24,3 +25,8 @@ def some_of(names: Iterable[object], most: int = 8) -> str:
 def counted(n: int, noun: str, plural: str | None = None) -> str:
     """`1 item`, `2,000 items`."""
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Text without the control codes that a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)

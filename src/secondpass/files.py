@@ -42,13 +42,17 @@ def replacing(path: Path) -> Iterator[Path]:
 def write(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step, or leave it untouched if it already holds `content`."""
     data = content.encode() if isinstance(content, str) else content
-    if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
-        return
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    if not holds(path, data):
+        with replacing(path) as draft:
+            draft.write_bytes(data)
 
 
 def file_name(text: str) -> str:
     """A user's text as a file name: safe everywhere, and distinct even where case is ignored."""
     plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower()).strip("-")[:60]
     return plain if plain == text else f"{plain}-{sha256(text.encode())[:6]}".lstrip("-")
+
+
+def holds(path: Path, content: str | bytes) -> bool:
+    data = content.encode() if isinstance(content, str) else content
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data

@@ -1,1 +1,50 @@
-"""The command line."""
+"""The command line. Commands import their step when they run, so `--help` needs no pandas."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from secondpass import __version__
+from secondpass.cli import agreeing, flows, inspecting, record, rewrites, sheets, study, window
+from secondpass.cli.common import complain
+from secondpass.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+for _group in (agreeing, study, flows, sheets, rewrites, window, record, inspecting):
+    app.add_typer(_group.app)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"secondpass {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find out whether a scoring rubric gives the same score twice.
+
+    Start with `secondpass demo`, or with `secondpass agree FILE` on scores that you have.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="secondpass")
+    except InputError as error:
+        complain(str(error))
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        complain(f"{place}{error.strerror or error}. Nothing is lost: mend that and run again.")
+        sys.exit(2)

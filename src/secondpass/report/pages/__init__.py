@@ -1,1 +1,7 @@
-"""One module for each kind of result, laying it out as a page."""
+"""One module for each kind of result. Importing this package registers them all with `layout`."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

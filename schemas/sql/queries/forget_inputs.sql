@@ -1,0 +1,5 @@
+DELETE FROM stored.scores;
+DELETE FROM stored.names;
+DELETE FROM stored.files;
+DELETE FROM stored.rejects;
+DELETE FROM stored.log;

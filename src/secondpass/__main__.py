@@ -1,0 +1,5 @@
+"""`python -m secondpass`."""
+
+from secondpass.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""What became of the files that were handed in."""
+
+from dataclasses import dataclass
+
+from secondpass.ratings import Reject
+from secondpass.result import Result
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """One reading of one file: `read` is the sum of the three counts that follow it."""
+
+    file: str
+    read: int
+    accepted: int
+    duplicate: int
+    rejected: int
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Ingested(Result):
+    """The files read just now, and the first of all the rejects that are still open.
+
+    `waiting` names the files that are still being written.
+    """
+
+    study: str
+    files: tuple[Receipt, ...]
+    accepted: int
+    duplicate: int
+    rejected: int
+    waiting: tuple[str, ...]
+    rejects: tuple[Reject, ...]
+    open_rejects: int

@@ -1,0 +1,167 @@
+"""The parts of a page. Each holds plain text and unrounded values; a renderer escapes and rounds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import pandas as pd
+
+from secondpass.stats.estimate import Estimate
+
+Tone = Literal["plain", "good", "warn", "bad", "muted"]
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    entries: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Facts:
+    entries: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart. `draw` returns SVG and is called only where a picture can be shown."""
+
+    name: str
+    caption: str
+    draw: Callable[[], str]
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A table cell with a tone, or shown as `text` while files and frames keep `value`."""
+
+    value: Any
+    tone: Tone = "plain"
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    """`key` names the column in files, frames and SQL; `label` heads it for readers.
+
+    `reach` is how far it goes: a terminal has room for fewer columns than a page or a file.
+    """
+
+    key: str
+    label: str
+    kind: Literal["text", "count", "share", "number", "signed", "estimate"] = "text"
+    reach: Literal["terminal", "page", "file"] = "terminal"
+
+    def text(self, cell: Any) -> str:
+        if isinstance(cell, Marked):
+            return self.text(cell.value) if cell.text is None else cell.text
+        if cell is None or cell != cell:
+            return "" if self.kind == "text" else "–"
+        if isinstance(cell, bool):
+            return "yes" if cell else "no"
+        if isinstance(cell, datetime):
+            return moment(cell)
+        return format(cell, _FORMATS.get(self.kind, ""))
+
+
+_FORMATS = {"count": ",", "share": ".0%", "number": "z.2f", "signed": "+z.2f"}
+
+
+def moment(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def tone_of(cell: Any) -> Tone:
+    return cell.tone if isinstance(cell, Marked) else "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Also a CSV file, a frame and an SQL table, each called `name` and each with every row.
+
+    A page shows the first `page_rows` and a terminal the first `terminal_rows`; with 0, none.
+    """
+
+    name: str
+    columns: Sequence[Column]
+    rows: Sequence[Mapping[str, Any]]
+    title: str = ""
+    note: str = ""
+    page_rows: int = 200
+    terminal_rows: int = 20
+
+    def shown(self, *, terminal: bool = False) -> "Table":
+        """The columns and rows that there is room for, with a note of those left out."""
+        reach = ("terminal",) if terminal else ("terminal", "page")
+        rows = self.rows[: self.terminal_rows if terminal else self.page_rows]
+        cut = f"The first {len(rows):,} of {len(self.rows):,} rows. " * (len(rows) < len(self.rows))
+        columns = [column for column in self.columns if column.reach in reach]
+        return replace(self, columns=columns, rows=rows, note=(cut + self.note).strip())
+
+    def to_frame(self) -> pd.DataFrame:
+        """An estimate becomes three columns: `key`, `key_low` and `key_high`."""
+        data: dict[str, Any] = {}
+        for column in self.columns:
+            cells = [row.get(column.key) for row in self.rows]
+            values = [cell.value if isinstance(cell, Marked) else cell for cell in cells]
+            if column.kind != "estimate":
+                data[column.key] = pd.Series(values, dtype=_dtype(column, values))
+                continue
+            for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high")):
+                parts = [getattr(value or Estimate(None), part) for value in values]
+                data[column.key + suffix] = pd.Series(parts, dtype="float64")
+        return pd.DataFrame(data)
+
+
+def _dtype(column: Column, values: Sequence[Any]) -> Any:
+    if column.kind != "text":
+        return "Int64" if column.kind == "count" else "float64"
+    first = next((value for value in values if value is not None), "")
+    return {bool: "boolean", datetime: None}.get(type(first), "str")
+
+
+@dataclass(frozen=True)
+class Heat:
+    """A heat map's cell: `shade`, from 0 to 1, is the strength of its tone's colour."""
+
+    text: str
+    shade: float = 0.0
+    tone: Tone = "plain"
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """Shown on pages only, so its numbers also belong in a `Table`. Neighbours share a row."""
+
+    title: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    cells: Sequence[Sequence[Heat]]
+    row_title: str = ""
+    column_title: str = ""
+    note: str = ""
+
+
+Block = Text | Bullets | Facts | Code | Figure | Table | HeatMap
+
+
+@dataclass(frozen=True)
+class Section:
+    """`terminal` sections are also printed; a `folded` one starts closed on the page."""
+
+    title: str
+    blocks: Sequence[Block]
+    terminal: bool = False
+    folded: bool = False

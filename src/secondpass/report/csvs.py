@@ -1,0 +1,55 @@
+"""CSV files that a spreadsheet opens without running anything, and that read back exactly."""
+
+import io
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as pacsv
+
+# Text that a spreadsheet would take for a formula gets an apostrophe in front, as does text that
+# starts with one, so that taking one away always gives back the original.
+_FORMULA = r"^(\s*[=+\-@]|[\t\r'])"
+_NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """UTF-8 with the mark that Excel needs."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
+    columns = [_guarded(column.combine_chunks()) for column in table.columns]
+    out = io.BytesIO()
+    out.write(b"\xef\xbb\xbf")
+    pacsv.write_csv(pa.table(columns, names), out, pacsv.WriteOptions(batch_size=65536))
+    return out.getvalue()
+
+
+def from_csv(data: bytes) -> pd.DataFrame:
+    """A file that `to_csv` wrote, with every column as categorical text and empty cells as ""."""
+    parsing = pacsv.ParseOptions(newlines_in_values=True)
+    names = pacsv.open_csv(io.BytesIO(data), parse_options=parsing).schema.names
+    as_text = dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+    table = pacsv.read_csv(
+        io.BytesIO(data),
+        parse_options=parsing,
+        convert_options=pacsv.ConvertOptions(column_types=as_text),
+    )
+    frame: pd.DataFrame = table.to_pandas()
+    return pd.DataFrame({_bare(name): frame[name].map(_bare).astype("category") for name in names})
+
+
+def _bare(text: Any) -> str:
+    return str(text).removeprefix("'")
+
+
+def _guarded(column: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        return pa.DictionaryArray.from_arrays(column.indices, _guarded(column.dictionary))
+    if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
+        return column
+    risky = pc.and_not(
+        pc.match_substring_regex(column, _FORMULA),
+        pc.match_substring_regex(column, _NEGATIVE_NUMBER),
+    )
+    return pc.if_else(risky, pc.utf8_replace_slice(column, 0, 0, "'"), column)

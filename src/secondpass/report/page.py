@@ -1,0 +1,53 @@
+"""A result laid out once, for the terminal, the browser, files and frames alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import pandas as pd
+
+from secondpass.errors import InputError
+from secondpass.report.blocks import Figure, Section, Table, Text
+from secondpass.result import Result, layout
+
+
+@dataclass(frozen=True)
+class Page:
+    """`answer` leads, in plain words. `badges` are short labels, such as "Interim"."""
+
+    title: str
+    answer: Text
+    sections: Sequence[Section] = ()
+    badges: Sequence[Text] = ()
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        blocks = (block for section in self.sections for block in section.blocks)
+        return {block.name: block for block in blocks if isinstance(block, Table)}
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        blocks = (block for section in self.sections for block in section.blocks)
+        return {block.name: block for block in blocks if isinstance(block, Figure)}
+
+    def to_frame(self, table: str | None = None) -> pd.DataFrame:
+        tables = self.tables
+        if table is None:
+            return next(iter(tables.values())).to_frame() if tables else pd.DataFrame()
+        if table not in tables:
+            raise InputError(f'This result has no table "{table}". It has: {", ".join(tables)}.')
+        return tables[table].to_frame()
+
+    def to_html(self) -> str:
+        from secondpass.report.html import render
+
+        return render("page.html", page=self)
+
+    def to_text(self) -> str:
+        from secondpass.report.terminal import as_text
+
+        return as_text(self.title, self.answer, self.sections, self.badges)
+
+
+def page_of(result: Result) -> Page:
+    return cast(Page, layout(result))

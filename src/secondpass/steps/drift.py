@@ -1,0 +1,44 @@
+"""Edits of study.yaml and items.csv that are not on the record."""
+
+from typing import Any
+
+from secondpass.errors import InputError
+from secondpass.files import holds, sha256, write
+from secondpass.protocol.model import Protocol, differences
+from secondpass.protocol.record import Record
+from secondpass.steps.folder import Folder, by_item, describe, read_file
+
+Change = tuple[str, Any, Any]
+
+
+def protocol_changes(record: Record, written: Protocol) -> list[Change]:
+    return list(differences(record.written_protocol.frozen_part(), written.frozen_part()))
+
+
+def item_changes(folder: Folder, record: Record, written: Protocol) -> list[Change]:
+    """Row order and the way the file is saved do not count. A window's items may change freely."""
+    if record.protocol.design == "window":
+        return []
+    path, checked = folder.roster("items"), folder.private / "items-checked"
+    amended = record.amendments("items")
+    against = amended[-1].digest if amended else record.manifest.digest
+    stamp = f"{sha256(read_file(path)) if path else None} {against}"
+    if holds(checked, stamp):
+        return []
+    changes = list(differences(by_item(record.pool), by_item(folder.pool(written))))
+    if not changes:
+        write(checked, stamp)
+    return changes
+
+
+def refuse_edits(folder: Folder, record: Record, written: Protocol) -> None:
+    found = {
+        "study.yaml": protocol_changes(record, written),
+        "items.csv": item_changes(folder, record, written),
+    }
+    edits = [f"{name} was edited after freezing:\n{describe(c)}" for name, c in found.items() if c]
+    if edits:
+        raise InputError(
+            "\n".join(edits) + "\nUndo the edit, or put it on the record with "
+            f'`secondpass amend {folder.root} --reason "..."`.'
+        )

@@ -1,0 +1,76 @@
+"""Finding the files to read, and telling when one is wholly there."""
+
+import signal
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from secondpass.errors import InputError
+from secondpass.steps.folder import Folder, StudyPath
+
+QUIET_SECONDS = 1.0
+_UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp", ".swp"}
+_SYSTEM = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+def find(folder: Folder, given: Sequence[StudyPath]) -> dict[str, Path]:
+    """Each file, under the name that it is recorded by. A folder stands for the files in it."""
+    found: dict[str, Path] = {}
+    for top in [Path(each).expanduser() for each in given] or [folder / "inbox"]:
+        if given and not top.exists():
+            raise InputError(f"{top} does not exist. Check the path.")
+        for path in [top] if top.is_file() else _walk(top):
+            name = _name(folder, path, top)
+            if found.setdefault(name, path).resolve() != path.resolve():
+                raise InputError(f"{found[name]} and {path} would both be {name}. Rename one.")
+    return found
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    for path in sorted(top.iterdir()) if top.is_dir() else ():
+        hidden = path.name.startswith((".", "~$")) or path.name.endswith("~")
+        if hidden or path.suffix.lower() in _UNFINISHED or path.name.lower() in _SYSTEM:
+            continue
+        yield from [path] if path.is_file() else _walk(path)
+
+
+def _name(folder: Folder, path: Path, top: Path) -> str:
+    """Names are published, so of a path outside the study they keep only what may name a pass."""
+    place, root = path.parent.resolve() / path.name, folder.root.resolve()
+    if path.is_relative_to(folder / "inbox"):
+        relative = path.relative_to(folder.root)
+    elif place.is_relative_to(root):
+        relative = place.relative_to(root)
+    elif top.is_dir():
+        relative = top.resolve().name / path.relative_to(top)
+    else:
+        relative = Path(*place.parts[-1 if place.parent == Path.home() else -2 :])
+    return relative.as_posix().lstrip("/").encode(errors="replace").decode()
+
+
+def is_whole(path: Path) -> bool:
+    """Nothing has the file open for writing, and nothing has changed it for a moment."""
+    before = path.stat()
+    age = time.time() - before.st_mtime
+    if abs(age) < QUIET_SECONDS:
+        time.sleep(QUIET_SECONDS - max(age, 0))
+    after = path.stat()
+    still = (before.st_size, before.st_mtime_ns) == (after.st_size, after.st_mtime_ns)
+    return still and not _open_for_writing(path)
+
+
+def _open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file, which catches a copy that has stalled."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    with path.open("rb") as file:
+        try:
+            # The default signal for a broken lease would end the process; this one is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False

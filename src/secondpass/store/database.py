@@ -1,0 +1,114 @@
+"""Opening, migrating and publishing the database."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from secondpass.errors import InputError
+from secondpass.files import replacing
+
+Connection = duckdb.DuckDBPyConnection
+
+_SQL = files("secondpass.schemas") / "sql"
+_OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+}
+# The default file format of DuckDB 2 does not open in the 1.x clients that many people have.
+_WRITING = {**_OFFLINE, "storage_compatibility_version": "v1.0.0"}
+
+
+def statement(name: str) -> str:
+    return (_SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def migrations() -> list[str]:
+    """The SQL that leads to each format, in order; their number is the current format."""
+    steps = sorted((_SQL / "migrations").iterdir(), key=lambda step: step.name)
+    return [step.read_text(encoding="utf-8") for step in steps]
+
+
+@contextmanager
+def transaction(path: Path) -> Iterator[Connection]:
+    """The working database at the current format. All that the block does is kept, or none."""
+    try:
+        found = _format_of(path) if path.exists() else 0
+        with duckdb.connect(path, config=_WRITING) as db:
+            db.begin()
+            for version, migration in enumerate(migrations()[found:], start=found + 1):
+                db.execute(migration)
+                db.execute("UPDATE stored.format SET version = ?", [version])
+            if found < len(migrations()):
+                db.execute(statement("views"))
+            yield db
+            db.commit()
+            # Closing would do this too, but in silence if the disk is full.
+            db.checkpoint()
+    except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+        raise InputError(
+            f"{path} could not be used: {error}\nNothing is lost. If the disk is full, make room; "
+            "if a program has this file open, point it at study.duckdb instead; if the file is "
+            "damaged, run `secondpass rebuild`. Then run again."
+        ) from None
+
+
+def _format_of(path: Path) -> int:
+    with duckdb.connect(path, read_only=True, config=_OFFLINE) as db:
+        if not rows(db, "SELECT 1 FROM duckdb_tables() WHERE table_name = 'format'"):
+            return 0
+        found: int = rows(db, "SELECT version FROM stored.format")[0][0]
+    if found > len(migrations()):
+        raise InputError(
+            f"{path} has format {found}, from a newer secondpass; this one reads up to format "
+            f"{len(migrations())}. It was left untouched. Upgrade secondpass to open it."
+        )
+    return found
+
+
+def set_aside(path: Path) -> None:
+    """Make way for a rebuild. A damaged database goes; one from a newer release is refused."""
+    with suppress(duckdb.Error):
+        _format_of(path)
+    _journal_of(path).unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
+
+
+def publish(working: Path, copy: Path) -> None:
+    """Replace the copy that people query. Whoever has the old one open keeps reading it."""
+    with replacing(copy) as draft:
+        shutil.copyfile(working, draft)
+        draft.chmod(0o444)
+        _journal_of(copy).unlink(missing_ok=True)
+
+
+def _journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.wal")
+
+
+def query(copy: Path, sql: str) -> pa.Table:
+    """Run a user's query on the published copy."""
+    try:
+        with duckdb.connect(config=_OFFLINE) as db:
+            # A connection of its own never sees an older copy that this process still has open.
+            location = str(copy).replace("'", "''")
+            db.execute(f"ATTACH '{location}' AS study (READ_ONLY); USE study")
+            return answer.to_arrow_table() if (answer := db.sql(sql)) is not None else pa.table({})
+    except duckdb.Error as error:
+        raise InputError(f"The query failed: {error}\nSHOW TABLES lists the views.") from None
+
+
+def rows(db: Connection, sql: str, parameters: object = None) -> list[tuple[Any, ...]]:
+    return db.execute(sql, parameters).fetchall()
+
+
+def load(db: Connection, sql: str, incoming: object, parameters: object = None) -> None:
+    """Run a statement that reads a frame or an Arrow table under the name `incoming`."""
+    db.register("incoming", incoming)
+    db.execute(sql, parameters)
+    db.unregister("incoming")

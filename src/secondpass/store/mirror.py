@@ -1,0 +1,77 @@
+"""The tables that let SQL see the protocol, the items and the latest results."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from secondpass.protocol.record import Record
+from secondpass.store.database import Connection, load, rows, statement
+
+
+def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
+    protocol, rubric = record.protocol, record.protocol.rubric
+    db.execute("DELETE FROM stored.study")
+    db.execute(
+        "INSERT INTO stored.study VALUES (?, ?, ?, ?)",
+        [protocol.name, protocol.design, record.manifest.digest, list(protocol.machines.names)],
+    )
+    scales = {name: rubric.scale_of(name) for name in rubric.categories}
+    levels = [
+        {"category": name, "score": value, "label": label}
+        for name, scale in scales.items()
+        for value, label in zip(scale.values, scale.labels, strict=True)
+    ]
+    _refill(db, "levels", pa.Table.from_pylist(levels))
+    db.execute("DELETE FROM stored.hidden")
+    for version in range(1, len(record.rounds) + 2):
+        hidden = pa.table({"item": pa.array(list(record.hidden(version)), pa.string())})
+        load(db, "INSERT INTO stored.hidden SELECT ?, item FROM incoming", hidden, [version])
+    _replace(db, "stored.items", _items(record, items))
+    db.execute(statement("views"))
+
+
+def _items(record: Record, items: pd.DataFrame) -> pd.DataFrame:
+    splits = {item: f"round {each.version}" for each in record.rounds for item in each.evidence}
+    splits |= dict.fromkeys(record.manifest.reserve, "reserve") | record.manifest.splits
+    item = items["item"].astype("str")
+    state = {
+        "item": item,
+        "split": item.map(splits).astype("str"),
+        "dropped": item.isin(record.dropped),
+        "sealed": item.isin(record.sealed),
+    }
+    own = items.drop(columns="item").rename(columns={name: f"{name}_column" for name in state})
+    table = pd.concat([pd.DataFrame(state), own], axis=1)
+    return table if record.protocol.design == "window" else table[table["split"].notna()]
+
+
+def analyzed_stamp(db: Connection) -> str | None:
+    """The state of the study that the stored results were computed for."""
+    return next((stamp for (stamp,) in rows(db, "SELECT stamp FROM stored.analyzed")), None)
+
+
+def mirror_results(
+    db: Connection,
+    stamp: str,
+    agreement: Sequence[Mapping[str, Any]],
+    tables: Mapping[str, pd.DataFrame],
+) -> None:
+    """Fill the `agreement` view, and put every table of the report in the schema `results`."""
+    db.execute("DELETE FROM stored.agreement")
+    if agreement:
+        _refill(db, "agreement", pa.Table.from_pylist(agreement))
+    db.execute("DROP SCHEMA results CASCADE; CREATE SCHEMA results")
+    for name, table in tables.items():
+        _replace(db, 'results."{}"'.format(name.replace('"', '""')), table)
+    _refill(db, "analyzed", pa.table({"stamp": [stamp]}))
+
+
+def _refill(db: Connection, name: str, table: pa.Table) -> None:
+    db.execute(f"DELETE FROM stored.{name}")
+    load(db, f"INSERT INTO stored.{name} BY NAME SELECT * FROM incoming", table)
+
+
+def _replace(db: Connection, name: str, frame: pd.DataFrame) -> None:
+    load(db, f"CREATE OR REPLACE TABLE {name} AS SELECT * FROM incoming", frame)

@@ -1,0 +1,81 @@
+"""Small simulated studies for tests, driven as a user drives them."""
+
+import contextlib
+import io
+import json
+import os
+from dataclasses import dataclass
+
+from secondpass.cli import main
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def cli(*arguments):
+    """Run a command in this process."""
+    out, err, code = io.StringIO(), io.StringIO(), 0
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            code = stop.code or 0
+    return Outcome(code, out.getvalue(), err.getvalue())
+
+
+def answer(*arguments):
+    """The JSON of a command that must succeed."""
+    outcome = cli(*arguments, "--json")
+    assert outcome.code == 0, outcome.err
+    return outcome.json
+
+
+def csv_text(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
+
+
+def make_study(folder, *, items=6, frozen=True, **protocol):
+    """A retest of `motion` on 1-5, unless `protocol` says otherwise. `items`: a count or CSV."""
+    folder.mkdir(parents=True, exist_ok=True)
+    rubric = {"scale": [1, 2, 3, 4, 5], "categories": {"motion": {}}}
+    written = {"name": "trial", "seed": 7, "design": "retest", "rubric": rubric, **protocol}
+    (folder / "study.yaml").write_text(json.dumps(written, indent=1))
+    if isinstance(items, int):
+        items = csv_text("item", ([f"c{number:02}"] for number in range(1, items + 1)))
+    if items is not None:
+        (folder / "items.csv").write_text(items, encoding="utf-8")
+    if frozen:
+        answer("freeze", folder)
+    return folder
+
+
+def edit_protocol(folder, **changes):
+    path = folder / "study.yaml"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes, indent=1))
+
+
+def drop(folder, name, content):
+    """Put a file in the inbox, aged so that nothing waits to see whether it is still growing."""
+    path = folder / "inbox" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    os.utime(path, (path.stat().st_atime, path.stat().st_mtime - 60))
+    return path
+
+
+def drop_pass(folder, number, scores, *, name=None, category="motion"):
+    """One pass's scores for c01, c02 and so on."""
+    rows = ([f"c{i:02}", category, number, score] for i, score in enumerate(scores, start=1))
+    return drop(folder, name or f"pass{number}.csv", csv_text("item,category,pass,score", rows))
+
+
+def manifest_of(folder):
+    return json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
