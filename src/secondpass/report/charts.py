@@ -1,0 +1,192 @@
+"""Charts as SVG: the same bytes for the same values, with users' text kept as text.
+
+Pages import this module freely; matplotlib is loaded only when a chart is drawn.
+"""
+
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from secondpass.errors import printable
+from secondpass.files import sha256
+from secondpass.report.blocks import Tone
+from secondpass.stats.estimate import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+INK, MUTED, RULE = "#1d2430", "#5b6573", "#e1e4e9"
+TONES: Mapping[Tone, str] = {
+    "plain": INK,
+    "good": "#14695a",
+    "warn": "#96590a",
+    "bad": "#b3261e",
+    "muted": MUTED,
+}
+SERIES = ("#1f5a96", "#c2620a", "#14695a", "#8a4a9e", "#5b6573", "#b3261e")
+"""Colours for series. Each goes with the marker in the same place of `MARKERS`."""
+MARKERS = ("o", "s", "D", "^", "v", "P")
+WIDTH = 5.4
+"""In inches. Narrow enough that the text can still be read when a phone scales the chart down."""
+
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "secondpass",
+    "text.parse_math": False,
+    "font.size": 10,
+    "text.color": INK,
+    "axes.edgecolor": RULE,
+    "axes.labelcolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "grid.color": RULE,
+    "xtick.color": RULE,
+    "xtick.labelcolor": MUTED,
+    "ytick.color": RULE,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+}
+_FONTS = "font-family: system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
+# Styles are global in matplotlib, and flows draw from several threads.
+_DRAWING = Lock()
+
+
+def chart(draw: Callable[["Figure"], object], *, height: float) -> str:
+    """Call `draw` on an empty figure, `height` inches tall, and return it as an `<svg>` element."""
+    from matplotlib import cycler, style
+    from matplotlib.figure import Figure
+
+    out = io.StringIO()
+    styles = ["default", _STYLE | {"axes.prop_cycle": cycler(color=SERIES)}]
+    with _DRAWING, style.context(styles), warnings.catch_warnings():
+        # The reader's own fonts set the text, so a glyph missing here is missed by nobody.
+        warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")
+        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        draw(figure)
+        unsigned = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        figure.savefig(out, format="svg", metadata=unsigned)
+    return _embeddable(out.getvalue())
+
+
+def _embeddable(svg: str) -> str:
+    """Without the prologue, with the page's fonts, and with ids that no other chart has."""
+    svg = printable(svg[svg.index("<svg") :])
+    prefix = "c" + sha256(svg.encode())[:6]
+
+    def tidy(tag: re.Match[str]) -> str:
+        own = re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{prefix}-", tag[0])
+        return re.sub(r'font-family: [^;"]*', _FONTS, own)
+
+    return re.sub(r"<[^>]*>", tidy, svg)
+
+
+def short(text: str, width: int = 22) -> str:
+    """A label on at most two lines."""
+    return "\n".join(textwrap.wrap(printable(text), width, max_lines=2, placeholder="…"))
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of `interval_plot`: an estimate for each series, or None to leave one out.
+
+    `tone` colours a lone series, and gives it a marker of its own shape.
+    """
+
+    label: str
+    estimates: Sequence[Estimate | None]
+    target: float | None = None
+    tone: Tone = "plain"
+
+
+_SHAPES: Mapping[Tone, str] = {"plain": "o", "good": "o", "warn": "D", "bad": "X", "muted": "s"}
+
+
+def interval_plot(
+    rows: Sequence[Row],
+    *,
+    axis: str,
+    series: Sequence[str] = (),
+    span: tuple[float, float] = (0.0, 1.0),
+    target_name: str = "target",
+) -> str:
+    """Estimates with their intervals, a row each, against each row's target.
+
+    `series` names the estimates of a row where there are several. The axis covers `span`, and
+    more where an interval needs it.
+    """
+    each_row = max(0.36, 0.12 + 0.17 * len(series))
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        _frame(axes, rows, axis, span)
+        _targets(axes, rows, target_name)
+        for place, row in enumerate(rows):
+            _marks(axes, place, row)
+        if len(series) > 1:
+            keys = [axes.plot([], [], **_look(index))[0] for index in range(len(series))]
+            names = [short(name, 30) for name in series]
+            figure.legend(keys, names, loc="outside upper right", ncols=min(len(series), 3))
+
+    return chart(draw, height=0.8 + each_row * len(rows) + 0.25 * -(-len(series) // 3))
+
+
+def _look(index: int) -> dict[str, Any]:
+    return {"color": SERIES[index % len(SERIES)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def _frame(axes: "Axes", rows: Sequence[Row], axis: str, span: tuple[float, float]) -> None:
+    found = [each for row in rows for each in row.estimates if each]
+    ends = [end for each in found for end in (each.low, each.value, each.high) if end is not None]
+    ends += [*span, *(row.target for row in rows if row.target is not None)]
+    margin = (max(ends) - min(ends)) * 0.03
+    axes.set_xlim(min(ends) - margin, max(ends) + margin)
+    axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
+    axes.set_yticks(range(len(rows)), [short(row.label) for row in rows], linespacing=0.95)
+    axes.tick_params(length=0, pad=5)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    axes.set_xlabel(axis)
+
+
+def _targets(axes: "Axes", rows: Sequence[Row], name: str) -> None:
+    steps = [
+        (float("nan") if row.target is None else row.target, place + edge)
+        for place, row in enumerate(rows)
+        for edge in (-0.5, 0.5)
+    ]
+    targets = [row.target for row in rows if row.target is not None]
+    if not targets:
+        return
+    axes.plot(*zip(*steps, strict=True), color=INK, linewidth=0.9, linestyle=(0, (3, 2)))
+    text = f"{name} {targets[0]:g}" if len(set(targets)) == 1 else name
+    above = {"xytext": (0, 4), "textcoords": "offset points", "annotation_clip": False}
+    axes.annotate(text, (targets[0], -0.5), ha="center", fontsize=9, **above)  # type: ignore[arg-type]
+
+
+def _marks(axes: "Axes", place: int, row: Row) -> None:
+    count = len(row.estimates)
+    for index, estimate in enumerate(row.estimates):
+        if estimate is None:
+            continue
+        y = place + (index - (count - 1) / 2) * 0.75 / count
+        lone = {"color": TONES[row.tone], "marker": _SHAPES[row.tone]}
+        look = _look(index) if count > 1 else lone
+        if count == 1 or estimate.value is None:
+            text = "N/A" if estimate.value is None else f"{estimate.value:z.2f}"
+            beside = axes.get_yaxis_transform()
+            axes.text(1.02, y, text, transform=beside, va="center", color=look["color"])
+        if estimate.low is not None and estimate.high is not None:
+            axes.plot([estimate.low, estimate.high], [y, y], color=look["color"], linewidth=1.8)
+        if estimate.value is not None:
+            size = 8.5 if count == 1 else 6.5
+            axes.plot(estimate.value, y, markersize=size, mec="white", mew=0.7, **look)
