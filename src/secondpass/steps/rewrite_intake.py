@@ -1,0 +1,74 @@
+"""Keeps each score under the version of the anchors that it was made with.
+
+A file that names no version reads as version 1. Once there is a rewrite, that may be wrong and
+cannot be told from the scores, so whatever is new in such a file is rejected and never guessed.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from secondpass.intake.batch import Batch
+from secondpass.intake.rejects import joined, rejects_frame
+from secondpass.protocol.log import Entry
+from secondpass.protocol.record import Record
+from secondpass.ratings import KEY
+
+
+def keep_versions_apart(batch: Batch, record: Record, entry: Entry) -> Batch:
+    """A settled batch, less the new scores that their version can no longer take."""
+    if not record.rounds:
+        return batch
+    first_seen = next(
+        each.number for each in record.all("file") if each.data["sha256"] == entry.data["sha256"]
+    )
+    ratings, rejects = batch.ratings, [batch.rejects]
+    if first_seen > record.rounds[-1].entry.number:
+        rejects = [_pointed_to_latest(batch.rejects, record)]
+    for refuses, problem, remedy in _refusals(batch.ratings, record, first_seen):
+        refused = refuses.loc[ratings.index]
+        rows = ratings.loc[refused, ["file", "row", *KEY]]
+        details = {"column": rows["category"], "value": "", "problem": problem, "remedy": remedy}
+        rejects.append(rejects_frame(rows.assign(**details)))
+        ratings = ratings[~refused]
+    return replace(batch, ratings=ratings.reset_index(drop=True), rejects=joined(rejects))
+
+
+def _refusals(
+    ratings: pd.DataFrame, record: Record, first_seen: int
+) -> Iterator[tuple[pd.Series, str, str]]:
+    version, latest = ratings["version"], record.rounds[-1]
+    if first_seen > record.rounds[0].entry.number:
+        problem = "this reads as version 1 of the anchors, which have been rewritten since."
+        yield version == 1, problem, _name_the_version(record)
+    for each in record.rounds:
+        ours, named = version == each.version, f"version {each.version}"
+        if first_seen < each.entry.number:
+            problem = f"this file was here before {named} was registered, so it cannot test it."
+            yield ours, problem, "Take it out of the inbox, and score from the round's orders."
+        elif each.end:
+            remedy = "Take it out of the inbox." if each is latest else _name_the_version(record)
+            yield ours, f"the round of {named} has ended, so it takes no new score.", remedy
+        elif each.look:
+            tested = ratings["item"].isin(each.evidence) & ratings["category"].isin(each.categories)
+            problem = f"{named} has had its one look, so this item takes no new score."
+            yield ours & tested, problem, "To test it on fresh items: `secondpass rewrite --again`."
+
+
+def _pointed_to_latest(rejects: pd.DataFrame, record: Record) -> pd.DataFrame:
+    """A conflict or an unknown item under version 1 is most likely a new score, unlabelled."""
+    latest = record.rounds[-1]
+    version = pd.to_numeric(rejects["version"], errors="coerce").fillna(1)
+    likely = (version == 1) & rejects["item"].isin(latest.items)
+    remedy = rejects["remedy"].astype("str")
+    pointed = f"{_name_the_version(record)} If not: " + remedy
+    return rejects.assign(remedy=remedy.mask(likely, pointed))
+
+
+def _name_the_version(record: Record) -> str:
+    version = record.rounds[-1].version
+    return (
+        f"If it was scored under the new anchors, move the file into inbox/v{version}/ or give it "
+        f"a column `version` with {version}."
+    )
