@@ -10,3 +10,23 @@
 | `verdict`, `shares` | `judge` and `band`; `share` and `wilson` |
 | `simulate` | simulated scorers of a known reliability |
 """
+
+from secondpass.stats.coefficients import (
+    cohen_kappa,
+    fleiss_kappa,
+    gwet_ac,
+    icc,
+    krippendorff_alpha,
+    weighted_kappa,
+)
+from secondpass.stats.estimate import Estimate
+
+__all__ = [
+    "Estimate",
+    "cohen_kappa",
+    "fleiss_kappa",
+    "gwet_ac",
+    "icc",
+    "krippendorff_alpha",
+    "weighted_kappa",
+]

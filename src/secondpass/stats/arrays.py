@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
+Keys = NDArray[np.uint64]
 Values = Sequence[float] | Floats
 """The numeric value of each declared level, from low to high."""
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
@@ -25,6 +26,20 @@ def gap(whole: Floats, part: Floats) -> Floats:
     return np.where(whole - part <= 1e-12 * whole, 0.0, whole - part)
 
 
+def middle(scores: Floats) -> float:
+    """A median that is one of the scores. Sums of squares about it keep their digits."""
+    return float(np.partition(scores, len(scores) // 2)[len(scores) // 2]) if len(scores) else 0.0
+
+
 def sum_by(groups: Ints, amounts: Floats | None, size: int) -> Floats:
     """The total of `amounts` in each of `size` groups; without amounts, the count."""
     return np.bincount(groups, amounts, size).astype(np.float64, copy=False)
+
+
+def mix(bits: Keys) -> Keys:
+    """A hash of each number: the SplitMix64 finaliser."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return bits ^ (bits >> np.uint64(31))

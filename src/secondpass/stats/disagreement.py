@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from secondpass.stats.arrays import Floats, Ints, Level, Values, Weights, divide, gap, sum_by
+from secondpass.stats.arrays import (
+    Floats,
+    Ints,
+    Level,
+    Values,
+    Weights,
+    divide,
+    gap,
+    middle,
+    sum_by,
+)
 from secondpass.stats.resample import Drawn
 
 RERANKED_LEVELS = 25
@@ -25,13 +35,16 @@ class Disagreement:
 
 def pool(parts: Iterable[Disagreement]) -> Disagreement:
     """Add up categories. One that a resample leaves empty adds nothing."""
-    totals = np.nansum([(part.observed, part.expected) for part in parts], axis=0)
-    return Disagreement(totals[0], totals[1])
+    totals = np.array([(part.observed, part.expected) for part in parts])
+    observed, expected = np.where(np.isnan(totals).any(axis=1, keepdims=True), 0, totals).sum(
+        axis=0
+    )
+    return Disagreement(observed, expected)
 
 
 def distances(values: Values, weights: Weights) -> Floats:
     """The disagreement between each two levels, from 0 to 1."""
-    apart = np.abs(np.subtract.outer(values, values)) / (np.ptp(values) or 1)
+    apart = np.abs(np.subtract.outer(values, values)) / (np.ptp(values) if len(values) > 1 else 1)
     return {"unweighted": np.sign(apart), "linear": apart, "quadratic": apart**2}[weights]
 
 
@@ -39,23 +52,32 @@ def unit_scores(drawn: Drawn) -> Floats:
     """The scores with the scale's length as their unit, and a middle score as their zero."""
     if not len(drawn.scores):
         return drawn.scores
-    length = np.ptp(drawn.scores if drawn.values is None else drawn.values) or 1
-    centred: Floats = (drawn.scores - np.quantile(drawn.scores, 0.5, method="lower")) / length
+    centred: Floats = (drawn.scores - middle(drawn.scores)) / scale_length(drawn)
     return centred
+
+
+def scale_length(drawn: Drawn) -> float:
+    """From the lowest level to the highest; with no declared scale, the range of real scores."""
+    if drawn.values is not None:
+        return float(np.ptp(drawn.values)) or 1
+    return float(np.ptp(drawn.scores[drawn.weights[0, drawn.unit[drawn.items]] > 0])) or 1
 
 
 def cohen(drawn: Drawn, weights: Weights) -> Disagreement:
     """Between raters 0 and 1, with chance from each one's own scores."""
     assert drawn.raters is not None
-    levels = np.unique(drawn.scores) if drawn.values is None else np.asarray(drawn.values, float)
+    levels, index = np.unique(drawn.scores, return_inverse=True)
     apart = distances(levels, weights)
-    index = np.searchsorted(levels, drawn.scores)
     sides = np.zeros((2, len(drawn.unit)), dtype=np.intp)
     sides[drawn.raters, drawn.items] = index
     first, second = np.hsplit(
         drawn.tally(drawn.items, drawn.raters * len(levels) + index, 2 * len(levels)), 2
     )
-    expected = divide(np.einsum("rk,rk->r", first @ apart, second), first.sum(axis=1))
+    # Both ways round, so that swapping the raters leaves even the rounding as it is.
+    both_ways = sum(
+        np.einsum("rk,rk->r", a @ apart, b) for a, b in [(first, second), (second, first)]
+    )
+    expected = divide(both_ways, 2 * first.sum(axis=1))
     return Disagreement(drawn.sums(apart[sides[0], sides[1]]), expected)
 
 

@@ -12,7 +12,6 @@ Interval = Literal["smoothed", "percentile"]
 MAX_RESAMPLES = 100_000
 MAX_PATTERNS = 300
 BLOCKS = 1000
-_CHUNK = 2**18
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +25,12 @@ class Resampling:
     def __post_init__(self) -> None:
         if self.interval not in ("smoothed", "percentile"):
             raise InputError(f'interval is "{self.interval}". Use "smoothed" or "percentile".')
-        if not 0 <= self.resamples <= MAX_RESAMPLES:
+        if (
+            not isinstance(self.resamples, int | np.integer)
+            or not 0 <= self.resamples <= MAX_RESAMPLES
+        ):
             raise InputError(f"resamples is {self.resamples}. Use 0 to {MAX_RESAMPLES:,}.")
-        if self.seed < 0:
+        if not isinstance(self.seed, int | np.integer) or self.seed < 0:
             raise InputError(f"seed is {self.seed}. Use a whole number from 0 up.")
 
     @property
@@ -54,16 +56,27 @@ def form_units(counts: Ints, rng: np.random.Generator) -> tuple[Ints, Ints, Ints
 
 
 def draw_weights(
-    counts: Ints, prior: Floats, n: int, resamples: int, rng: np.random.Generator
+    counts: Ints, imagined: Floats, resamples: int, rng: np.random.Generator
 ) -> Floats:
-    """A row for the data's `counts`, then a row of drawn counts for each resample.
+    """How often each unit is in the data (row 0) and in each resample of the same size.
 
-    `prior` gives each unit a further mass, in items; `n` is the number of real items.
+    The real units come first, with their `counts`, and then the `imagined` ones, with their mass.
     """
-    weights = np.zeros((1 + resamples, len(counts)))
-    weights[0] = counts
-    size = int(counts.sum())
-    if size and resamples:
-        mass = counts + prior
+    size, mass = int(counts.sum()), np.concatenate([counts, imagined])
+    weights = np.zeros((1 + resamples, len(mass)))
+    weights[0, : len(counts)] = counts
+    if size > 8 * len(mass):
         weights[1:] = rng.multinomial(size, mass / mass.sum(), resamples)
+    elif size:
+        # With few items to a unit, picking items one by one is quicker than a multinomial.
+        owners, ends = np.repeat(np.arange(len(counts)), counts), np.cumsum(mass)
+        step = max(2**16 // size, 1)
+        for start in range(1, 1 + resamples, step):
+            rows = weights[start : start + step]
+            points = rng.random(len(rows) * size) * ends[-1]
+            units = owners.take(points.astype(np.intp), mode="clip")
+            beyond = np.flatnonzero(points >= size)
+            units[beyond] = np.searchsorted(ends[:-1], points[beyond], side="right")
+            cells = units.reshape(-1, size) + np.arange(0, rows.size, len(mass))[:, None]
+            np.add.at(rows.reshape(-1), cells.ravel(), 1.0)
     return weights

@@ -49,9 +49,19 @@ def from_draws(draws: Floats, reason: str = NO_VARIANCE, *, value: float | None 
     undefined = len(draws) - 1 - len(defined)
     if not len(defined):
         return Estimate(value, undefined=undefined)
-    places = np.array([TAIL, 1 - TAIL]) * (len(defined) - 1)
+    # The k-th smallest of m draws has k / (m + 1) of the distribution below it, on average.
+    places = np.array([TAIL, 1 - TAIL]) * (len(defined) + 1) - 1
     low, high = map(tidy, np.interp(places, np.arange(len(defined)), defined))
     return Estimate(value, min(low, value), max(high, value), undefined=undefined)
+
+
+def coefficient(
+    draws: Floats, n: int, reason: str = NO_VARIANCE, *, value: float | None = None
+) -> Estimate:
+    """`from_draws` for a coefficient on `n` items, which takes at least two."""
+    if n < 2:
+        return Estimate(None, reason=ONE_ITEM if n else NO_PAIRS)
+    return from_draws(draws, reason, value=value)
 
 
 def tidy(value: float) -> float:

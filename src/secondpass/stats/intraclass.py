@@ -8,6 +8,8 @@ from secondpass.stats.arrays import Floats, divide, gap, sum_by
 from secondpass.stats.disagreement import Disagreement, unit_scores
 from secondpass.stats.resample import Drawn
 
+ALIKE = "the items' mean scores do not differ"
+
 
 @dataclass(frozen=True)
 class MeanSquares:
@@ -58,7 +60,7 @@ def mean_squares(drawn: Drawn) -> MeanSquares:
     if drawn.raters is None:
         return MeanSquares(n, k, between, divide(within, count - n))
     by_rater = drawn.tally(drawn.items, drawn.raters, int(drawn.raters.max(initial=0)) + 1, scores)
-    raters = gap(divide((by_rater**2).sum(axis=1), n), of_grand_mean)
+    raters = gap(divide(np.sort(by_rater**2).sum(axis=1), n), of_grand_mean)
     residual = divide(gap(within, raters), (n - 1) * (k - 1))
     return MeanSquares(n, k, between, divide(within, count - n), divide(raters, k - 1), residual)
 

@@ -1,23 +1,32 @@
 """Quadratic-weighted kappa from moments: for continuous scores and for paired differences."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from secondpass.stats.arrays import Floats, Values, divide, gap
+from secondpass.stats.arrays import Floats, Values, divide, gap, middle
 from secondpass.stats.disagreement import Disagreement
 from secondpass.stats.draws import DEFAULT, Resampling
-from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, Estimate, from_draws
+from secondpass.stats.estimate import Estimate, coefficient
 from secondpass.stats.resample import Drawn, resample_items
 
 
 def quadratic(drawn: Drawn, a: Floats, b: Floats) -> Disagreement:
     """Squared differences between two columns of `drawn.columns`, where both have a score."""
     both = ~np.isnan(a + b)
-    # Sums of squares keep their digits when taken about a score that occurs.
-    origin = np.quantile(np.r_[a[both], b[both]], 0.5, method="lower") if both.any() else 0
+    origin = middle(np.concatenate([a[both], b[both]]))
     a, b = np.where(both, a - origin, 0), np.where(both, b - origin, 0)
-    terms = np.column_stack([both, a, b, a * a + b * b, (a - b) ** 2])
-    n, sum_a, sum_b, squares, observed = drawn.sums(terms).T
+    return from_moments(drawn.sums(np.column_stack([both, *moment_terms(a, b)])).T)
+
+
+def moment_terms(a: Floats, b: Floats) -> list[Floats]:
+    return [a, b, a * a + b * b, (a - b) ** 2]
+
+
+def from_moments(sums: Iterable[Floats]) -> Disagreement:
+    """From the number of items and the sum of each of the `moment_terms`."""
+    n, sum_a, sum_b, squares, observed = sums
     return Disagreement(observed, gap(squares, divide(2 * sum_a * sum_b, n)))
 
 
@@ -33,7 +42,7 @@ def continuous_kappa(a: ArrayLike, b: ArrayLike, *, how: Resampling = DEFAULT) -
     """2 cov(a, b) / (var a + var b + (mean a - mean b)²), over the rows where neither is NaN."""
     rows = _complete_rows(a, b)
     drawn = resample_items(rows, how=how)
-    return from_draws(kappa_draws(drawn, 0, 1), NO_VARIANCE if len(rows) else NO_PAIRS)
+    return coefficient(kappa_draws(drawn, 0, 1), len(rows))
 
 
 def kappa_difference(
@@ -49,8 +58,9 @@ def kappa_difference(
     """
     rows = _complete_rows(*new, *old)
     drawn = resample_items(rows, values=values, how=how)
-    reason = NO_VARIANCE if len(rows) else "no item has both pairs of scores"
-    return from_draws(kappa_draws(drawn, 0, 1) - kappa_draws(drawn, 2, 3), reason)
+    if len(rows) < 2:
+        return Estimate(None, reason="fewer than two items have both pairs of scores")
+    return coefficient(kappa_draws(drawn, 0, 1) - kappa_draws(drawn, 2, 3), len(rows))
 
 
 def _complete_rows(*columns: ArrayLike) -> Floats:

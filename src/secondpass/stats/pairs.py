@@ -1,19 +1,21 @@
 """Two sets of scores: every figure from one table and one resampling of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from secondpass.stats import tables
 from secondpass.stats.arrays import Floats, Ints, Level, Values, Weights, divide, sum_by
-from secondpass.stats.chance import gwet
+from secondpass.stats.chance import Votes
 from secondpass.stats.disagreement import cohen, krippendorff
-from secondpass.stats.draws import DEFAULT, Resampling, draw_weights, form_units
-from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, ONE_ITEM, Estimate, from_draws
-from secondpass.stats.intraclass import mean_squares
+from secondpass.stats.draws import BLOCKS, DEFAULT, Resampling, draw_weights, form_units
+from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_draws
+from secondpass.stats.intraclass import ALIKE, mean_squares
+from secondpass.stats.moments import from_moments, moment_terms
 from secondpass.stats.resample import Drawn
 from secondpass.stats.shares import share
-from secondpass.stats.smoothing import IMAGINED, imagine, imagined_mass
+from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, imagine
 
 UNORDERED = "the scale is nominal, so its levels have no order or distance"
 
@@ -47,14 +49,14 @@ def pair_agreement(
 ) -> PairAgreement:
     """Every figure for one (q, q) count table over the declared scale."""
     n, drawn = int(table.sum()), resample_table(table, values, how)
-    reason = why_undefined(n)
     first, second = drawn.columns.T
-    ordered = level != "nominal"
-    unweighted = cohen(drawn, "unweighted")
-    size = drawn.sums(np.ones(len(first)))
+    ordered, votes = level != "nominal", Votes.of(drawn)
 
     def kappa(weights: Weights) -> Estimate:
         return _kappa(drawn, table, values, weights if ordered else "unweighted")
+
+    def mean(totals: Floats) -> Estimate:
+        return from_draws(divide(totals, votes.n), NO_PAIRS)
 
     def if_ordered(estimate: Estimate) -> Estimate:
         return estimate if ordered else Estimate(None, reason=UNORDERED)
@@ -63,16 +65,16 @@ def pair_agreement(
         n=n,
         exact=share(int(tables.agreeing(table)), n),
         adjacent=if_ordered(share(int(tables.agreeing(table, within=1)), n)),
-        mean_abs_diff=if_ordered(from_draws(divide(drawn.sums(abs(second - first)), size), reason)),
-        bias=if_ordered(from_draws(divide(drawn.sums(second - first), size), reason)),
-        chance=from_draws(1 - divide(unweighted.expected, size), reason),
+        mean_abs_diff=if_ordered(mean(drawn.sums(abs(second - first)))),
+        bias=if_ordered(mean(drawn.sums(second - first))),
+        chance=mean(votes.n - cohen(drawn, "unweighted").expected),
         kappa=kappa("unweighted"),
         linear_kappa=kappa("linear"),
         weighted_kappa=kappa("quadratic"),
-        ac1=from_draws(gwet(drawn, "unweighted"), reason),
-        ac2=from_draws(gwet(drawn, "quadratic" if ordered else "unweighted"), reason),
-        alpha=from_draws(krippendorff(drawn, level).coefficient, reason),
-        icc=if_ordered(from_draws(mean_squares(drawn).disagreement().coefficient, reason)),
+        ac1=coefficient(votes.gwet("unweighted"), n),
+        ac2=coefficient(votes.gwet("quadratic" if ordered else "unweighted"), n),
+        alpha=coefficient(krippendorff(drawn, level).coefficient, n),
+        icc=if_ordered(coefficient(mean_squares(drawn).disagreement().coefficient, n, ALIKE)),
     )
 
 
@@ -84,38 +86,42 @@ def table_kappa(
 
 
 def kappa_intervals(
-    stack: Ints, values: Values, *, weights: Weights = "quadratic", how: Resampling = DEFAULT
+    stack: Ints, values: Values, *, how: Resampling = DEFAULT
 ) -> tuple[Floats, Floats, Floats]:
-    """Value, low and high for each table of a (..., q, q) stack; NaN where not estimable."""
-    flat = stack.reshape(-1, *stack.shape[-2:])
-    found = [table_kappa(table, values, weights=weights, how=how) for table in flat]
-    ends = np.array([(each.value, each.low, each.high) for each in found], dtype=float)
-    value, low, high = ends.reshape(-1, 3).T.reshape(3, *stack.shape[:-2])
-    return value, low, high
+    """Weighted kappa, low and high for each table of a (..., q, q) stack; NaN where not estimable.
 
-
-def why_undefined(n: int) -> str:
-    """The reason to give for a coefficient on `n` items that has no value."""
-    return NO_PAIRS if n == 0 else ONE_ITEM if n == 1 else NO_VARIANCE
+    The method is that of `table_kappa`. Small tables of one size share their draws, which is
+    several times quicker, so the ends differ from that function's as they would under a new seed.
+    """
+    flat, rng = stack.reshape(-1, *stack.shape[-2:]), np.random.default_rng(how.seed)
+    value, sizes = tables.kappas(flat, values), flat.sum(axis=(1, 2))
+    ends = np.full((2, len(flat)), np.nan)
+    for n in np.unique(sizes[np.isfinite(value)]):
+        places = np.flatnonzero((sizes == n) & np.isfinite(value))
+        if n <= BLOCKS:
+            found = _sharing_draws(flat[places], np.subtract(values, values[0]), how, rng)
+        else:
+            found = (
+                cohen(resample_table(t, values, how), "quadratic").coefficient for t in flat[places]
+            )
+        for place, draws in zip(places, found, strict=True):
+            estimate = from_draws(draws, value=value[place])
+            ends[:, place] = estimate.low, estimate.high
+    low, high = ends.reshape(2, *stack.shape[:-2])
+    return value.reshape(low.shape), low, high
 
 
 def resample_table(table: Ints, values: Values, how: Resampling) -> Drawn:
     """Draw counts of the table's cells, which costs the same for any number of items."""
     rng, width, n = np.random.default_rng(how.seed), len(values), int(table.sum())
-    # A table and its transpose must get the same draws.
-    skew = (table - table.T).ravel()
-    flipped = bool(skew[np.argmax(skew != 0)] < 0)
-    counts = (table.T if flipped else table).ravel()
+    counts, flipped = _upright(table)
     cells = np.flatnonzero(counts)
     kept, unit, counts = form_units(counts[cells], rng)
-    cells, prior = cells[kept], np.zeros(len(counts))
+    cells, prior = cells[kept], np.zeros(0)
     if how.smoothed and n:
-        tally = (table.sum(axis=0) + table.sum(axis=1)).astype(float)
-        levels = imagine(np.arange(2 * IMAGINED) // 2, tally, rng)
-        extra, which = np.unique(levels[::2] * width + levels[1::2], return_inverse=True)
+        extra, which = np.unique(_imagined_cells(table, rng), return_inverse=True)
         cells, unit = np.r_[cells, extra], np.r_[unit, len(counts) + np.arange(len(extra))]
-        prior = np.r_[prior, sum_by(which, imagined_mass(IMAGINED), len(extra))]
-        counts = np.r_[counts, np.zeros_like(extra)]
+        prior = sum_by(which, IMAGINED_MASS, len(extra))
     items = np.arange(len(cells))
     return Drawn(
         items=np.tile(items, 2),
@@ -124,13 +130,42 @@ def resample_table(table: Ints, values: Values, how: Resampling) -> Drawn:
         values=values,
         level="ordinal",
         unit=unit,
-        weights=draw_weights(counts, prior, n, how.resamples, rng),
+        weights=draw_weights(counts, prior, how.resamples, rng),
         source=items,
     )
 
 
 def _kappa(drawn: Drawn, table: Ints, values: Values, weights: Weights) -> Estimate:
     exact = tables.exact_kappa(table, values, weights=weights)
-    if exact is None:
-        return Estimate(None, reason=why_undefined(int(table.sum())))
-    return from_draws(cohen(drawn, weights).coefficient, value=float(exact))
+    value = None if exact is None else float(exact)
+    return coefficient(cohen(drawn, weights).coefficient, int(table.sum()), value=value)
+
+
+def _upright(table: Ints) -> tuple[Ints, bool]:
+    """The flat cells of the table or of its transpose, the same for both, and which it was."""
+    skew = (table - table.T).ravel()
+    flipped = bool(skew[np.argmax(skew != 0)] < 0)
+    return (table.T if flipped else table).ravel(), flipped
+
+
+def _imagined_cells(table: Ints, rng: np.random.Generator) -> Ints:
+    tally = (table.sum(axis=0) + table.sum(axis=1)).astype(float)
+    levels = imagine(np.arange(2 * IMAGINED) // 2, tally, rng)
+    return levels[::2] * len(table) + levels[1::2]
+
+
+def _sharing_draws(
+    stack: Ints, values: Floats, how: Resampling, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """Weighted kappa in the data and each resample, for tables with the same number of items."""
+    n, width = int(stack[0].sum()), len(values)
+    imagined = IMAGINED_MASS if how.smoothed else IMAGINED_MASS[:0]
+    weights = draw_weights(np.ones(n, dtype=np.intp), imagined, how.resamples, rng).T.copy()
+    terms = np.array(moment_terms(np.repeat(values, width), np.tile(values, width)))
+    for start in range(0, len(stack), 32):
+        cells = []
+        for table in stack[start : start + 32]:
+            real = np.repeat(np.arange(width**2), _upright(table)[0])
+            cells.append(np.concatenate([real, _imagined_cells(table, rng)[: len(imagined)]]))
+        sums = np.tensordot(terms[:, cells], weights, 1)
+        yield from from_moments([np.array(float(n)), *sums]).coefficient

@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from secondpass.stats.chance import fleiss_by_level, gwet
+from secondpass.stats.chance import Votes
 from secondpass.stats.disagreement import krippendorff, pool
 from secondpass.stats.draws import DEFAULT, Resampling
-from secondpass.stats.estimate import Estimate, from_draws
-from secondpass.stats.intraclass import mean_squares
-from secondpass.stats.pairs import UNORDERED, why_undefined
+from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_draws
+from secondpass.stats.intraclass import ALIKE, mean_squares
+from secondpass.stats.pairs import UNORDERED
 from secondpass.stats.resample import Drawn, Scores, pairable, resample
 
 CONTINUOUS = "the scores are continuous, so there are no levels to agree on"
+ALL_OR_NONE = "no rating, or every rating, is at this level"
 
 
 @dataclass(frozen=True)
@@ -40,28 +41,24 @@ def panel_agreement(given: Scores, *, how: Resampling = DEFAULT) -> PanelAgreeme
     """Every figure for one category. For alpha at another level, see `panel_alpha`."""
     paired = pairable(given)
     n = count_items(paired)
-    reason, ordered = why_undefined(n), given.level != "nominal"
-    drawn = _anonymous(paired, how)
+    ordered, drawn = given.level != "nominal", _anonymous(paired, how)
     forms = icc_forms(paired, how=how, drawn=drawn) if ordered else {}
     exact = fleiss = ac1 = ac2 = Estimate(None, reason=CONTINUOUS)
     by_level: tuple[Estimate, ...] = ()
     if given.values is not None:
         # Items scored once say nothing of agreement, but do count towards these two's chance.
-        everything = drawn if paired is given else _anonymous(given, how)
-        parts = fleiss_by_level(everything)
-        unused = "no rating, or every rating, is at this level" if n else reason
-        by_level = tuple(from_draws(part.coefficient, unused) for part in parts)
-        fleiss = from_draws(pool(parts).coefficient, reason)
-        sizes = np.bincount(everything.items, minlength=len(everything.unit))
-        with np.errstate(invalid="ignore"):
-            exact = from_draws(1 - pool(parts).observed / everything.sums(sizes > 1), reason)
-        ac1 = from_draws(gwet(everything, "unweighted"), reason)
-        ac2 = from_draws(gwet(everything, "quadratic"), reason) if ordered else ac1
+        votes = Votes.of(drawn if paired is given else _anonymous(given, how))
+        parts = votes.fleiss_by_level()
+        by_level = tuple(coefficient(part.coefficient, n, ALL_OR_NONE) for part in parts)
+        fleiss = coefficient(pool(parts).coefficient, n)
+        exact = from_draws(votes.agreement("unweighted"), NO_PAIRS)
+        ac1 = coefficient(votes.gwet("unweighted"), n)
+        ac2 = coefficient(votes.gwet("quadratic"), n) if ordered else ac1
     return PanelAgreement(
         n=n,
         ratings=len(paired.items),
         exact=exact,
-        alpha=from_draws(krippendorff(drawn, given.level).coefficient, reason),
+        alpha=coefficient(krippendorff(drawn, given.level).coefficient, n),
         fleiss_kappa=fleiss,
         fleiss_by_level=by_level,
         ac1=ac1,
@@ -75,7 +72,7 @@ def panel_alpha(given: Scores, *, how: Resampling = DEFAULT) -> Estimate:
     """Alpha alone, at `given.level`, with the same interval as in `panel_agreement`."""
     paired = pairable(given)
     draws = krippendorff(_anonymous(paired, how), given.level).coefficient
-    return from_draws(draws, why_undefined(count_items(paired)))
+    return coefficient(draws, count_items(paired))
 
 
 def icc_forms(
@@ -85,8 +82,8 @@ def icc_forms(
     paired = for_icc(given)
     if drawn is None or paired.raters is not None:
         drawn = resample([paired], how=how)[0]
-    reason = why_undefined(count_items(paired))
-    return {name: from_draws(draws, reason) for name, draws in mean_squares(drawn).forms().items()}
+    n, forms = count_items(paired), mean_squares(drawn).forms()
+    return {name: coefficient(draws, n, ALIKE) for name, draws in forms.items()}
 
 
 def for_icc(given: Scores) -> Scores:

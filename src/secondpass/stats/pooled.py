@@ -11,17 +11,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from secondpass.stats.arrays import Floats, Ints, Level, Values
-from secondpass.stats.chance import fleiss_by_level
-from secondpass.stats.disagreement import Disagreement, cohen, krippendorff, pool
+from secondpass.stats.chance import Votes
+from secondpass.stats.disagreement import Disagreement, cohen, krippendorff, pool, scale_length
 from secondpass.stats.draws import DEFAULT, Resampling
-from secondpass.stats.estimate import NO_PAIRS, Estimate, from_draws
-from secondpass.stats.intraclass import mean_squares
-from secondpass.stats.moments import continuous_kappa, quadratic
-from secondpass.stats.pairs import UNORDERED, why_undefined
-from secondpass.stats.panel import CONTINUOUS, for_icc, panel_alpha
+from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, Estimate, coefficient
+from secondpass.stats.intraclass import ALIKE, mean_squares
+from secondpass.stats.moments import kappa_draws, quadratic
+from secondpass.stats.pairs import UNORDERED
+from secondpass.stats.panel import CONTINUOUS, for_icc
 from secondpass.stats.resample import Drawn, Scores, resample
-
-_VALUE_ONLY = Resampling(resamples=0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,14 +65,13 @@ def pooled_pairs(categories: Sequence[Pairs], *, how: Resampling = DEFAULT) -> P
     if not given:
         return _nothing()
     drawn, n = resample(given, how=how), _count(given)
-    first, second = np.hstack([(each.first, each.second) for each in categories])
     return Pooled(
         n=n,
         kappa=_pooled((cohen(d, "unweighted") for d in drawn if d.values is not None), n),
         weighted_kappa=_pooled(map(_weighted, drawn), n),
         alpha=_pooled((krippendorff(d, d.level) for d in drawn), n),
         icc=_icc(drawn, n),
-        stacked=continuous_kappa(first, second, how=_VALUE_ONLY).value,
+        stacked=coefficient(kappa_draws(_stack(drawn), 0, 1), n).value,
     )
 
 
@@ -86,38 +83,46 @@ def pooled_panels(categories: Sequence[Scores], *, how: Resampling = DEFAULT) ->
     drawn, n = resample(given, how=how), _count(given)
     return Pooled(
         n=n,
-        kappa=_pooled((pool(fleiss_by_level(d)) for d in drawn if d.values is not None), n),
+        kappa=_pooled((Votes.of(d).fleiss() for d in drawn if d.values is not None), n),
         weighted_kappa=Estimate(None, reason="weighted kappa compares exactly two sets of scores"),
         alpha=_pooled((krippendorff(d, d.level) for d in drawn), n),
         icc=_icc(drawn, n),
-        stacked=panel_alpha(_stack(given), how=_VALUE_ONLY).value,
+        stacked=coefficient(krippendorff(_stack(drawn), drawn[0].level).coefficient, n).value,
     )
 
 
 def _weighted(drawn: Drawn) -> Disagreement:
     if drawn.level == "nominal":
         return cohen(drawn, "unweighted")
-    length = np.ptp(drawn.scores if drawn.values is None else drawn.values) or 1
-    first, second = drawn.columns.T / length
+    first, second = drawn.columns.T / scale_length(drawn)
     return quadratic(drawn, first, second)
 
 
 def _icc(drawn: Sequence[Drawn], n: int) -> Estimate:
     parts = (mean_squares(d).disagreement() for d in drawn if d.level != "nominal")
-    return _pooled(parts, n, UNORDERED)
+    return _pooled(parts, n, UNORDERED, ALIKE)
 
 
-def _pooled(parts: Iterable[Disagreement], n: int, if_none: str = CONTINUOUS) -> Estimate:
+def _pooled(
+    parts: Iterable[Disagreement], n: int, if_none: str = CONTINUOUS, reason: str = NO_VARIANCE
+) -> Estimate:
     if not (listed := list(parts)):
         return Estimate(None, reason=if_none)
-    return from_draws(pool(listed).coefficient, why_undefined(n))
+    return coefficient(pool(listed).coefficient, n, reason)
 
 
-def _stack(given: Sequence[Scores]) -> Scores:
-    stride = max(int(each.items.max()) for each in given) + 1
-    items = [each.items.astype(np.intp) + place * stride for place, each in enumerate(given)]
-    scores = np.concatenate([each.scores for each in given])
-    return replace(given[0], items=np.concatenate(items), scores=scores, raters=None, values=None)
+def _stack(drawn: Sequence[Drawn]) -> Drawn:
+    """Each item and category as an item of its own, without the resamples."""
+    first, raters = drawn[0], [each.raters for each in drawn if each.raters is not None]
+    return replace(
+        first,
+        items=np.concatenate([d.items + place * len(d.unit) for place, d in enumerate(drawn)]),
+        scores=np.concatenate([each.scores for each in drawn]),
+        raters=np.concatenate(raters) if len(raters) == len(drawn) else None,
+        values=None,
+        unit=np.tile(first.unit, len(drawn)),
+        weights=first.weights[:1],
+    )
 
 
 def _count(given: Sequence[Scores]) -> int:

@@ -15,13 +15,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from secondpass.stats.arrays import Floats, Ints, Level, Values, sum_by
+from secondpass.stats.arrays import Floats, Ints, Keys, Level, Values, mix, sum_by
 from secondpass.stats.draws import DEFAULT, Resampling, draw_weights, form_units
-from secondpass.stats.smoothing import IMAGINED, imagine, imagined_mass
-
-Keys = NDArray[np.uint64]
+from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, imagine
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,12 +54,14 @@ class Drawn:
     weights: Floats
     source: Ints
     """For each item here, the index of the given item that it is, or is modelled on."""
+    width: int = 2
+    """The least number of `columns`."""
 
     @cached_property
     def columns(self) -> Floats:
         """A row for each item and a column for each rater, with NaN for a missing score."""
         assert self.raters is not None
-        wide = np.full((len(self.unit), int(self.raters.max(initial=1)) + 1), np.nan)
+        wide = np.full((len(self.unit), int(self.raters.max(initial=self.width - 1)) + 1), np.nan)
         wide[self.items, self.raters] = self.scores
         return wide
 
@@ -96,12 +96,7 @@ def resample_items(
     wide = np.asarray(columns, dtype=float)
     items, raters = np.nonzero(~np.isnan(wide))
     given = Scores(items=items, raters=raters, scores=wide[items, raters], values=values)
-    drawn = resample([given], how=how, groups=groups)[0]
-    # A column without a single score must keep its place.
-    padding = max(wide.shape[1] - drawn.columns.shape[1], 0)
-    padded = np.pad(drawn.columns, ((0, 0), (0, padding)), constant_values=np.nan)
-    drawn.__dict__["columns"] = padded[:, : wide.shape[1]]
-    return drawn
+    return replace(resample([given], how=how, groups=groups)[0], width=wide.shape[1])
 
 
 def resample(
@@ -113,45 +108,41 @@ def resample(
     pools, whose patterns are then far fewer.
     """
     rng = np.random.default_rng(how.seed)
-    size = max((int(each.items.max(initial=-1)) + 1 for each in categories), default=0)
-    keys, seats = _item_keys(categories, size)
-    scored = np.flatnonzero(keys)
-    if groups is not None:
-        keys += _mix(groups[:size].astype(np.uint64))
-    order = scored[np.argsort(keys[scored])]
-    ordered = keys[order]
-    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]][: len(order)])
+    keys, seats = _pattern_keys(categories, groups)
+    order = np.argsort(keys)[np.count_nonzero(keys == 0) :]
+    starts = np.flatnonzero(np.diff(keys[order], prepend=np.uint64(0)))
     kept, unit, counts = form_units(np.diff(starts, append=len(order)), rng)
     real = order if len(kept) == len(order) else order[starts]
 
+    # An imagined item has the raters and the gaps of a real one, its model.
     extra = IMAGINED if how.smoothed and len(order) else 0
-    models = order[rng.integers(max(len(order), 1), size=extra)]
-    prior = np.r_[np.zeros(len(counts)), imagined_mass(extra) if extra else []]
-    unit = np.r_[unit, len(counts) + np.arange(extra)]
-    weights = draw_weights(np.pad(counts, (0, extra)), prior, len(order), how.resamples, rng)
+    models = rng.integers(max(len(order), 1), size=extra)
+    if len(real) < len(order):
+        models = np.searchsorted(starts, models, side="right") - 1
+    unit = np.concatenate([unit, len(counts) + np.arange(extra)])
+    weights = draw_weights(counts, IMAGINED_MASS[:extra], how.resamples, rng)
 
-    drawn = []
-    for each, seat in zip(categories, seats, strict=True):
-        rows, items = _rows_of(each.items, real, size)
-        copied, copies = _rows_of_models(each.items, seat, models, size)
-        rows = np.r_[rows, copied]
-        scores = each.scores[rows].astype(float)
+    def cut_down(given: Scores, seat: Ints | None) -> Drawn:
+        rows, items = _rows_of(given, seat, real, len(keys))
+        copied, copies = _copies(items, models)
+        rows = np.concatenate([rows, rows[copied]])
+        scores = given.scores[rows].astype(float, copy=False)
         if len(copies):
-            levels, tally = _tally(each)
+            levels, tally = _tally(given)
             scores[len(items) :] = levels[imagine(copies, tally, rng)]
-        drawn.append(
-            Drawn(
-                items=np.r_[items, len(real) + copies],
-                scores=scores,
-                raters=None if each.raters is None else each.raters[rows],
-                values=each.values,
-                level=each.level,
-                unit=unit,
-                weights=weights,
-                source=np.r_[real, models],
-            )
+        return Drawn(
+            items=np.concatenate([items, len(real) + copies]),
+            scores=scores,
+            raters=None if given.raters is None else given.raters[rows],
+            values=given.values,
+            level=given.level,
+            unit=unit,
+            weights=weights,
+            source=source,
         )
-    return drawn
+
+    source = np.concatenate([real, real[models]])
+    return list(map(cut_down, categories, seats))
 
 
 def pairable(given: Scores) -> Scores:
@@ -163,61 +154,64 @@ def pairable(given: Scores) -> Scores:
     return replace(given, items=given.items[keep], scores=given.scores[keep], raters=raters)
 
 
-def _item_keys(categories: Sequence[Scores], size: int) -> tuple[Keys, list[Keys | None]]:
-    """A hash of each item's pattern (0 if it has no score), and of each rating's rater.
+def _pattern_keys(
+    categories: Sequence[Scores], groups: Ints | None
+) -> tuple[Keys, list[Ints | None]]:
+    """A hash of each item's scores (0 if it has none), and each category's order of raters.
 
-    Raters are known by the scores they gave, not by their index, so renaming changes nothing.
+    Raters are ordered by the scores they gave, not by their index, so renaming changes nothing.
     """
-
-    def marks(place: int) -> Keys:
-        bits = (categories[place].scores.astype(np.float64) + 0.0).view(np.uint64)
-        return _mix(bits + np.uint64(place * 0x51ED27 + 1))
-
+    size = max((int(each.items.max(initial=-1)) + 1 for each in categories), default=0)
+    marks = [_marks(each.scores, place) for place, each in enumerate(categories)]
     unseated = np.zeros(size, dtype=np.uint64)
-    for place, each in enumerate(categories):
-        np.add.at(unseated, each.items, marks(place))
+    for each, mark in zip(categories, marks, strict=True):
+        np.add.at(unseated, each.items, mark)
+    if groups is not None:
+        unseated += mix(groups[:size].astype(np.uint64)) * (unseated != 0)
     keys = unseated.copy()
-    seats: list[Keys | None] = []
-    for place, each in enumerate(categories):
-        if each.raters is None:
-            seats.append(None)
-            continue
-        mark = marks(place)
-        habits = np.zeros(int(each.raters.max(initial=0)) + 1, dtype=np.uint64)
-        np.add.at(habits, each.raters, _mix(unseated[each.items] ^ mark))
-        seat = np.argsort(np.argsort(habits)).astype(np.uint64)[each.raters]
-        np.add.at(keys, each.items, _mix(mark + seat))
+    seats: list[Ints | None] = []
+    for each, mark in zip(categories, marks, strict=True):
+        seat = None
+        if each.raters is not None:
+            habits = np.zeros(int(each.raters.max(initial=0)) + 1, dtype=np.uint64)
+            np.add.at(habits, each.raters, mix(unseated[each.items] ^ mark))
+            seat = np.argsort(np.argsort(~habits))
+            np.add.at(keys, each.items, mix(mark + seat.astype(np.uint64)[each.raters]))
         seats.append(seat)
     return keys, seats
 
 
-def _mix(bits: Keys) -> Keys:
-    """The SplitMix64 finaliser."""
-    bits = bits + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
+def _marks(scores: Floats, salt: int) -> Keys:
+    # Adding zero turns -0.0 into 0.0.
+    bits = np.add(scores, 0.0, dtype=np.float64).view(np.uint64)
+    return mix(bits + np.uint64(salt * 0x51ED27))
 
 
-def _rows_of(items: Ints, chosen: Ints, size: int) -> tuple[Ints, Ints]:
-    """The rows that belong to the distinct `chosen` items, and each row's place in `chosen`."""
+def _rows_of(given: Scores, seat: Ints | None, chosen: Ints, size: int) -> tuple[Ints, Ints]:
+    """The rows of the `chosen` items, and each one's place in `chosen`, sorted by that place.
+
+    An item's rows go by seat or else by score, so that the input's order cannot reach even the
+    last digit of a sum.
+    """
     place = np.full(size, -1)
     place[chosen] = np.arange(len(chosen))
-    places = place[items]
+    places = place[given.items]
     rows = np.flatnonzero(places >= 0)
-    return rows, places[rows]
+    places = places[rows]
+    if seat is None or given.raters is None:
+        within = (_marks(given.scores[rows], 0) >> np.uint64(32)).astype(np.int64)
+    else:
+        within = seat[given.raters[rows]]
+    order = np.argsort(places << 32 | within)
+    return rows[order], places[order]
 
 
-def _rows_of_models(items: Ints, seat: Keys | None, models: Ints, size: int) -> tuple[Ints, Ints]:
-    """Like `_rows_of`, where items may repeat, and in an order that the input's does not affect."""
-    distinct, which = np.unique(models, return_inverse=True)
-    rows, places = _rows_of(items, distinct, size)
-    rows = rows[np.lexsort((places,) if seat is None else (seat[rows], places))]
-    lengths = np.bincount(places, minlength=len(distinct))
-    copies = np.repeat(np.arange(len(models)), lengths[which])
-    within = np.arange(len(copies)) - np.searchsorted(copies, copies)
-    return rows[(np.cumsum(lengths) - lengths)[which][copies] + within], copies
+def _copies(items: Ints, models: Ints) -> tuple[Ints, Ints]:
+    """For each model in turn, its positions in the sorted `items`, and the model's own number."""
+    starts = np.searchsorted(items, models)
+    lengths = np.searchsorted(items, models, side="right") - starts
+    copies = np.repeat(np.arange(len(models)), lengths)
+    return np.arange(len(copies)) + (starts - np.cumsum(lengths) + lengths)[copies], copies
 
 
 def _tally(given: Scores) -> tuple[Floats, Floats]:

@@ -1,21 +1,49 @@
-"""Imagined items, which let a resample hold what a small sample happened to miss."""
+"""Imagined items, which let a resample hold what a small sample happened to miss.
+
+A pilot that saw no gross slip, or no agreement on a rare level, cannot resample one, and its
+plain bootstrap interval is too narrow. The weights below were chosen by simulation, and
+tests/benchmarks/coverage.py checks them.
+"""
 
 import numpy as np
 
 from secondpass.stats.arrays import Floats, Ints
 
 IMAGINED = 256
-AGREEING = 1.0
-DISAGREEING = 0.5
-
-
-def imagined_mass(count: int) -> Floats:
-    """The weight, in items, of each of `count` imagined items: even ones agree, odd ones do not."""
-    return np.tile([AGREEING, DISAGREEING], count // 2) / (count // 2)
+AGREEING = 1.5
+DISAGREEING = 0.6
+IMAGINED_MASS = np.tile([AGREEING, DISAGREEING], IMAGINED // 2) / (IMAGINED // 2)
+"""The weight of each imagined item, where a real one has 1. Even ones agree; odd ones do not."""
 
 
 def imagine(items: Ints, tally: Floats, rng: np.random.Generator) -> Ints:
-    """A level for each rating of the imagined `items`, given the real scores' tally by level."""
-    shares = (tally + 1 / len(tally)) / (tally.sum() + 1)
-    common = rng.choice(len(tally), IMAGINED, p=shares)[items]
-    return np.where(items % 2, rng.choice(len(tally), len(items), p=shares), common)
+    """A level for each rating of the imagined `items` (sorted), from the real tally by level."""
+    shares = _shares(tally)
+    ends = np.cumsum(shares)
+
+    def level_at(points: Floats) -> Ints:
+        return np.minimum(np.searchsorted(ends, points, side="right"), np.flatnonzero(shares)[-1])
+
+    # Evenly spaced points give every level its due, whatever the seed.
+    common = level_at((np.arange(IMAGINED) // 2 + rng.random()) / (IMAGINED // 2))[items]
+    levels = np.where(items % 2, level_at(rng.random(len(items))), common)
+
+    # Where an odd item's ratings happen to be alike, one of them moves to another level.
+    starts = np.flatnonzero(np.diff(items, prepend=-1))
+    alike = np.minimum.reduceat(levels, starts) == np.maximum.reduceat(levels, starts)
+    chosen = starts + rng.integers(np.diff(starts, append=len(items)))
+    moved = chosen[alike & (items[starts] % 2 == 1)]
+    own = shares[levels[moved]]
+    points = rng.random(len(moved)) * (1 - own)
+    levels[moved] = level_at(points + own * (points >= ends[levels[moved]] - own))
+    return levels
+
+
+def _shares(tally: Floats) -> Floats:
+    """The square root lifts rare levels. Of the unused ends, only the nearest level is reached."""
+    used = np.flatnonzero(tally)
+    near = np.zeros(len(tally))
+    near[max(used[0] - 1, 0) : used[-1] + 2] = 1
+    heights = np.sqrt(tally + near / near.sum())
+    shares: Floats = heights / heights.sum()
+    return shares

@@ -57,13 +57,17 @@ def kappas(tables: Ints | Floats, values: Values, *, weights: Weights = "quadrat
     counts = np.asarray(tables, dtype=float)
     expected = ((counts.sum(axis=-1) @ apart) * counts.sum(axis=-2)).sum(axis=-1)
     observed = counts.sum(axis=(-2, -1)) * np.tensordot(counts, apart, 2)
-    return divide(expected - observed, expected)
+    # One item gives no kappa; a table of probabilities also adds up to 1, and does.
+    lone = np.issubdtype(tables.dtype, np.integer) & (counts.sum(axis=(-2, -1)) == 1)
+    return divide(expected - observed, expected * ~lone)
 
 
 def exact_kappa(table: Ints, values: Values, *, weights: Weights = "quadratic") -> Fraction | None:
     """Kappa of one table as a ratio of whole numbers, with `values` read as their decimal text."""
-    apart, counts = _whole_distances(values, weights), table.astype(object)
-    expected = counts.sum(axis=1) @ apart @ counts.sum(axis=0)
+    used = np.flatnonzero(table.sum(axis=0) + table.sum(axis=1))
+    counts = table[np.ix_(used, used)].astype(object)
+    apart = _whole_distances(np.asarray(values)[used], weights)
+    expected = counts.sum(axis=1) @ apart @ counts.sum(axis=0) if table.sum() > 1 else 0
     return 1 - Fraction(counts.sum() * (counts * apart).sum(), expected) if expected else None
 
 
