@@ -55,7 +55,8 @@ def weighted_kappa(
             raise InputError(f"{weights} kappa needs levels. List them as scale=[low, ..., high].")
         return continuous_kappa(first, second, how=how)
     both = ~np.isnan(first + second)
-    table = count_table(*(level_index(side[both], values) for side in (first, second)), len(values))
+    of_a, of_b = level_index(first[both], values), level_index(second[both], values)
+    table = count_table(of_a, of_b, len(values))
     return table_kappa(table, values, weights=weights, how=how)
 
 

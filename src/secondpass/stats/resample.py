@@ -198,6 +198,7 @@ def _rows_of(given: Scores, seat: Ints | None, chosen: Ints, size: int) -> tuple
     places = place[given.items]
     rows = np.flatnonzero(places >= 0)
     places = places[rows]
+    within: Ints
     if seat is None or given.raters is None:
         within = (_marks(given.scores[rows], 0) >> np.uint64(32)).astype(np.int64)
     else:

@@ -22,7 +22,7 @@ def imagine(items: Ints, tally: Floats, rng: np.random.Generator) -> Ints:
     ends = np.cumsum(shares)
 
     def level_at(points: Floats) -> Ints:
-        return np.minimum(np.searchsorted(ends, points, side="right"), np.flatnonzero(shares)[-1])
+        return np.searchsorted(ends[: np.flatnonzero(shares)[-1]], points, side="right")
 
     # Evenly spaced points give every level its due, whatever the seed.
     common = level_at((np.arange(IMAGINED) // 2 + rng.random()) / (IMAGINED // 2))[items]
