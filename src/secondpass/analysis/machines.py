@@ -1,25 +1,121 @@
-"""Is a machine as good as a second person?"""
+"""Is a machine as good as a second person? It is held against people on the same responses."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
 
+import numpy as np
 import pandas as pd
 
+from secondpass.analysis.machines_figures import figures_of, groups_of, levels_of, stability_of
+from secondpass.analysis.machines_gates import checks_of, verdict_of
+from secondpass.analysis.machines_results import Check, MachineResult, MachineVerdict
+from secondpass.analysis.machines_sample import Sample, State, samples
+from secondpass.analysis.machines_scales import outside
+from secondpass.errors import counted
 from secondpass.protocol.model import Protocol
+from secondpass.stats.draws import Resampling
 
-
-@dataclass(frozen=True, kw_only=True)
-class MachineResult:
-    machine: str
-    category: str
-    verdict: str | None
-
-    @property
-    def falls_short(self) -> bool:
-        return self.verdict != "meets"
+__all__ = ["MachineResult", "judge"]
 
 
 def judge(
     protocol: Protocol, ratings: pd.DataFrame, items: pd.DataFrame | None
 ) -> tuple[MachineResult, ...]:
     """Each machine in each category. `ratings` are of one version, humans and machines alike."""
-    return ()
+    if not protocol.machines.names:
+        return ()
+    results = [judge_sample(protocol, each) for each in samples(protocol, ratings, items)]
+    return expected_of(protocol, results)
+
+
+def expected_of(protocol: Protocol, results: list[MachineResult]) -> tuple[MachineResult, ...]:
+    """The results by machine. Silence in a category counts, unless it is optional or a metric's."""
+    kept = []
+    for machine in protocol.machines.names:
+        own = [each for each in results if each.machine == machine]
+        scales = {each.scale for each in own if each.failures.all_rows}
+        for each in own:
+            optional = protocol.rubric.categories[each.category].optional
+            if each.failures.all_rows or not scales or not (optional or scales == {"own"}):
+                kept.append(each)
+    return tuple(kept)
+
+
+def resampling_of(protocol: Protocol) -> Resampling:
+    return Resampling(resamples=protocol.resamples, seed=protocol.seed, interval=protocol.interval)
+
+
+def judge_sample(protocol: Protocol, sample: Sample) -> MachineResult:
+    rules, how = protocol.machines, resampling_of(protocol)
+    figures, dsm = figures_of(sample, how)
+    failures = sample.failures(sample.held)
+    groups = groups_of(sample, dsm, rules.min_group, how)
+    verdict: MachineVerdict | None = None
+    checks: tuple[Check, ...] = ()
+    problems: tuple[str, ...]
+    if obstacle := _obstacle(protocol, sample):
+        problems, reason = obstacle[:1], obstacle[1]
+    else:
+        target = protocol.targets_of(sample.category).weighted_kappa
+        ordered = sample.scale.level != "nominal"
+        checks = checks_of(figures, failures, groups, rules, target=target, ordered=ordered)
+        verdict, problems, reason = verdict_of(checks, groups)
+    scale: Literal["rubric", "own"] = "own" if sample.own_scale else "rubric"
+    return MachineResult(
+        **vars(figures),
+        machine=sample.machine,
+        category=sample.category,
+        label=protocol.rubric.label_of(sample.category),
+        verdict=verdict,
+        problems=problems,
+        reason=reason,
+        scale=scale,
+        held_out=rules.held_out is not None,
+        kappa_drop=rules.gates.kappa_drop,
+        kappa_guide=rules.gates.kappa_guide,
+        failure_rate=failures.rate,
+        failures=failures,
+        stability=stability_of(sample, how),
+        groups=groups,
+        checks=tuple(replace(c, problem="") if c.outcome == "clear" else c for c in checks),
+        levels=levels_of(sample),
+        notes=tuple(_notes(sample)),
+    )
+
+
+def _obstacle(protocol: Protocol, sample: Sample) -> tuple[str, str] | None:
+    """Why no verdict can be given, briefly and in full."""
+    column = protocol.machines.held_out
+    if (sample.runs[0].state == State.MISSING).all():
+        return "no scores", (
+            "The machine has no scores in this category. Supply them, or list the categories that "
+            "it is meant to score under machines.categories."
+        )
+    if not sample.held.any():
+        return "nothing held out", f'The column "{column}" marks no scored response as held out.'
+    if sample.own_scale:
+        return "not on the rubric's scale", (
+            f"It is read as a metric with a scale of its own, because {sample.own_scale}. Kappa "
+            "and the gates would mean nothing, so it gets a rank correlation. For a verdict, map "
+            "it to the rubric's scale on other responses. machines.scales states which it is."
+        )
+    if not sample.double_scored:
+        return "no double-scored human sample", (
+            f"There is no double-scored human sample: no {'held-out ' * bool(column)}response has "
+            "scores from two people, so there is no human agreement to hold the machine against. "
+            "Have a second person score a random sample of the responses."
+        )
+    return None
+
+
+def _notes(sample: Sample) -> Iterator[str]:
+    run = sample.runs[0]
+    if off := np.count_nonzero(run.state[sample.held] == State.OFF_SCALE):
+        yield (
+            f"{counted(int(off), 'value')} off the scale {sample.scale}: counted as failing to "
+            "score, and left out of the other figures."
+        )
+    over = 0 if sample.own_scale else outside(run.scores[sample.held], sample.scale).sum()
+    if over:
+        yield f"{counted(int(over), 'score')} a little past the scale's ends: used as given."
