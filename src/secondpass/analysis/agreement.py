@@ -1,10 +1,19 @@
 """How well people agree: one measurement for retests, two raters, panels and pools."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from secondpass.analysis.results import Agreement
+from secondpass.analysis import raters
+from secondpass.analysis.categories import category_result, pooled_result
+from secondpass.analysis.compared import FEW, Comparison, among, compare
+from secondpass.analysis.disagreements import code_counts, largest
+from secondpass.analysis.groups import MOST_GROUPS, columns_of, group_results, grouping
+from secondpass.analysis.machines import judge
+from secondpass.analysis.results import Agreement, CategoryResult, GroupResult
+from secondpass.errors import counted
 from secondpass.protocol.model import Protocol
 
 
@@ -16,4 +25,99 @@ def measure(
     hidden: Set[str] = frozenset(),
     blind: bool = False,
 ) -> Agreement:
-    raise NotImplementedError
+    """Every figure for the ratings of one version of the anchors, machines' included.
+
+    `hidden` items count in the coefficients and appear in no list or table of scores. `blind`
+    hides every item in that way, and withholds any figure that rests on very few.
+    """
+    comparison = compare(protocol, ratings, hidden=hidden, blind=blind)
+    results = [category_result(protocol, comparison, name) for name in protocol.rubric.categories]
+    counting = [each for each in results if not each.quarantined]
+    pooled = pooled_result(protocol, comparison, counting)
+    everything = pooled_result(protocol, comparison, results) if counting != results else None
+    ranked = sorted(results, key=_divergence)
+    listed, own, total = largest(comparison, [each.category for each in ranked])
+    groups, passed_over = _groups(protocol, comparison, items)
+    return Agreement(
+        name=protocol.name,
+        design=comparison.design,
+        interim=blind,
+        assumptions=(*_assumptions(protocol, comparison), *passed_over),
+        interval=protocol.interval,
+        resamples=protocol.resamples,
+        seed=protocol.seed,
+        sides=_sides(comparison),
+        people=comparison.people,
+        categories=tuple(replace(each, largest=own[each.category]) for each in ranked),
+        pooled=pooled,
+        pooled_with_quarantined=everything,
+        disagreements=listed,
+        disagreements_total=total,
+        sealed=len(hidden),
+        raters=raters.rater_results(comparison),
+        rater_pairs=raters.rater_pairs(comparison, pooled.categories),
+        stability=raters.stability(comparison),
+        groups=groups,
+        codes=tuple(code_counts(comparison)),
+        machines=judge(protocol, ratings, items),
+    )
+
+
+def _divergence(result: CategoryResult) -> tuple[bool, float]:
+    return result.estimate.value is None, result.estimate.value or 0.0
+
+
+def _sides(comparison: Comparison) -> tuple[str, ...]:
+    if comparison.design == "retest":
+        return tuple(f"pass {number}" for number in comparison.passes)
+    return comparison.people if comparison.sided else ()
+
+
+def _groups(
+    protocol: Protocol, comparison: Comparison, items: pd.DataFrame
+) -> tuple[tuple[GroupResult, ...], list[str]]:
+    """The groups' figures, and a sentence for each column that gives none."""
+    results: list[GroupResult] = []
+    passed_over = []
+    for by in protocol.by:
+        if not {"item", *columns_of(by, items)} <= set(items):
+            passed_over.append(f'There are no figures by "{by}": the items have no such column.')
+            continue
+        groups, labels = grouping(by, items, comparison.item_names)
+        if len(labels) > MOST_GROUPS:
+            passed_over.append(
+                f'There are no figures by "{by}": it makes more than {MOST_GROUPS} groups.'
+            )
+            continue
+        results += group_results(protocol, comparison, by, groups, labels)
+    return tuple(results), passed_over
+
+
+def _assumptions(protocol: Protocol, comparison: Comparison) -> Iterator[str]:
+    retest, (first, second) = comparison.design == "retest", comparison.passes
+    if retest and len(comparison.people) > 1:
+        yield (
+            "Each rater is compared with themselves, and their pairs of passes are counted "
+            "together: an item that two raters scored twice counts twice."
+        )
+    if not retest and comparison.repeats:
+        yield (
+            "Where a rater scored an item more than once, only the earliest pass is compared with "
+            "other raters. The repeat measures that rater's stability."
+        )
+    ratings = comparison.ratings
+    later = ratings["pass"].to_numpy() > second
+    if comparison.repeats and later.any():
+        unused = np.count_nonzero(later & ~among(ratings["rater"], protocol.machines.names))
+        if unused:
+            yield (
+                f"Pass {first} is compared with pass {second}; that comparison leaves out "
+                f"{counted(int(unused), 'score')} from later passes."
+            )
+    if not comparison.sided and not raters.has_pairs(comparison):
+        yield "There are too many pairs of raters to list; each rater is shown against partners."
+    if comparison.secret.any() and (protocol.by or not comparison.sided):
+        yield (
+            f"A figure for a group or a rater leaves out sealed items where fewer than {FEW} of "
+            "them would count in it, since it could give their scores away."
+        )

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
+from secondpass.analysis.machines import MachineResult
 from secondpass.protocol.scale import Level
 from secondpass.result import UNLISTED, Result
 from secondpass.stats.estimate import Estimate
@@ -67,11 +68,12 @@ class Dominant:
 class Confusion:
     """Pairs of scores: a row for each level of the first side, a column for each of the second.
 
-    Among more than two raters there are no sides, so each pair is counted both ways round.
+    Among more than two raters there are no sides, so the table is symmetric and each item
+    adds 1 to it in all.
     """
 
     levels: tuple[str, ...]
-    counts: tuple[tuple[int, ...], ...]
+    counts: tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class Decision:
 
 @dataclass(frozen=True, kw_only=True)
 class CategoryResult(Figures):
-    """`bias` is the second side's mean less the first's. `anchors` are for the page alone."""
+    """`bias` is the second side's mean less the first's. `anchors` and `largest` serve the page."""
 
     category: str
     label: str
@@ -110,6 +112,7 @@ class CategoryResult(Figures):
     dominant: Dominant | None
     confusion: Confusion | None
     anchors: Mapping[str, str] = field(metadata=UNLISTED)
+    largest: tuple["Disagreement", ...] = field(default=(), metadata=UNLISTED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -231,7 +234,7 @@ class Agreement(Result):
     stability: tuple[Stability, ...] = ()
     groups: tuple[GroupResult, ...] = ()
     codes: tuple[CodeCount, ...] = ()
-    machines: tuple[Any, ...] = ()
+    machines: tuple[MachineResult, ...] = ()
 
     @property
     def flagged(self) -> tuple[CategoryResult, ...]:
@@ -241,7 +244,7 @@ class Agreement(Result):
     @property
     def falls_short(self) -> bool:
         """Whether `--strict` exits with 1."""
-        return bool(self.flagged) or any(each.verdict != "meets" for each in self.machines)
+        return bool(self.flagged) or any(each.falls_short for each in self.machines)
 
     def category(self, name: str) -> CategoryResult:
         """One category's figures, by its id."""

@@ -91,6 +91,7 @@ class Table:
     """Also a CSV file, a frame and an SQL table, each called `name` and each with every row.
 
     A page shows the first `page_rows` and a terminal the first `terminal_rows`; with 0, none.
+    `footer` rows, such as a total, are only shown. `unshown` rows are only in files and frames.
     """
 
     name: str
@@ -100,6 +101,8 @@ class Table:
     note: str = ""
     page_rows: int = 200
     terminal_rows: int = 20
+    footer: Sequence[Mapping[str, Any]] = ()
+    unshown: Sequence[Mapping[str, Any]] = ()
 
     def shown(self, *, terminal: bool = False) -> "Table":
         """The columns and rows that there is room for, with a note of those left out."""
@@ -107,13 +110,14 @@ class Table:
         rows = self.rows[: self.terminal_rows if terminal else self.page_rows]
         cut = f"The first {len(rows):,} of {len(self.rows):,} rows. " * (len(rows) < len(self.rows))
         columns = [column for column in self.columns if column.reach in reach]
-        return replace(self, columns=columns, rows=rows, note=(cut + self.note).strip())
+        note = (cut + self.note).strip()
+        return replace(self, columns=columns, rows=rows, note=note, unshown=())
 
     def to_frame(self) -> pd.DataFrame:
         """An estimate becomes three columns: `key`, `key_low` and `key_high`."""
         data: dict[str, Any] = {}
         for column in self.columns:
-            cells = [row.get(column.key) for row in self.rows]
+            cells = [row.get(column.key) for row in (*self.rows, *self.unshown)]
             values = [cell.value if isinstance(cell, Marked) else cell for cell in cells]
             if column.kind != "estimate":
                 data[column.key] = pd.Series(values, dtype=_dtype(column, values))
@@ -154,7 +158,25 @@ class HeatMap:
     note: str = ""
 
 
-Block = Text | Bullets | Facts | Code | Figure | Table | HeatMap
+@dataclass(frozen=True)
+class View:
+    """Who gave a score, the anchor text that it stands for, and their note."""
+
+    who: str
+    score: str
+    anchor: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Contrasts:
+    """Items, each with its scores side by side. Shown on pages only."""
+
+    title: str
+    entries: Sequence[tuple[str, Sequence[View]]]
+
+
+Block = Text | Bullets | Facts | Code | Figure | Table | HeatMap | Contrasts
 
 
 @dataclass(frozen=True)

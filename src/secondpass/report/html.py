@@ -1,11 +1,16 @@
 """Pages in a browser. Templates escape everything that they are given."""
 
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from secondpass.report.blocks import tone_of
+from secondpass import __version__
+from secondpass.errors import printable
+from secondpass.report.blocks import Block, Bullets, Contrasts, Facts, HeatMap, Table, tone_of
 
 
 @cache
@@ -17,10 +22,35 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["kind"] = _kind
     environment.filters["tone"] = tone_of
+    environment.filters["runs"] = _runs
+    environment.filters["sentences"] = lambda text: re.split(r"(?<=\.) (?=\S)", text, maxsplit=1)
+    environment.filters["interval"] = lambda text: text.partition(" [")
+    environment.globals["version"] = __version__
     return environment
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+    return printable(_environment().get_template(template).render(**values))
+
+
+def _kind(block: Block) -> str:
+    return type(block).__name__
+
+
+def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
+    """The blocks that have something to show, with neighbours of one kind together."""
+    return [(kind, list(run)) for kind, run in groupby(_visible(blocks), _kind)]
+
+
+def _visible(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        match block:
+            case Table() if not (block.rows and block.page_rows):
+                continue
+            case Bullets() | Facts() | Contrasts() if not block.entries:
+                continue
+            case HeatMap() if not block.cells:
+                continue
+        yield block

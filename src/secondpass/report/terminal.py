@@ -29,7 +29,7 @@ def renderable(
 
 def as_text(title: str, answer: Text, sections: Sequence[Section], badges: Sequence[Text]) -> str:
     out = io.StringIO()
-    Console(file=out, width=110, force_jupyter=False).print(
+    Console(file=out, width=100, force_jupyter=False).print(
         renderable(title, answer, sections, badges)
     )
     return out.getvalue().rstrip()
@@ -80,7 +80,7 @@ def _table(table: Table) -> Iterator[RenderableType]:
             no_wrap=not words,
             overflow="fold",
         )
-    for row in table.rows:
+    for row in (*table.rows, *table.footer):
         cells = ((column, row.get(column.key)) for column in table.columns)
         grid.add_row(*(_toned(Text(column.text(cell), tone_of(cell))) for column, cell in cells))
     yield grid

@@ -1,11 +1,120 @@
 """What `agree` shows, and the heart of a study's report."""
 
+from collections.abc import Iterator
+
 from secondpass.analysis.results import Agreement
-from secondpass.report.blocks import Section, Text
+from secondpass.errors import counted
+from secondpass.report.blocks import Block, Bullets, Figure, Heat, HeatMap, Section, Text
+from secondpass.report.charts import Row, interval_plot
 from secondpass.report.page import Page
+from secondpass.report.pages import agreement_tables as tables
+from secondpass.report.pages import agreement_words as words
+from secondpass.report.pages.agreement_raters import coefficient_heat, rater_sections
+from secondpass.report.pages.agreement_scores import score_sections
+from secondpass.report.pages.machines import machine_answer, machine_sections
 from secondpass.result import layout
+
+_MOST_PLOTTED = 40
 
 
 @layout.register
 def agreement_page(result: Agreement) -> Page:
-    return Page(result.name, Text(""), [Section("Limits", [])])
+    """The first section holds the main table, and the last one the limits."""
+    sections = [
+        Section("Agreement by category", list(_overview(result)), terminal=True),
+        *machine_sections(result.machines),
+        *rater_sections(result),
+        *_particulars(result),
+        *score_sections(result),
+    ]
+    if any(each.n for each in result.categories):
+        more = [*tables.coefficient_tables(result), tables.target_table(result.categories)]
+        sections.append(Section("Other coefficients", more, folded=True))
+    if result.assumptions:
+        assumed = Bullets([Text(each) for each in result.assumptions])
+        sections.append(Section("What was assumed", [assumed], terminal=True))
+    sections.append(Section("Limits", [Bullets(list(words.limits(result)))]))
+    return Page(result.name, _answer(result), sections, list(_badges(result)))
+
+
+def _answer(result: Agreement) -> Text:
+    people = words.answer(result)
+    if not result.machines:
+        return people
+    machines = machine_answer(result.machines)
+    if not result.people:
+        return machines
+    tone = "bad" if result.flagged else machines.tone
+    return Text(f"{machines.text} Among the people: {people.text}", tone)
+
+
+def _badges(result: Agreement) -> Iterator[Text]:
+    raters = len(result.people)
+    designs = {
+        "retest": "Retest" + f" of {raters:,} raters" * (raters > 1),
+        "two_raters": "Two raters",
+        "panel": f"Panel of {raters:,}",
+        "pool": f"Pool of {counted(raters, 'rater')}",
+    }
+    if raters:
+        yield Text(designs[result.design], "muted")
+    if result.exploratory:
+        yield Text("Exploratory", "warn")
+    if result.interim:
+        yield Text("Interim", "warn")
+
+
+def _overview(result: Agreement) -> Iterator[Block]:
+    if any(each.estimate.value is not None for each in result.categories):
+        caption = (
+            f"{words.headline_name(result).capitalize()} with its 95% interval: 1 is perfect "
+            "agreement and 0 is chance. A cross marks a category under a target, and a square "
+            "one in quarantine. Where the interval spans the dashed line, the reading is in doubt."
+        )
+        yield Figure("agreement", caption, lambda: _plot(result))
+    yield from tables.category_tables(result)
+    yield Bullets(list(words.remarks(result)))
+
+
+def _plot(result: Agreement) -> str:
+    ranked = sorted(result.categories, key=lambda each: each.quarantined)[:_MOST_PLOTTED]
+    rows = [
+        Row(
+            each.label,
+            [each.estimate],
+            each.target,
+            "muted" if each.quarantined else words.reading(each).tone,
+        )
+        for each in ranked
+    ]
+    if len(result.pooled.categories) > 1:
+        rows.append(Row("Pooled", [result.pooled.estimate], result.pooled.target))
+    return interval_plot(rows, axis=words.headline_name(result).capitalize())
+
+
+def _particulars(result: Agreement) -> Iterator[Section]:
+    """Sections that only some studies have."""
+    if any(each.decision for each in result.categories):
+        yield Section("Pass or fail", [tables.decision_table(result.categories)], terminal=True)
+    if result.groups:
+        blocks: list[Block] = [*_group_maps(result), tables.group_table(result)]
+        yield Section("By group", blocks, terminal=True)
+    if result.codes:
+        yield Section("Codes", [tables.code_table(result)], terminal=True)
+
+
+def _group_maps(result: Agreement) -> Iterator[HeatMap]:
+    categories = [each for each in result.categories if each.n][:_MOST_PLOTTED]
+    for column in dict.fromkeys(each.column for each in result.groups):
+        cells = {
+            (each.group, each.category): coefficient_heat(
+                each.estimate.value, each.target, f"{each.estimate} on {counted(each.n, 'item')}"
+            )
+            for each in result.groups
+            if each.column == column
+        }
+        groups = sorted({group for group, _ in cells})
+        grid = [[cells.get((g, each.category), Heat("")) for each in categories] for g in groups]
+        title = f"{words.headline_name(result).capitalize()} by {column}"
+        labels = [each.label for each in categories]
+        yield HeatMap(title, groups, labels, grid, note="Red is under the target.")

@@ -1,0 +1,294 @@
+"""Whose scores are compared with whose: people's ratings as sorted integer arrays.
+
+Items and raters are numbered in the order of their names, so nothing that follows depends on the
+order of the rows.
+"""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from secondpass.analysis.results import Design
+from secondpass.protocol.model import Protocol
+from secondpass.protocol.scale import Scale
+from secondpass.stats import tables
+from secondpass.stats.arrays import Floats, Ints
+from secondpass.stats.pooled import Pairs
+from secondpass.stats.resample import Scores
+
+Mask = NDArray[np.bool_]
+FEW = 5
+"""A figure on fewer items than this could give their scores away."""
+_PANEL_FILL = 0.8
+_CELLS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True, kw_only=True)
+class Marks:
+    """One category's scores, with those that are compared side by side under one `unit`.
+
+    A unit is an item or, in a retest, one rater's item. `rows` are places in the ratings frame.
+    `sided` says that a unit has at most a first and a second score, in that order.
+    """
+
+    scale: Scale
+    sided: bool
+    rows: Ints
+    units: Ints
+    items: Ints
+    raters: Ints
+    scores: Floats
+
+    def where(self, keep: Mask | Ints) -> "Marks":
+        if keep.dtype == bool and keep.all():
+            return self
+        names = ("rows", "units", "items", "raters", "scores")
+        return replace(self, **{name: getattr(self, name)[keep] for name in names})
+
+    def of_units(self, keep: Mask) -> "Marks":
+        return self if keep.all() else self.where(np.repeat(keep, self.sizes))
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.flatnonzero(_changes(self.units))
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.starts, append=len(self.units))
+
+    @property
+    def n(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def paired(self) -> "Marks":
+        """The units that have at least two scores."""
+        return self.of_units(self.sizes > 1)
+
+    @cached_property
+    def twos(self) -> bool:
+        return bool((self.sizes == 2).all())
+
+    @property
+    def values(self) -> tuple[float, ...] | None:
+        return None if self.scale.continuous else self.scale.values
+
+    @cached_property
+    def levels(self) -> Ints:
+        return tables.level_index(self.scores, self.scale.values).astype(np.int16)
+
+    def totals(self, terms: Floats | Mask) -> Floats:
+        """The sum of a term over each unit's scores."""
+        amounts = np.asarray(terms, dtype=float)
+        return amounts[::2] + amounts[1::2] if self.twos else np.add.reduceat(amounts, self.starts)
+
+    def alike(self) -> Floats:
+        """For each score, the share of its unit's other scores that equal it."""
+        width = len(self.scale.values)
+        cells = pd.factorize(self.units.astype(np.int64) * width + self.levels)[0]
+        return (np.bincount(cells)[cells] - 1) / np.repeat(self.sizes - 1, self.sizes)
+
+    @cached_property
+    def table(self) -> Ints | Floats:
+        """Pairs of scores by level. Without sides it is symmetric, and each unit adds 1 in all."""
+        width = len(self.scale.values)
+        if self.twos:
+            table = tables.count_table(self.levels[::2], self.levels[1::2], width)
+            return table if self.sided else (table + table.T) / 2
+        total = np.zeros((width, width))
+        for sizes, counts in self._level_counts(width):
+            weighted = counts / (sizes * (sizes - 1.0))[:, None]
+            total += weighted.T @ counts - np.diag(weighted.sum(axis=0))
+        return total
+
+    def _level_counts(self, width: int) -> Iterator[tuple[Ints, Floats]]:
+        step = _CELLS_AT_ONCE // width
+        for first in range(0, self.n, step):
+            sizes = self.sizes[first : first + step]
+            cells = np.repeat(np.arange(len(sizes)) * width, sizes)
+            cells += self.levels[self.starts[first] :][: len(cells)]
+            counts = np.bincount(cells, minlength=len(sizes) * width)
+            yield sizes, counts.reshape(-1, width).astype(float)
+
+    def as_scores(self) -> Scores:
+        return Scores(
+            items=self.units,
+            scores=self.scores,
+            raters=self.raters,
+            values=self.values,
+            level=self.scale.level,
+        )
+
+    def as_pairs(self) -> Pairs:
+        return Pairs(
+            items=self.units[::2],
+            first=self.scores[::2],
+            second=self.scores[1::2],
+            values=self.values,
+            level=self.scale.level,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """People's ratings, by category.
+
+    `marks` are the scores that the design compares, and `repeats` those of each rater's two passes
+    where that is another matter. `coded` has every entry, with NaN for a code, of the categories
+    that have a code. `secret` says of each item whether its scores must not show.
+    """
+
+    design: Design
+    ratings: pd.DataFrame
+    item_names: pd.Index
+    rater_names: tuple[str, ...]
+    people: tuple[str, ...]
+    passes: tuple[int, int]
+    secret: Mask
+    blind: bool
+    marks: dict[str, Marks]
+    repeats: dict[str, Marks]
+    coded: dict[str, Marks]
+
+    @property
+    def sided(self) -> bool:
+        return self.design in ("retest", "two_raters")
+
+    def shown(self, marks: Marks) -> Marks:
+        return marks.where(~self.secret[marks.items]) if self.secret.any() else marks
+
+    def safe(self, items: Ints, cells: Ints) -> Mask:
+        """Which entries, one per item and cell, may count in a figure for their cell.
+
+        A secret item counts only among enough others. Those left out must be enough too, or
+        taking the cells from the whole would show them.
+        """
+        secret = self.secret[items]
+        if not secret.any():
+            return ~secret
+        exposed = secret & (np.bincount(cells, secret)[cells] < FEW)
+        return ~(secret if 0 < len(np.unique(items[exposed])) < FEW else exposed)
+
+
+def compare(
+    protocol: Protocol, ratings: pd.DataFrame, *, hidden: Set[str], blind: bool
+) -> Comparison:
+    human = ~among(ratings["rater"], protocol.machines.names)
+    item_names, items = _numbered(ratings["item"])
+    rater_names, raters = _numbered(ratings["rater"])
+    passes, scores = ratings["pass"].to_numpy(), ratings["score"].to_numpy()
+    two = _first_two(passes[human])
+    retest = protocol.design == "retest"
+    twice = cache(lambda: _rater_items(items, raters, len(rater_names)))
+    marks, repeats, coded = {}, {}, {}
+    for name, rows in _rows_by_category(protocol, ratings, human):
+        key = items[rows].astype(np.int64) * len(rater_names) + raters[rows]
+        rows = rows[np.argsort(key * (int(passes.max(initial=0)) + 1) + passes[rows])]
+        own = items[rows]
+        every = Marks(
+            scale=protocol.rubric.scale_of(name),
+            sided=retest,
+            rows=rows,
+            units=own,
+            items=own,
+            raters=raters[rows],
+            scores=scores[rows],
+        )
+        first = _changes(every.items) | _changes(every.raters)
+        if retest or not first.all():
+            again = replace(every, units=twice()[rows], sided=True)
+            again = again.where(np.isin(passes[rows], two))
+            repeats[name] = _scored(again).paired
+        entries = again if retest else every.where(first)
+        marks[name] = _scored(entries)
+        if marks[name] is not entries:
+            coded[name] = entries
+    present = _present([each.paired for each in marks.values()], len(rater_names))
+    design = "retest" if retest else _design(protocol, marks, len(present))
+    if design == "two_raters":
+        marks = {name: replace(each, sided=True) for name, each in marks.items()}
+    return Comparison(
+        design=design,
+        ratings=ratings,
+        item_names=item_names,
+        rater_names=tuple(rater_names),
+        people=tuple(rater_names[present]),
+        passes=two,
+        secret=np.full(len(item_names), True) if blind else item_names.isin(list(hidden)),
+        blind=blind,
+        marks=marks,
+        repeats=repeats,
+        coded=coded,
+    )
+
+
+def among(column: pd.Series, names: tuple[str, ...]) -> Mask:
+    """Whether each cell of a categorical column is one of `names`."""
+    found: Mask = column.cat.categories.isin(names)[column.cat.codes.to_numpy()]
+    return found
+
+
+def _changes(sorted_values: Ints) -> Mask:
+    changes = np.ones(len(sorted_values), dtype=bool)
+    np.not_equal(sorted_values[1:], sorted_values[:-1], out=changes[1:])
+    return changes
+
+
+def _numbered(column: pd.Series) -> tuple[pd.Index, Ints]:
+    names, codes = column.cat.categories, column.cat.codes.to_numpy()
+    if names.is_monotonic_increasing:
+        return names, codes.astype(np.int32, copy=False)
+    order = names.argsort()
+    place = np.empty(len(names), dtype=np.int32)
+    place[order] = np.arange(len(names))
+    return names[order], place[codes]
+
+
+def _first_two(passes: Ints) -> tuple[int, int]:
+    used = np.flatnonzero(np.bincount(passes)).tolist()
+    return (used[0], used[1]) if len(used) > 1 else (1, 2)
+
+
+def _rater_items(items: Ints, raters: Ints, width: int) -> Ints:
+    """A number for each rater's item, the same in every category."""
+    if width == 1:
+        return items
+    return np.unique(items.astype(np.int64) * width + raters, return_inverse=True)[1]
+
+
+def _rows_by_category(
+    protocol: Protocol, ratings: pd.DataFrame, human: Mask
+) -> Iterator[tuple[str, Ints]]:
+    names, column = list(protocol.rubric.categories), ratings["category"]
+    places = pd.Index(names).get_indexer(column.cat.categories).astype(np.int16)
+    place = np.where(human, places[column.cat.codes.to_numpy()], np.int16(-1))
+    order = np.argsort(place, kind="stable").astype(np.int32)
+    edges = np.searchsorted(place[order], np.arange(len(names) + 1, dtype=np.int16))
+    return zip(names, np.split(order, edges)[1:-1], strict=True)
+
+
+def _scored(entries: Marks) -> Marks:
+    return entries.where(~np.isnan(entries.scores))
+
+
+def _present(marks: list[Marks], width: int) -> Ints:
+    return np.flatnonzero(sum(np.bincount(each.raters, minlength=width) for each in marks))
+
+
+def _design(protocol: Protocol, marks: dict[str, Marks], present: int) -> Design:
+    """Raters that the protocol names count before they score, so the headline never changes."""
+    raters = max(present, len(protocol.raters))
+    if protocol.design == "window" and not present:
+        return "pool"
+    if raters <= 2:
+        return "two_raters"
+    paired = [each.paired for each in marks.values()]
+    given, possible = (
+        sum(len(each.rows) for each in paired),
+        sum(each.n for each in paired) * raters,
+    )
+    return "panel" if given >= _PANEL_FILL * possible else "pool"
