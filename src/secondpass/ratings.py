@@ -112,3 +112,12 @@ class Reject:
 
 REJECT_COLUMNS = ["file", "row", "column", "value", "problem", "remedy", *KEY]
 """A frame of rejects: `Reject`'s fields, then as much of the rating's key as could be read."""
+
+
+NOON = pd.Timedelta(hours=12, microseconds=1)
+"""The local time at which a bare date is kept; its odd microsecond tells it from a real time."""
+
+
+def date_only(scored_at: pd.Series) -> pd.Series:
+    """Whether each time was given as a bare date."""
+    return (scored_at.dt.microsecond == 1) & (scored_at.dt.second == 0)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
+from decimal import Decimal
 from functools import singledispatch
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Protocol
@@ -56,7 +57,7 @@ class Result:
 
 def plain(value: Any) -> Any:
     """`value` in the types of strict JSON. A field named `pass_` becomes `pass`."""
-    if isinstance(value, float):
+    if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value

@@ -39,6 +39,8 @@ def progress(
     ratings: pd.DataFrame,
     items: Sequence[str],
     categories: Sequence[str] | None = None,
+    *,
+    passes: tuple[int, int] = (1, 2),
 ) -> Progress:
     """How far `ratings`, all of one version, cover `items`. A code counts as an answer."""
     if categories is None:
@@ -48,7 +50,7 @@ def progress(
     item, category = _places(people["item"], items), _places(people["category"], categories)
     counted = (item >= 0) & (category >= 0)
     cell, cells = (item * len(categories) + category)[counted], len(items) * len(categories)
-    slots = _slots(protocol, people[counted], cell, cells)
+    slots = _slots(protocol, people[counted], cell, cells, passes)
     filled = np.stack(list(slots.values()), axis=1)
     short = ~filled.all(axis=1)
     gaps = tuple(
@@ -70,14 +72,14 @@ def _places(column: pd.Series, names: Sequence[str]) -> np.ndarray:
 
 
 def _slots(
-    protocol: Protocol, ratings: pd.DataFrame, cell: np.ndarray, cells: int
+    protocol: Protocol, ratings: pd.DataFrame, cell: np.ndarray, cells: int, passes: tuple[int, int]
 ) -> dict[str, np.ndarray]:
     """For each score that a cell (an item in a category) needs, the cells that have it."""
 
     def has(rows: pd.Series) -> np.ndarray:
         return np.bincount(cell[rows.to_numpy()], minlength=cells) > 0
 
-    rater, passes = ratings["rater"], (1, 2)
+    rater = ratings["rater"]
     if protocol.design == "retest" and len(protocol.raters) > 1:
         return {
             f"pass {n} by {name}": has((rater == name) & (ratings["pass"] == n))

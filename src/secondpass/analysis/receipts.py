@@ -19,6 +19,15 @@ class Receipt:
 
 
 @dataclass(frozen=True)
+class Intake:
+    """Every reading so far, and the first of the rejects that are still open."""
+
+    files: tuple[Receipt, ...]
+    rejects: tuple[Reject, ...]
+    open_rejects: int
+
+
+@dataclass(frozen=True)
 class Ingested(Result):
     """The files read just now, and the first of all the rejects that are still open.
 

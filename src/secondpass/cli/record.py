@@ -1,5 +1,102 @@
-"""Commands."""
+"""The commands that change, check and query the record."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from secondpass.cli.common import JsonOption, StudyArgument, show, working
+
 app = typer.Typer()
+PANEL = "The record"
+_WHICH = "With --correct"
+
+
+@app.command(rich_help_panel=PANEL)
+def amend(
+    study: StudyArgument,
+    reason: Annotated[str, typer.Option(help="Why. Reports show it.", show_default=False)],
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="ITEM", help="Take an item out. Repeatable.")
+    ] = None,
+    withdraw: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take back all that a file gave.")
+    ] = None,
+    correct: Annotated[
+        str | None, typer.Option(metavar="ITEM", help="Correct one stored score of this item.")
+    ] = None,
+    reopen: Annotated[bool, typer.Option("--reopen", help="Undo `close`.")] = False,
+    score: Annotated[
+        str | None, typer.Option(help="The right score.", rich_help_panel=_WHICH)
+    ] = None,
+    category: Annotated[str | None, typer.Option(rich_help_panel=_WHICH)] = None,
+    rater: Annotated[str | None, typer.Option(rich_help_panel=_WHICH)] = None,
+    pass_: Annotated[int | None, typer.Option("--pass", rich_help_panel=_WHICH)] = None,
+    version: Annotated[int | None, typer.Option(rich_help_panel=_WHICH)] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Change a frozen study, on the record.
+
+    With --reason alone, it records your edit of study.yaml or items.csv.
+    """
+    from secondpass.steps.amending import amend
+
+    with working():
+        amended = amend(
+            study,
+            reason=reason,
+            drop=drop or (),
+            withdraw=withdraw,
+            correct=correct,
+            score=score,
+            category=category,
+            rater=rater,
+            pass_=pass_,
+            version=version,
+            reopen=reopen,
+        )
+    show(amended, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def verify(
+    reports: Annotated[Path, typer.Argument(help="A reports folder.", show_default=False)],
+    as_json: JsonOption = False,
+) -> None:
+    """Recompute every published number. Exits with 1 if anything differs."""
+    from secondpass.steps.verifying import verify
+
+    with working():
+        outcome = verify(reports)
+    show(outcome, as_json)
+    if not outcome.verified:
+        raise typer.Exit(1)
+
+
+@app.command(rich_help_panel=PANEL)
+def sql(
+    study: StudyArgument,
+    query: Annotated[str, typer.Argument(help="DuckDB SQL.", show_default=False)],
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Query the study's database; `SHOW TABLES` lists the views."""
+    from secondpass.report.csvs import to_csv
+    from secondpass.steps.querying import sql
+
+    rows = sql(study, query)
+    if as_csv:
+        sys.stdout.buffer.write(to_csv(rows.to_frame()))
+    else:
+        show(rows, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def rebuild(study: StudyArgument, as_json: JsonOption = False) -> None:
+    """Make the database again from the manifest, the log and the archived inputs."""
+    from secondpass.steps.collecting import rebuild
+
+    with working():
+        state = rebuild(study)
+    show(state, as_json)

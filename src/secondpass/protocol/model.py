@@ -73,9 +73,13 @@ class Protocol(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for category in self.exclude_from_headline:
-            if category not in self.rubric.categories:
-                raise ValueError(f"exclude_from_headline: {self.rubric.unknown(category)}")
+        named = {
+            "exclude_from_headline": self.exclude_from_headline,
+            "machines.categories": self.machines.categories,
+        }
+        for key, categories in named.items():
+            if unknown := [name for name in categories if name not in self.rubric.categories]:
+                raise ValueError(f"{key}: {self.rubric.unknown(unknown[0])}")
         if both := set(self.raters) & set(self.machines.names):
             raise ValueError(f'"{min(both)}" is under both raters and machines. Keep one.')
         if self.design == "raters" and len(self.raters) == 1:

@@ -56,7 +56,13 @@ class Record:
     @cached_property
     def protocol(self) -> Protocol:
         """The protocol in force, with the categories that a dataset asked to have excluded."""
-        asked = (name for entry in self.amendments("exclude") for name in entry.data["categories"])
+        taken_back = {entry.data["name"]: entry.number for entry in self.amendments("withdraw")}
+        asked = (
+            category
+            for entry in self.amendments("exclude")
+            if entry.number > taken_back.get(entry.data["name"], 0)
+            for category in entry.data["categories"]
+        )
         excluded = dict.fromkeys([*self.written_protocol.exclude_from_headline, *asked])
         settings = InputSettings.model_validate(last.data if (last := self.last("input")) else {})
         return self.written_protocol.model_copy(

@@ -31,14 +31,17 @@ def item_changes(folder: Folder, record: Record, written: Protocol) -> list[Chan
     return changes
 
 
-def refuse_edits(folder: Folder, record: Record, written: Protocol) -> None:
+def edits(folder: Folder, record: Record, written: Protocol) -> list[str]:
     found = {
         "study.yaml": protocol_changes(record, written),
         "items.csv": item_changes(folder, record, written),
     }
-    edits = [f"{name} was edited after freezing:\n{describe(c)}" for name, c in found.items() if c]
-    if edits:
+    return [f"{name} was edited after freezing:\n{describe(c)}" for name, c in found.items() if c]
+
+
+def refuse_edits(folder: Folder, record: Record, written: Protocol) -> None:
+    if found := edits(folder, record, written):
         raise InputError(
-            "\n".join(edits) + "\nUndo the edit, or put it on the record with "
+            "\n".join(found) + "\nUndo the edit, or put it on the record with "
             f'`secondpass amend {folder.root} --reason "..."`.'
         )

@@ -84,7 +84,7 @@ class Folder:
         data = path.read_bytes()
         manifest, as_kept = Manifest.parse(data), kept.read_bytes() if kept.exists() else data
         if data != as_kept and (was := Manifest.parse(as_kept).document) != manifest.document:
-            changes = describe(differences(_by_item(was), _by_item(manifest.document)))
+            changes = describe(differences(keyed_by_item(was), keyed_by_item(manifest.document)))
             raise InputError(f"manifest.json was edited after freezing:\n{changes}\n{restore}")
         if not manifest.intact:
             raise InputError(f"manifest.json no longer matches its digest. {restore}")
@@ -145,7 +145,7 @@ def by_item(pool: Pool) -> dict[str, dict[str, str]]:
     }
 
 
-def _by_item(document: Any) -> Any:
+def keyed_by_item(document: Any) -> Any:
     """A manifest with its items keyed by id, so that a difference names the item."""
     try:
         return {**document, "items": {entry["item"]: entry["split"] for entry in document["items"]}}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from secondpass.errors import InputError
-from secondpass.steps.folder import Folder, StudyPath
+from secondpass.steps.folder import Folder, StudyPath, read_file
 
 QUIET_SECONDS = 1.0
 _UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp", ".swp"}
@@ -49,15 +49,19 @@ def _name(folder: Folder, path: Path, top: Path) -> str:
     return relative.as_posix().lstrip("/").encode(errors="replace").decode()
 
 
-def is_whole(path: Path) -> bool:
-    """Nothing has the file open for writing, and nothing has changed it for a moment."""
-    before = path.stat()
-    age = time.time() - before.st_mtime
-    if abs(age) < QUIET_SECONDS:
-        time.sleep(QUIET_SECONDS - max(age, 0))
-    after = path.stat()
+def read_whole(path: Path) -> bytes | None:
+    """The file's bytes, or None while it is open for writing or has not yet been still a moment."""
+    try:
+        before = path.stat()
+        data = read_file(path)
+        age = time.time() - before.st_mtime
+        if abs(age) < QUIET_SECONDS:
+            time.sleep(QUIET_SECONDS - max(age, 0))
+        busy, after = _open_for_writing(path), path.stat()
+    except FileNotFoundError:
+        return None
     still = (before.st_size, before.st_mtime_ns) == (after.st_size, after.st_mtime_ns)
-    return still and not _open_for_writing(path)
+    return data if still and not busy else None
 
 
 def _open_for_writing(path: Path) -> bool:

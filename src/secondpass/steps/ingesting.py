@@ -1,16 +1,18 @@
 """`ingest`: read what is new, store the good rows, and account for the rest."""
 
+from collections.abc import Collection
+from hashlib import file_digest
 from pathlib import Path
 
 from secondpass.analysis.receipts import Ingested
 from secondpass.errors import InputError
-from secondpass.files import holds
 from secondpass.protocol.log import Entry
 from secondpass.protocol.record import Record
 from secondpass.steps import inbox, replay
-from secondpass.steps.folder import StudyPath, read_file
+from secondpass.steps.folder import StudyPath
 from secondpass.steps.session import Session, open_study
 from secondpass.store import ledger
+from secondpass.store.scores import earlier_ratings
 
 _CHANGES_READING = ("input", "items", "key", "amend", "rewrite")
 
@@ -38,34 +40,52 @@ def ingest(study: StudyPath, *files: StudyPath) -> Ingested:
         )
 
 
-def note_rosters(session: Session) -> None:
-    """Put a window's new responses and key on the record."""
-    for kind, path, content in session.rosters.changed(session.record):
-        session.attach(kind, path.name, content)
+def note_rosters(session: Session, *, reason: str | None = None) -> bool:
+    """Put a window's new responses and key on the record, and say whether there were any.
+
+    An edit of what has been scored against already is refused without a `reason`.
+    """
+    if session.record.protocol.design != "window":
+        return False
+
+    def scored(items: Collection[str]) -> set[str]:
+        return set(earlier_ratings(session.db, items)["item"])
+
+    changed = session.rosters.changed(session.record, scored, reason=reason)
+    for kind, path, content, edits in changed:
+        amending = {"reason": reason, "changes": edits} if edits else {}
+        session.attach(kind, path.name, content, **amending)
+    return bool(changed)
+
+
+def is_known(session: Session, name: str, path: Path) -> bool:
+    """Whether the file is as it was when it was last read."""
+    last = _last_reading(session.record, name)
+    try:
+        with path.open("rb") as file:
+            return (
+                last is not None and file_digest(file, "sha256").hexdigest() == last.data["sha256"]
+            )
+    except OSError:
+        return False
 
 
 def _take(session: Session, name: str, path: Path, *, asked: bool) -> bool:
     """Store a file unless it is known. False means that it is still being written."""
     last = _last_reading(session.record, name)
-    if asked and last and last.number in session.record.withdrawn:
-        last = None
+    asked_back = asked and last is not None and last.number in session.record.withdrawn
+    if last and last.data["sha256"] and not asked_back and is_known(session, name, path):
+        return True
     try:
-        data = read_file(path)
-        if last and holds(session.folder.private / "inputs" / str(last.data["sha256"]), data):
-            return True
-        if not inbox.is_whole(path) or path.stat().st_size != len(data):
-            return False
-    except FileNotFoundError:
-        return False
+        data = inbox.read_whole(path)
     except InputError as error:
         problem = str(error).replace(str(path), name)
         if not last or last.data.get("problem") != problem:
             session.log("file", {"name": name, "sha256": None, "problem": problem})
         return True
-    digest = session.folder.archive(data)
-    if not last or last.data["sha256"] != digest:
-        _store(session, name, digest, data)
-    return True
+    if data is not None:
+        _store(session, name, session.folder.archive(data), data)
+    return data is not None
 
 
 def _last_reading(record: Record, name: str) -> Entry | None:
@@ -79,7 +99,9 @@ def _store(session: Session, name: str, digest: str, data: bytes) -> None:
         c for c in batch.exclude if c not in session.record.protocol.exclude_from_headline
     ]:
         reason = f"{name} lists them under excludeFromHeadline"
-        session.log("amend", {"action": "exclude", "categories": asked, "reason": reason})
+        session.log(
+            "amend", {"action": "exclude", "name": name, "categories": asked, "reason": reason}
+        )
     session.log("file", {"name": name, "sha256": digest}, batch=batch)
 
 

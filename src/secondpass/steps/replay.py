@@ -1,5 +1,6 @@
 """Applies the log to the database. An entry has the same effect now as in any later rebuild."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from secondpass.analysis.receipts import Receipt
@@ -7,10 +8,12 @@ from secondpass.errors import InputError
 from secondpass.intake.batch import Batch, Expected
 from secondpass.intake.rejects import listed
 from secondpass.protocol.log import Entry
+from secondpass.protocol.model import Protocol
 from secondpass.protocol.record import Record
-from secondpass.ratings import KEY, UNNAMED, Reject, ratings_frame
+from secondpass.ratings import DTYPES, UNNAMED, Reject, ratings_frame
 from secondpass.steps.activity import doing
 from secondpass.steps.folder import Folder
+from secondpass.steps.rewrite_intake import keep_versions_apart
 from secondpass.steps.rosters import Rosters
 from secondpass.store import ledger, scores
 from secondpass.store.database import Connection
@@ -31,9 +34,9 @@ def catch_up(
             batch = last_batch if entry is record.entries[-1] else None
             _store(db, then, entry, batch or _read_again(db, folder, then, rosters, entry))
         elif entry.kind == "amend" and entry.data["action"] == "correct":
-            rating = {name: [entry.data[name]] for name in (*KEY, "score", "code", "scored_at")}
-            source = {"file": [f"amendment {entry.number}"], "noprefill": [entry.data["noprefill"]]}
-            scores.correct_score(db, ratings_frame(rating | source), entry.number)
+            rating = {name: [value] for name, value in entry.data.items() if name in DTYPES}
+            rating["file"] = [f"amendment {entry.number}"]
+            scores.correct_score(db, ratings_frame(rating), entry.number)
         ledger.mark_applied(db, entry)
     return pending
 
@@ -63,23 +66,33 @@ def refused(name: str, problem: str) -> Batch:
     return Batch(ratings_frame(), listed([reject]), read=1)
 
 
-def expected(db: Connection, record: Record, rosters: Rosters) -> Expected:
-    protocol = record.protocol
+def expected_of(protocol: Protocol, seen: Sequence[str] = ()) -> Expected:
+    """What a protocol lets in, whatever the items. `seen` are the raters who have scores."""
     retest, machines = protocol.design == "retest", protocol.machines.names
-    people = protocol.raters or [name for name in scores.rater_names(db) if name not in machines]
-    later_passes = (order.pass_ for each in record.rounds for order in each.orders)
+    people = protocol.raters or [name for name in seen if name not in machines]
     return Expected(
         rubric=protocol.rubric,
         settings=protocol.input,
         study=protocol.name,
-        items={1: rosters.scorable(record), **{each.version: each.items for each in record.rounds}},
+        seed=protocol.seed,
         # Scorers join a window as it goes on.
         raters=(*people, *machines) if protocol.raters and protocol.design != "window" else None,
         default_rater=next(iter(people), UNNAMED) if retest and len(people) <= 1 else None,
-        passes={1, 2, *later_passes} if retest else None,
+        passes={1, 2} if retest else None,
         needs_pass=retest,
         machines=machines,
         timezone=protocol.timezone,
+    )
+
+
+def expected(db: Connection, record: Record, rosters: Rosters) -> Expected:
+    """What a frozen study lets in."""
+    allowed = expected_of(record.protocol, scores.rater_names(db))
+    later_passes = (order.pass_ for each in record.rounds for order in each.orders)
+    return replace(
+        allowed,
+        items={1: rosters.scorable(record), **{each.version: each.items for each in record.rounds}},
+        passes=allowed.passes and {*allowed.passes, *later_passes},
     )
 
 
@@ -90,9 +103,9 @@ def _store(db: Connection, record: Record, entry: Entry, batch: Batch) -> None:
     doing(f"Storing {name}")
     if record.protocol.design == "retest":
         batch = _one_name(db, record, batch)
-    closed = [1] * bool(record.closing) + [each.version for each in record.rounds if each.look]
     earlier = scores.earlier_ratings(db, batch.ratings["item"].cat.categories)
-    batch = settle(batch, earlier, closed=closed)
+    batch = settle(batch, earlier, closed=[1] if record.closing else [])
+    batch = keep_versions_apart(batch, record, entry)
     scores.add_scores(db, batch.ratings, entry.number)
     counts = batch.read, len(batch.ratings), batch.duplicates, len(batch.rejects)
     ledger.add_file(db, entry, Receipt(name, *counts, batch.notes), batch.rejects)

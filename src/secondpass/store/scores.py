@@ -33,7 +33,7 @@ def add_scores(db: Connection, ratings: pd.DataFrame, entry: int) -> None:
 def correct_score(db: Connection, rating: pd.DataFrame, entry: int) -> None:
     """Add the corrected rating. The earlier one stays in the table and no longer counts."""
     add_scores(db, rating, entry)
-    db.execute(statement("queries/supersede_score"), {"entry": entry})
+    db.execute(statement("queries/supersede_score"))
 
 
 def rater_names(db: Connection) -> list[str]:

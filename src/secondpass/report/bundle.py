@@ -1,0 +1,41 @@
+"""The files of a reports folder. `report` writes them, and `verify` makes them again."""
+
+import json
+from importlib.metadata import version
+from typing import Any
+
+from secondpass import __version__
+from secondpass.analysis.evidence import Evidence
+from secondpass.analysis.study import StudyResults
+from secondpass.protocol.log import log_text
+from secondpass.report.csvs import to_csv
+from secondpass.report.dataset import dataset_digest, to_dataset
+from secondpass.report.page import page_of
+
+OWN_NAMES = (
+    *("index.html", "results.json", "tables", "inputs"),
+    *("dataset.csv", "items.csv", "key.csv", "manifest.json", "log.jsonl"),
+)
+
+
+def software() -> dict[str, str]:
+    """What the numbers and the drawings depend on."""
+    return {"secondpass": __version__, **{name: version(name) for name in ("numpy", "matplotlib")}}
+
+
+def bundle(results: StudyResults, evidence: Evidence | None) -> dict[str, bytes]:
+    """Each file by its path. Without `evidence` it is the page and its figures alone."""
+    page = page_of(results)
+    document: dict[str, Any] = {**results.to_dict(), "software": software(), "dataset": None}
+    files = {"index.html": page.to_html().encode()}
+    files |= {f"tables/{name}.csv": to_csv(each.to_frame()) for name, each in page.tables.items()}
+    if evidence:
+        dataset = to_dataset(evidence.ratings, evidence.protocol.rubric)
+        document["dataset"] = {"rows": len(dataset), "digest": dataset_digest(dataset["check"])}
+        files["dataset.csv"] = to_csv(dataset)
+        files["manifest.json"] = evidence.record.manifest.to_text().encode()
+        files["log.jsonl"] = log_text(evidence.record.entries).encode()
+        rosters = {"items.csv": evidence.items, "key.csv": evidence.key}
+        files |= {name: to_csv(table) for name, table in rosters.items() if len(table)}
+    text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
+    return files | {"results.json": f"{text}\n".encode()}

@@ -1,0 +1,55 @@
+"""`status`, `close` and `rebuild`: where a study stands."""
+
+from secondpass.analysis.gaps import progress
+from secondpass.analysis.status import Status, status_of, unfrozen_status
+from secondpass.errors import InputError
+from secondpass.steps import inbox
+from secondpass.steps.drift import edits
+from secondpass.steps.folder import Folder, StudyPath
+from secondpass.steps.ingesting import ingest, is_known
+from secondpass.steps.reporting import is_current
+from secondpass.steps.session import Session, open_study
+from secondpass.store import ledger
+
+
+def status(study: StudyPath) -> Status:
+    """What is done and what comes next. It shows no score."""
+    folder = Folder.at(study)
+    if not folder.frozen:
+        return unfrozen_status(folder.protocol(), str(folder.root))
+    with open_study(study, "status", allow_edits=True) as session:
+        return _status(session)
+
+
+def close(study: StudyPath, *, reason: str = "") -> Status:
+    """Read the inbox one last time, then end collection on the record, with the gaps listed."""
+    if waiting := ingest(study).waiting:
+        raise InputError(f"{waiting[0]} is still being written. Close once it is all there.")
+    with open_study(study, "close") as session:
+        if not session.record.closing:
+            evidence = session.evidence()
+            if evidence.ratings.empty:
+                raise InputError("No score is stored, so there is nothing to close.")
+            done = progress(evidence.protocol, evidence.version(1), evidence.record.sample)
+            gaps = {"missing": done.need - done.have, "gaps": done.gaps}
+            session.log("close", {"reason": reason.strip(), **gaps})
+        return _status(session)
+
+
+def rebuild(study: StudyPath) -> Status:
+    """Make the database again from the manifest, the log and the archived inputs."""
+    with open_study(study, "rebuild", rebuild=True) as session:
+        return _status(session)
+
+
+def _status(session: Session) -> Status:
+    folder, record = session.folder, session.record
+    files = inbox.find(folder, ()).items()
+    return status_of(
+        session.evidence(),
+        folder=str(folder.root),
+        unread=tuple(name for name, path in files if not is_known(session, name, path)),
+        open_rejects=ledger.open_rejects(session.db)[1],
+        edits=tuple(edits(folder, record, folder.protocol())),
+        reported=is_current(folder, record),
+    )

@@ -1,0 +1,81 @@
+"""`report`: write the reports folder."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from secondpass.analysis.rewrites import withheld
+from secondpass.analysis.study import Reported, StudyResults
+from secondpass.files import holds, write
+from secondpass.protocol.record import Record
+from secondpass.report.bundle import OWN_NAMES, bundle
+from secondpass.steps.activity import doing
+from secondpass.steps.analyzing import analysis, stamp
+from secondpass.steps.folder import Folder, StudyPath
+from secondpass.steps.session import Session, open_study
+
+
+def report(study: StudyPath, results: StudyResults | None = None) -> Reported:
+    """Write reports/: the page, every table and, once collection has ended, the dataset.
+
+    `results` from `analyze` are used if they are still current. A current report is left alone.
+    """
+    with open_study(study, "report") as session:
+        if results is None or results.record_digest != session.record.head:
+            results = analysis(session)
+        folder = session.folder
+        changed = not is_current(folder, session.record)
+        if changed:
+            doing("Writing the report")
+            _replace(folder, _files(session, results))
+            write(folder.private / "reported", stamp(session.record))
+            session.changed = True
+        return Reported(folder / "reports" / "index.html", changed, results)
+
+
+def is_reported(study: StudyPath) -> bool:
+    """Whether the report already shows all that is on the record."""
+    folder = Folder.at(study)
+    return is_current(folder, folder.record())
+
+
+def is_current(folder: Folder, record: Record) -> bool:
+    there = all((folder / "reports" / name).exists() for name in ("index.html", "results.json"))
+    return there and holds(folder.private / "reported", stamp(record))
+
+
+def _files(session: Session, results: StudyResults) -> dict[str, bytes]:
+    record = session.record
+    if not record.first_read:
+        return bundle(results, None)
+    evidence = session.evidence()
+    files = bundle(results, replace(evidence, ratings=withheld(evidence)))
+    for entry in (*record.all("items"), *record.all("key"), *record.all("queue")):
+        name, digest = entry.data["name"], entry.data["sha256"]
+        files[f"inputs/{digest}"] = session.folder.archived(name, digest)
+    return files
+
+
+def _replace(folder: Folder, files: dict[str, bytes]) -> None:
+    """Readers get the old folder or the new one, never a mixture. Others' files in it are kept."""
+    target = (folder / "reports").resolve()
+    draft, retired = (target.with_name(f".{target.name}.{state}") for state in ("part", "old"))
+    if retired.exists() and not target.exists():
+        retired.rename(target)
+    for leftover in (draft, retired):
+        shutil.rmtree(leftover, ignore_errors=True)
+    try:
+        if target.exists():
+            shutil.copytree(target, draft, symlinks=True, ignore=lambda at, _: _ours(at, target))
+        for name, content in files.items():
+            write(draft / name, content)
+        if target.exists():
+            target.rename(retired)
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    shutil.rmtree(retired, ignore_errors=True)
+
+
+def _ours(directory: str, reports: Path) -> tuple[str, ...]:
+    return OWN_NAMES if Path(directory) == reports else ()

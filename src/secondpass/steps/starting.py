@@ -1,0 +1,49 @@
+"""`init`: a new study folder."""
+
+import json
+import secrets
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import get_args
+
+from secondpass.analysis.status import Status, unfrozen_status
+from secondpass.errors import InputError
+from secondpass.files import write
+from secondpass.protocol.model import Design
+from secondpass.steps.folder import Folder, StudyPath
+
+_IGNORED = """# Made again from manifest.json, log.jsonl and the inputs.
+.secondpass/*
+!.secondpass/inputs/
+study.duckdb
+"""
+
+
+def init(directory: StudyPath, *, design: Design = "retest") -> Status:
+    """Write a commented protocol and empty tables. Files that are there already are kept."""
+    root = Path(directory).expanduser()
+    if design not in get_args(Design):
+        raise InputError(f'"{design}" is not a design. Use {", ".join(get_args(Design))}.')
+    if (root / "study.yaml").exists():
+        raise InputError(f"{root} is a study already. Edit its study.yaml, or name a new folder.")
+    starters = files("secondpass.protocol") / "starters"
+    protocol = Template((starters / "common.yaml").read_text(encoding="utf-8")).substitute(
+        name=json.dumps(root.resolve().name, ensure_ascii=False),
+        seed=secrets.randbelow(10**9),
+        design=design,
+        section=(starters / f"{design}.yaml").read_text(encoding="utf-8"),
+    )
+    write(root / "study.yaml", protocol)
+    (root / "inbox").mkdir(exist_ok=True)
+    folder = Folder(root)
+    tables = {"items": "item\n", "key": "item,category,score,use,set\n" * (design == "window")}
+    for stem, header in tables.items():
+        if header and not folder.roster(stem):
+            write(root / f"{stem}.csv", header)
+    if not (root / ".gitignore").exists():
+        write(root / ".gitignore", _IGNORED)
+    status = unfrozen_status(folder.protocol(), str(root))
+    todo = f"Write your rubric in {root / 'study.yaml'} and list the items in items.csv."
+    return replace(status, next=f"{todo} {status.next}")

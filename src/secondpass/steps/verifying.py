@@ -1,0 +1,125 @@
+"""`verify`: make a reports folder again from its own dataset, and compare."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import TypeAdapter
+
+from secondpass.analysis.audit import Verification
+from secondpass.analysis.evidence import Evidence
+from secondpass.analysis.receipts import Intake
+from secondpass.analysis.study import assemble, find
+from secondpass.errors import InputError
+from secondpass.files import sha256
+from secondpass.protocol.log import parse_log
+from secondpass.protocol.manifest import Manifest, build_manifest
+from secondpass.protocol.model import differences
+from secondpass.protocol.record import Record
+from secondpass.protocol.rounds import redraw_faults
+from secondpass.report.bundle import bundle, software
+from secondpass.report.compare import compare, count_numbers
+from secondpass.report.csvs import from_csv
+from secondpass.report.dataset import from_dataset, row_checks
+from secondpass.steps.activity import doing
+from secondpass.steps.folder import Folder, StudyPath, describe, keyed_by_item, read_file
+from secondpass.steps.rosters import Rosters
+
+_MOST = 60
+
+
+@dataclass(frozen=True)
+class _Reports(Folder):
+    """A reports folder, standing in for the study's archive."""
+
+    def archived(self, name: str, digest: str) -> bytes:
+        if sha256(data := read_file(self / "inputs" / digest)) != digest:
+            raise InputError(f"inputs/{digest}, the copy of {name}, was altered.")
+        return data
+
+
+def verify(reports: StudyPath) -> Verification:
+    """Recompute every published number and redo every draw, from a reports folder alone."""
+    root = Path(reports).expanduser()
+    root = root / "reports" if (root / "study.yaml").exists() else root
+    published = _published(root)
+    found: list[str] = []
+    ratings, files = 0, 0
+    same_software = published.get("software") == software()
+    try:
+        evidence = _evidence(_Reports(root), found)
+        doing("Recomputing every figure")
+        intake = TypeAdapter(Intake).validate_python(published["intake"])
+        expected = bundle(assemble(evidence, find(evidence), intake), evidence)
+        ratings, files = len(evidence.ratings), len(expected)
+        found += compare(root, expected, drawings=same_software)
+    except InputError as error:
+        found.append(str(error))
+    except (ValueError, KeyError, TypeError, IndexError) as error:
+        # Whatever was altered may have left the files making no sense together.
+        found.append(f"The figures cannot be recomputed from these files: {error}")
+    made_with = f"The report was made with {published.get('software')}; this is {software()}."
+    return Verification(
+        study=str(published.get("name")),
+        verified=not found,
+        digest=str(published.get("digest")),
+        ratings=ratings,
+        figures=count_numbers(published),
+        files=files,
+        differences=(*found[:_MOST], *[f"And {len(found) - _MOST:,} more."] * (len(found) > _MOST)),
+        notes=() if same_software else (f"{made_with} Drawings were compared by their text.",),
+    )
+
+
+def _published(root: Path) -> dict[str, Any]:
+    if not (root / "results.json").is_file():
+        raise InputError(f"{root} has no results.json. Give the reports folder of a study.")
+    try:
+        published = dict(json.loads(read_file(root / "results.json")))
+    except (ValueError, TypeError, RecursionError):
+        raise InputError(f"{root / 'results.json'} is damaged: it is not JSON.") from None
+    if not published.get("dataset") and not (root / "dataset.csv").exists():
+        raise InputError(
+            f"{root} is an interim report, which has no dataset to recompute from. It can be "
+            "verified once collection is complete or closed."
+        )
+    return published
+
+
+def _evidence(folder: _Reports, found: list[str]) -> Evidence:
+    """What the folder holds. Faults that leave it readable are added to `found`."""
+    manifest = Manifest.parse(read_file(folder / "manifest.json"))
+    if not manifest.intact:
+        found.append("manifest.json was altered: it no longer matches its digest.")
+    record = Record(manifest, parse_log(read_file(folder / "log.jsonl"), manifest.digest))
+    doing("Redoing the draws")
+    found += [*_draw_faults(manifest), *redraw_faults(record)]
+    doing("Reading the dataset")
+    dataset = from_csv(read_file(folder / "dataset.csv"))
+    ratings = from_dataset(dataset, record.protocol.rubric)
+    found += _altered_rows(dataset, ratings)
+    rosters = Rosters(folder)
+    return Evidence(
+        record, ratings, rosters.items(record), rosters.key(record), rosters.queue(record)
+    )
+
+
+def _draw_faults(manifest: Manifest) -> Iterator[str]:
+    again = build_manifest(manifest.protocol, manifest.pool, frozen_at=manifest.frozen_at)
+    drawn, listed = (
+        {key: keyed_by_item(each.document)[key] for key in ("items", "reserve", "orders")}
+        for each in (again, manifest)
+    )
+    for line in describe(differences(drawn, listed)).splitlines():
+        yield f"manifest.json does not follow from its seed, at {line.strip()}"
+
+
+def _altered_rows(dataset: pd.DataFrame, ratings: pd.DataFrame) -> Iterator[str]:
+    written = pd.to_numeric(dataset["check"].astype("str"), errors="coerce")
+    altered = dataset[written != row_checks(ratings)][:_MOST]
+    for place, row in zip(altered.index, altered.to_dict("records"), strict=True):
+        rating = "item {item}, {category}, pass {pass}, {rater}, score {score}".format_map(row)
+        yield f"dataset.csv row {place + 2} was altered: it now reads {rating}."
