@@ -192,3 +192,26 @@ def test_simulated_scorers_reach_the_kappa_asked_for(shape):
     assert np.bincount(a) / len(a) == approx(shares, abs=0.01)
     with pytest.raises(InputError, match="cannot be simulated"):
         simulate.joint_table(range(5), 0.95, slips=0.3)
+
+
+def test_blocks_of_items_lose_nothing():
+    """Past a thousand items with many patterns, items are dealt into blocks."""
+    rng = np.random.default_rng(10)
+    wide = simulated(4000, 6, rng)
+    kept = [np.flatnonzero(rng.random(4000) < share) for share in (1, 0.8, 0.5)]
+    columns = [(wide[rows, 2 * c], wide[rows, 2 * c + 1]) for c, rows in enumerate(kept)]
+    pooled = pooled_pairs(
+        [pairs(*ab, range(5), rows) for ab, rows in zip(columns, kept, strict=True)]
+    )
+    observed = sum(((a - b) ** 2).sum() for a, b in columns)
+    expected = sum(len(a) * (a.var() + b.var() + (a - b).mean() ** 2) for a, b in columns)
+    assert pooled.weighted_kappa.value == approx(1 - observed / expected)
+    assert pooled.stacked == approx(cohen_kappa_score(*np.hstack(columns), weights="quadratic"))
+
+
+def test_blocks_keep_groups_apart():
+    rng = np.random.default_rng(11)
+    groups, scores = rng.integers(400, size=50_000), rng.integers(2, size=(50_000, 1))
+    drawn = resample_items(scores, groups=groups, how=QUICK)
+    totals = drawn.tally(drawn.items, groups[drawn.source][drawn.items], 400, drawn.scores)
+    assert totals[0].tolist() == np.bincount(groups, scores[:, 0]).tolist()

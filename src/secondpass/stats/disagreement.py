@@ -60,7 +60,7 @@ def scale_length(drawn: Drawn) -> float:
     """From the lowest level to the highest; with no declared scale, the range of real scores."""
     if drawn.values is not None:
         return float(np.ptp(drawn.values)) or 1
-    return float(np.ptp(drawn.scores[drawn.weights[0, drawn.unit[drawn.items]] > 0])) or 1
+    return float(np.ptp(drawn.scores[drawn.counts[drawn.items] > 0])) or 1
 
 
 def cohen(drawn: Drawn, weights: Weights) -> Disagreement:
@@ -128,7 +128,7 @@ def _ordinal(drawn: Drawn, items: Ints, scores: Floats, per_pair: Floats) -> tup
     width = len(levels)
     if width > RERANKED_LEVELS:
         # Among this many levels, ranks hardly move from one resample to the next.
-        ranks = _mid_ranks(sum_by(index, drawn.weights[0, drawn.unit[items]], width))
+        ranks = _mid_ranks(sum_by(index, drawn.counts[items], width))
         return _squares(drawn, items, ranks[index], per_pair)
     totals = drawn.tally(items, index, width)
     ranks = _mid_ranks(totals)

@@ -12,6 +12,8 @@ Interval = Literal["smoothed", "percentile"]
 MAX_RESAMPLES = 100_000
 MAX_PATTERNS = 300
 BLOCKS = 1000
+SHORTFALL = 2
+"""A smoothed resample is this many items short, as the plain bootstrap understates the spread."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,11 +60,12 @@ def form_units(counts: Ints, rng: np.random.Generator) -> tuple[Ints, Ints, Ints
 def draw_weights(
     counts: Ints, imagined: Floats, resamples: int, rng: np.random.Generator
 ) -> Floats:
-    """How often each unit is in the data (row 0) and in each resample of the same size.
+    """How often each unit is in the data (row 0) and in each resample.
 
     The real units come first, with their `counts`, and then the `imagined` ones, with their mass.
     """
-    size, mass = int(counts.sum()), np.concatenate([counts, imagined])
+    n, mass = int(counts.sum()), np.concatenate([counts, imagined])
+    size = max(n - SHORTFALL, min(n, 3)) if len(imagined) else n
     weights = np.zeros((1 + resamples, len(mass)))
     weights[0, : len(counts)] = counts
     if size > 8 * len(mass):
@@ -75,7 +78,7 @@ def draw_weights(
             rows = weights[start : start + step]
             points = rng.random(len(rows) * size) * ends[-1]
             units = owners.take(points.astype(np.intp), mode="clip")
-            beyond = np.flatnonzero(points >= size)
+            beyond = np.flatnonzero(points >= n)
             units[beyond] = np.searchsorted(ends[:-1], points[beyond], side="right")
             cells = units.reshape(-1, size) + np.arange(0, rows.size, len(mass))[:, None]
             np.add.at(rows.reshape(-1), cells.ravel(), 1.0)

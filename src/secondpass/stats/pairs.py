@@ -130,6 +130,7 @@ def resample_table(table: Ints, values: Values, how: Resampling) -> Drawn:
         values=values,
         level="ordinal",
         unit=unit,
+        repeats=np.ones(len(cells)),
         weights=draw_weights(counts, prior, how.resamples, rng),
         source=items,
     )
@@ -168,4 +169,4 @@ def _sharing_draws(
             real = np.repeat(np.arange(width**2), _upright(table)[0])
             cells.append(np.concatenate([real, _imagined_cells(table, rng)[: len(imagined)]]))
         sums = np.tensordot(terms[:, cells], weights, 1)
-        yield from from_moments([np.array(float(n)), *sums]).coefficient
+        yield from from_moments([weights.sum(axis=0), *sums]).coefficient

@@ -114,13 +114,17 @@ def _pooled(
 def _stack(drawn: Sequence[Drawn]) -> Drawn:
     """Each item and category as an item of its own, without the resamples."""
     first, raters = drawn[0], [each.raters for each in drawn if each.raters is not None]
+    starts = np.cumsum([0, *(len(each.unit) for each in drawn)])
     return replace(
         first,
-        items=np.concatenate([d.items + place * len(d.unit) for place, d in enumerate(drawn)]),
+        items=np.concatenate(
+            [each.items + start for each, start in zip(drawn, starts, strict=False)]
+        ),
         scores=np.concatenate([each.scores for each in drawn]),
         raters=np.concatenate(raters) if len(raters) == len(drawn) else None,
         values=None,
-        unit=np.tile(first.unit, len(drawn)),
+        unit=np.concatenate([each.unit for each in drawn]),
+        repeats=np.concatenate([each.repeats for each in drawn]),
         weights=first.weights[:1],
     )
 

@@ -42,7 +42,8 @@ class Drawn:
     """One category's ratings, cut down to the items that resampling needs, and their weights.
 
     Items that share a pattern appear once and imagined ones are added, so count through `sums`,
-    never with `len`. Each item belongs to a unit, and `weights` has a column for each unit.
+    never with `len`: a resample's size differs from the data's, too. Each item belongs to a unit,
+    and `weights` has a column for each unit. Categories share their units, not their items.
     """
 
     items: Ints
@@ -51,6 +52,8 @@ class Drawn:
     values: Values | None
     level: Level
     unit: Ints
+    repeats: Floats
+    """How many items of its unit each item stands for."""
     weights: Floats
     source: Ints
     """For each item here, the index of the given item that it is, or is modelled on."""
@@ -65,17 +68,24 @@ class Drawn:
         wide[self.items, self.raters] = self.scores
         return wide
 
+    @property
+    def counts(self) -> Floats:
+        """How many of the data's items each item stands for: none, for an imagined one."""
+        return self.weights[0, self.unit] * self.repeats
+
     def sums(self, terms: ArrayLike) -> Floats:
         """Totals of `terms`, (items,) or (items, d), in the data (row 0) and each resample."""
         amounts = np.asarray(terms, dtype=float)
         units = self.weights.shape[1]
         if amounts.ndim == 1:
-            return self.weights @ sum_by(self.unit, amounts, units)
-        return self.weights @ np.column_stack([sum_by(self.unit, t, units) for t in amounts.T])
+            return self.weights @ sum_by(self.unit, amounts * self.repeats, units)
+        by_unit = [sum_by(self.unit, term * self.repeats, units) for term in amounts.T]
+        return self.weights @ np.column_stack(by_unit)
 
     def tally(self, items: Ints, bins: Ints, width: int, amounts: Floats | None = None) -> Floats:
         """Like `sums`, for entries that each add 1, or an amount, to one of `width` bins."""
         units = self.weights.shape[1]
+        amounts = self.repeats[items] * (1 if amounts is None else amounts)
         by_unit = sum_by(self.unit[items] * width + bins, amounts, units * width)
         return self.weights @ by_unit.reshape(units, width)
 
@@ -108,9 +118,9 @@ def resample(
     pools, whose patterns are then far fewer.
     """
     rng = np.random.default_rng(how.seed)
-    keys, seats = _pattern_keys(categories, groups)
-    order = np.argsort(keys)[np.count_nonzero(keys == 0) :]
-    starts = np.flatnonzero(np.diff(keys[order], prepend=np.uint64(0)))
+    by_category, seats = _pattern_keys(categories, groups)
+    keys = np.sum(by_category, axis=0)
+    order, starts = _runs(keys)
     kept, unit, counts = form_units(np.diff(starts, append=len(order)), rng)
     real = order if len(kept) == len(order) else order[starts]
 
@@ -119,30 +129,32 @@ def resample(
     models = rng.integers(max(len(order), 1), size=extra)
     if len(real) < len(order):
         models = np.searchsorted(starts, models, side="right") - 1
-    unit = np.concatenate([unit, len(counts) + np.arange(extra)])
     weights = draw_weights(counts, IMAGINED_MASS[:extra], how.resamples, rng)
 
-    def cut_down(given: Scores, seat: Ints | None) -> Drawn:
-        rows, items = _rows_of(given, seat, real, len(keys))
-        copied, copies = _copies(items, models)
+    def cut_down(given: Scores, own_keys: Keys, seat: Ints | None) -> Drawn:
+        shown, repeats, places = np.arange(len(real)), np.ones(len(real)), models
+        if len(real) > len(counts):
+            shown, repeats, places = _merge(mix(own_keys[real]) + unit.astype(np.uint64), models)
+        rows, items = _rows_of(given, seat, real[shown], len(keys))
+        copied, copies = _copies(items, places)
         rows = np.concatenate([rows, rows[copied]])
         scores = given.scores[rows].astype(float, copy=False)
         if len(copies):
             levels, tally = _tally(given)
             scores[len(items) :] = levels[imagine(copies, tally, rng)]
         return Drawn(
-            items=np.concatenate([items, len(real) + copies]),
+            items=np.concatenate([items, len(shown) + copies]),
             scores=scores,
             raters=None if given.raters is None else given.raters[rows],
             values=given.values,
             level=given.level,
-            unit=unit,
+            unit=np.concatenate([unit[shown], len(counts) + np.arange(extra)]),
+            repeats=np.concatenate([repeats, np.ones(extra)]),
             weights=weights,
-            source=source,
+            source=real[np.concatenate([shown, models])],
         )
 
-    source = np.concatenate([real, real[models]])
-    return list(map(cut_down, categories, seats))
+    return list(map(cut_down, categories, by_category, seats))
 
 
 def pairable(given: Scores) -> Scores:
@@ -157,28 +169,44 @@ def pairable(given: Scores) -> Scores:
 def _pattern_keys(
     categories: Sequence[Scores], groups: Ints | None
 ) -> tuple[Keys, list[Ints | None]]:
-    """A hash of each item's scores (0 if it has none), and each category's order of raters.
+    """For each category, a hash of each item's scores (0 if it has none) and an order of raters.
 
     Raters are ordered by the scores they gave, not by their index, so renaming changes nothing.
     """
-    size = max((int(each.items.max(initial=-1)) + 1 for each in categories), default=0)
+    size = max(int(each.items.max(initial=-1)) + 1 for each in categories)
     marks = [_marks(each.scores, place) for place, each in enumerate(categories)]
-    unseated = np.zeros(size, dtype=np.uint64)
-    for each, mark in zip(categories, marks, strict=True):
-        np.add.at(unseated, each.items, mark)
+    keys = np.zeros((len(categories), size), dtype=np.uint64)
+    for each, mark, own in zip(categories, marks, keys, strict=True):
+        np.add.at(own, each.items, mark)
     if groups is not None:
-        unseated += mix(groups[:size].astype(np.uint64)) * (unseated != 0)
-    keys = unseated.copy()
+        keys = mix(keys + groups[:size].astype(np.uint64)) * (keys != 0)
+    unseated = keys.sum(axis=0)
     seats: list[Ints | None] = []
-    for each, mark in zip(categories, marks, strict=True):
+    for each, mark, own in zip(categories, marks, keys, strict=True):
         seat = None
         if each.raters is not None:
             habits = np.zeros(int(each.raters.max(initial=0)) + 1, dtype=np.uint64)
             np.add.at(habits, each.raters, mix(unseated[each.items] ^ mark))
             seat = np.argsort(np.argsort(~habits))
-            np.add.at(keys, each.items, mix(mark + seat.astype(np.uint64)[each.raters]))
+            np.add.at(own, each.items, mix(mark + seat.astype(np.uint64)[each.raters]))
         seats.append(seat)
     return keys, seats
+
+
+def _runs(keys: Keys) -> tuple[Ints, Ints]:
+    """The positions of the keys other than 0, sorted by key, and where each new key starts."""
+    order = np.argsort(keys)[np.count_nonzero(keys == 0) :]
+    return order, np.flatnonzero(np.diff(keys[order], prepend=np.uint64(0)))
+
+
+def _merge(keys: Keys, models: Ints) -> tuple[Ints, Floats, Ints]:
+    """One position for each distinct key, its count, and the place of each model among these.
+
+    Items that differ over all categories together are mostly alike within any one of them.
+    """
+    order, starts = _runs(keys)
+    shown, repeats = order[starts], np.diff(starts, append=len(order)).astype(float)
+    return shown, repeats, np.searchsorted(keys[shown], keys[models])
 
 
 def _marks(scores: Floats, salt: int) -> Keys:

@@ -11,7 +11,7 @@ from secondpass.stats.arrays import Floats, Ints
 
 IMAGINED = 256
 AGREEING = 1.5
-DISAGREEING = 0.6
+DISAGREEING = 0.4
 IMAGINED_MASS = np.tile([AGREEING, DISAGREEING], IMAGINED // 2) / (IMAGINED // 2)
 """The weight of each imagined item, where a real one has 1. Even ones agree; odd ones do not."""
 
@@ -19,14 +19,10 @@ IMAGINED_MASS = np.tile([AGREEING, DISAGREEING], IMAGINED // 2) / (IMAGINED // 2
 def imagine(items: Ints, tally: Floats, rng: np.random.Generator) -> Ints:
     """A level for each rating of the imagined `items` (sorted), from the real tally by level."""
     shares = _shares(tally)
-    ends = np.cumsum(shares)
-
-    def level_at(points: Floats) -> Ints:
-        return np.searchsorted(ends[: np.flatnonzero(shares)[-1]], points, side="right")
-
-    # Evenly spaced points give every level its due, whatever the seed.
-    common = level_at((np.arange(IMAGINED) // 2 + rng.random()) / (IMAGINED // 2))[items]
-    levels = np.where(items % 2, level_at(rng.random(len(items))), common)
+    # The square root lifts rare levels, and evenly spaced points give each its due at any seed.
+    points = (np.arange(IMAGINED) // 2 + rng.random()) / (IMAGINED // 2)
+    common = _level_at(points, np.sqrt(shares) / np.sqrt(shares).sum())[items]
+    levels = np.where(items % 2, _level_at(rng.random(len(items)), shares), common)
 
     # Where an odd item's ratings happen to be alike, one of them moves to another level.
     starts = np.flatnonzero(np.diff(items, prepend=-1))
@@ -35,15 +31,20 @@ def imagine(items: Ints, tally: Floats, rng: np.random.Generator) -> Ints:
     moved = chosen[alike & (items[starts] % 2 == 1)]
     own = shares[levels[moved]]
     points = rng.random(len(moved)) * (1 - own)
-    levels[moved] = level_at(points + own * (points >= ends[levels[moved]] - own))
+    below = np.cumsum(shares)[levels[moved]] - own
+    levels[moved] = _level_at(points + own * (points >= below), shares)
     return levels
 
 
 def _shares(tally: Floats) -> Floats:
-    """The square root lifts rare levels. Of the unused ends, only the nearest level is reached."""
+    """With one count spread over the range in use and the next level on either side."""
     used = np.flatnonzero(tally)
     near = np.zeros(len(tally))
     near[max(used[0] - 1, 0) : used[-1] + 2] = 1
-    heights = np.sqrt(tally + near / near.sum())
-    shares: Floats = heights / heights.sum()
+    shares: Floats = (tally + near / near.sum()) / (tally.sum() + 1)
     return shares
+
+
+def _level_at(points: Floats, shares: Floats) -> Ints:
+    """The level that each point falls in, when the shares are laid end to end from 0 to 1."""
+    return np.searchsorted(np.cumsum(shares)[: np.flatnonzero(shares)[-1]], points, side="right")
