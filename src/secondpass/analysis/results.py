@@ -208,7 +208,8 @@ class Agreement(Result):
     """How well people agree, category by category, and how machines compare with them.
 
     `sides` names the two sets of scores, where there are two. `pooled_with_quarantined` is given
-    only where some category is quarantined. `sealed` counts the items that no list shows.
+    only where some category is quarantined. `sealed` counts the items that no list shows,
+    and `rejected` the rows that `agree` was told to skip.
     """
 
     name: str
@@ -229,6 +230,7 @@ class Agreement(Result):
     disagreements: tuple[Disagreement, ...] = ()
     disagreements_total: int = 0
     sealed: int = 0
+    rejected: int = 0
     raters: tuple[RaterResult, ...] = ()
     rater_pairs: tuple[RaterPair, ...] = ()
     stability: tuple[Stability, ...] = ()

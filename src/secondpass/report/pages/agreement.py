@@ -62,6 +62,8 @@ def _badges(result: Agreement) -> Iterator[Text]:
         yield Text("Exploratory", "warn")
     if result.interim:
         yield Text("Interim", "warn")
+    if result.rejected:
+        yield Text(f"{counted(result.rejected, 'rejected row')} skipped", "bad")
 
 
 def _overview(result: Agreement) -> Iterator[Block]:
