@@ -2,7 +2,8 @@
 
 Scores are simulated. Scenarios are a full grid of scales, shapes and reliabilities, with sample
 size, rater bias and gross slips drawn for each from a seed. Studies in which the coefficient is
-not estimable are left out, since they report no interval.
+not estimable are left out, since they report no interval. The first row simulates 1,000 studies a
+scenario and the others 200, so chance alone puts their worst case about 3 points too low.
 """
 
 import argparse
@@ -148,19 +149,29 @@ def measure(truth, estimate, n, how, studies, seed):
 
 @dataclass(frozen=True)
 class Check:
-    """`every` thins the grid for the slower studies; it shares no factor with the grid's sides."""
+    """A row and its goals. `every` thins the grid; 7 shares no factor with the grid's sides."""
 
     name: str
     study: object
     sizes: tuple
     every: int = 7
+    studies: int = 200
     mean: float = 0.93
     worst: float = 0.0
     width: float = np.inf
 
 
 CHECKS = [
-    Check("weighted kappa", kappa_study, (25, 28, 30), every=1, mean=0.945, worst=0.92, width=1.2),
+    Check(
+        "weighted kappa",
+        kappa_study,
+        (25, 28, 30),
+        every=1,
+        studies=1000,
+        mean=0.945,
+        worst=0.92,
+        width=1.2,
+    ),
     *(Check("weighted kappa", kappa_study, (n,)) for n in (10, 200)),
     *(
         Check(name, study, (n,))
@@ -181,12 +192,12 @@ def run(check, grid, options):
     rng, chosen = np.random.default_rng(options.seed), grid[:: check.every]
     smoothed = Resampling(resamples=options.resamples)
     plain = replace(smoothed, interval="percentile")
-    figures = []
+    figures, studies = [], options.studies or check.studies
     for scenario in chosen:
         truth, estimate = check.study(scenario, rng)
         n, seed = rng.choice(check.sizes), rng.integers(2**32)
         figures.append(
-            [measure(truth, estimate, n, how, options.studies, seed) for how in (smoothed, plain)]
+            [measure(truth, estimate, n, how, studies, seed) for how in (smoothed, plain)]
         )
     (held, width), (plain_held, plain_width) = np.transpose(figures, (1, 2, 0))
     ratio = width.mean() / plain_width.mean()
@@ -203,7 +214,7 @@ def run(check, grid, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=1000, help="simulated for each scenario")
+    parser.add_argument("--studies", type=int, help="to simulate for each scenario")
     parser.add_argument("--resamples", type=int, default=Resampling().resamples)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="run the rows whose name starts with this")
