@@ -1,5 +1,107 @@
-"""Commands."""
+"""The commands that plan a study and test new anchors."""
+
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
+from secondpass.cli.common import JsonOption, StudyArgument, show, working
+from secondpass.files import write
+
 app = typer.Typer()
+PANEL = "Plan and rewrite"
+
+
+@app.command(rich_help_panel=PANEL)
+def plan(
+    study: StudyArgument,
+    certainty: Annotated[
+        float, typer.Option(help="The chance of a right answer for which sizes are given.")
+    ] = 0.9,
+    margin: Annotated[
+        float, typer.Option(help="How far from the target a sound or a weak category is.")
+    ] = 0.1,
+    size: Annotated[
+        list[int] | None, typer.Option(help="Another number of items to compare. Repeatable.")
+    ] = None,
+    category: Annotated[
+        str | None, typer.Option(help="Plan for this category's scale and target.")
+    ] = None,
+    shape: Annotated[
+        Literal["bell", "flat", "skewed", "ceiling", "polarised"],
+        typer.Option(help="How the scores spread over the scale."),
+    ] = "bell",
+    html: Annotated[Path | None, typer.Option(help="Write the page, with its plots.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what a study of this size can and cannot decide."""
+    from secondpass.steps.planning import plan
+
+    if html:
+        from secondpass.cli.agreeing import _check_destination
+
+        _check_destination(html)
+    with working():
+        planned = plan(
+            study,
+            category=category,
+            certainty=certainty,
+            margin=margin,
+            shape=shape,
+            sizes=size or (),
+        )
+        if html:
+            write(html, planned.to_html())
+    show(planned, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def rewrite(
+    study: StudyArgument,
+    anchors: Annotated[
+        Path, typer.Argument(help="A YAML file: {category: {level: text}}.", show_default=False)
+    ],
+    hypothesis: Annotated[
+        str, typer.Option(help="What was wrong with the old anchors, and why these will help.")
+    ] = "",
+    third_pass: Annotated[
+        bool, typer.Option("--third-pass", help="Test on the whole sample, not on unseen items.")
+    ] = False,
+    size: Annotated[
+        int | None, typer.Option(help="Add fresh items until the evidence has this many.")
+    ] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Test wording that is registered already.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Register new anchors as the next version, with the items that will test them."""
+    from secondpass.steps.rewriting import rewrite
+
+    with working():
+        rewritten = rewrite(
+            study, anchors, hypothesis=hypothesis, third_pass=third_pass, size=size, again=again
+        )
+    show(rewritten, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def validate(
+    study: StudyArgument,
+    close: Annotated[
+        bool, typer.Option("--close", help="End the round with the scores that it has.")
+    ] = False,
+    reason: Annotated[str, typer.Option(help="Why the round is closed.")] = "",
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 1 unless every rewrite is validated.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Test the new anchors, once their scores are complete."""
+    from secondpass.steps.rewriting import validate
+
+    with working():
+        result = validate(study, close=close, reason=reason)
+    show(result, as_json)
+    if strict and result.falls_short:
+        raise typer.Exit(1)

@@ -1,8 +1,87 @@
 """`plan`: what a study of this size can and cannot decide."""
 
-from secondpass.protocol.manifest import Manifest
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from secondpass.analysis.plan import Plan, Sizes, WindowPlan, make_plan, summary
+from secondpass.protocol.manifest import EVIDENCE_SIZE, Manifest, build_manifest
+from secondpass.protocol.model import Protocol
+from secondpass.protocol.record import Record
+from secondpass.stats.simulate import Shape
+from secondpass.steps.activity import doing
+from secondpass.steps.drift import refuse_edits
+from secondpass.steps.folder import Folder, StudyPath
+
+
+def plan(
+    study: StudyPath,
+    *,
+    category: str | None = None,
+    certainty: float = 0.9,
+    margin: float = 0.1,
+    shape: Shape = "bell",
+    sizes: Sequence[int] = (),
+) -> Plan | WindowPlan:
+    """Simulate the study, before or after freezing. It reads no score and changes nothing.
+
+    A sound category is `margin` above the target and a weak one as far below it. The plan says how
+    many items tell them apart with the chance `certainty`, and compares the other `sizes` given.
+    `shape` is how the scores spread over the scale. A window gets its stop rule's curve.
+    """
+    folder = Folder.at(study)
+    protocol = folder.protocol()
+    record = folder.record() if folder.frozen else None
+    if record:
+        refuse_edits(folder, record, protocol)
+    doing("Simulating")
+    if protocol.design == "window":
+        return WindowPlan(
+            study=protocol.name, frozen=bool(record), stop_curve=_stop_curve(protocol)
+        )
+    manifest, notes = (record.manifest, []) if record else _draft(folder, protocol)
+    return make_plan(
+        protocol,
+        _sizes(record or Record(manifest)),
+        frozen=bool(record),
+        category=category,
+        certainty=certainty,
+        margin=margin,
+        shape=shape,
+        other_sizes=list(sizes),
+        assumptions=notes,
+    )
 
 
 def outlook(manifest: Manifest) -> str:
     """The plan in one line, for `freeze` to print."""
-    return ""
+    if manifest.protocol.design == "window":
+        return str(_stop_curve(manifest.protocol).summary)
+    return summary(manifest.protocol, _sizes(Record(manifest)))
+
+
+def _stop_curve(protocol: Protocol) -> Any:
+    from secondpass.analysis.window.outlook import stop_curve
+
+    return stop_curve(protocol)
+
+
+def _sizes(record: Record) -> Sizes:
+    reserve = set(record.manifest.reserve) - record.dropped
+    return Sizes(items=len(record.sample), holdout=len(record.holdout), reserve=len(reserve))
+
+
+def _draft(folder: Folder, protocol: Protocol) -> tuple[Manifest, list[str]]:
+    """The manifest that freezing would write. A size can be planned before its items are found."""
+    size, notes = protocol.sample.size, []
+    found = folder.pool(protocol)["item"] if folder.roster("items") or not size else []
+    if size and len(found) < size:
+        notes = [f"items.csv does not have {size:,} items yet; it is taken to have enough."]
+        reserve = protocol.sample.reserve or EVIDENCE_SIZE
+        found = [str(number) for number in range(size + reserve)]
+    # The mix and the other columns decide which items are drawn, never how many.
+    counts_only = Protocol.model_validate(
+        protocol.model_dump(include={"name", "seed", "design", "rubric"})
+        | {"sample": protocol.sample.model_dump(exclude={"mix"})}
+    )
+    return build_manifest(counts_only, {"item": found}, frozen_at=datetime.now(UTC)), notes

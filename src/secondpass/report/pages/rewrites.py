@@ -1,8 +1,206 @@
 """What `validate` shows, and the report's before and after."""
 
-from secondpass.analysis.rewrites import Validation
-from secondpass.report.blocks import Section
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from secondpass.analysis.plan import NAMES
+from secondpass.analysis.rewrite_results import (
+    CategoryTest,
+    Reworded,
+    RoundResult,
+    Validation,
+    Verdict,
+)
+from secondpass.errors import counted
+from secondpass.report.blocks import (
+    Block,
+    Bullets,
+    Column,
+    Facts,
+    Figure,
+    Marked,
+    Section,
+    Table,
+    Text,
+    moment,
+)
+from secondpass.report.charts import Row, interval_plot
+from secondpass.report.page import Page
+from secondpass.report.pages import rewrite_words as words
+from secondpass.result import layout
+
+_ROUTES = {
+    "holdout": "holdout and reserve",
+    "fresh": "fresh items",
+    "third_pass": "third blinded pass",
+}
+_BEFORE = (
+    "A category picked for reading low usually reads higher the next time, whatever is done to it. "
+    "So a verdict rests on the evidence alone, and never on the rise from the first read."
+)
+_FLATTERED = (
+    "The old scores helped to pick the category, which flatters the change. Meeting the target and "
+    "doing better than before are separate claims."
+)
+
+
+@layout.register
+def _page(validation: Validation) -> Page:
+    answer = words.validation_answer(validation)
+    return Page(validation.study, answer, validation_sections(validation))
 
 
 def validation_sections(validation: Validation) -> list[Section]:
-    return []
+    tests = [test for each in validation.rounds for test in each.categories]
+    current = {test.version for test in validation.categories}
+    blocks: list[Block] = [*_figure(tests), _verdicts(tests), *_gains(tests)]
+    rounds = [
+        Section(f"Anchors, version {each.version}", list(_round(each)), each.version in current)
+        for each in validation.rounds
+    ]
+    reworded = [(each.version, change) for each in validation.rounds for change in each.changes]
+    return [
+        Section("Before and after the rewrite", blocks, terminal=True),
+        *rounds,
+        *[Section("What was reworded", [wording_table(reworded, reach="page")])] * bool(reworded),
+        *[Section("Log of looks", [_looks(validation)], terminal=True)] * bool(validation.looks),
+    ]
+
+
+def wording_table(
+    changes: Sequence[tuple[int, Reworded]], *, reach: Literal["terminal", "page"]
+) -> Table:
+    """A page sets the two texts side by side; a terminal has room for their difference."""
+    columns = [
+        Column("version", "Version", "count", "page"),
+        Column("category", "Category"),
+        Column("level", "Level"),
+        Column("old", "Before", reach="page"),
+        Column("new", "After", reach="page"),
+        Column("difference", "[-Removed-] {+added+}", reach="file" if reach == "page" else reach),
+    ]
+    rows = [{"version": version, **vars(change)} for version, change in changes]
+    return Table("rewrite_wording", columns, rows)
+
+
+def _verdict(verdict: Verdict) -> Marked:
+    return Marked(verdict, words.TONES[verdict], words.spoken(verdict))
+
+
+def _category(test: CategoryTest) -> Marked:
+    return Marked(test.category, text=test.label)
+
+
+def _verdicts(tests: Sequence[CategoryTest]) -> Table:
+    amended = any(test.amended for test in tests)
+    columns = [
+        Column("category", "Category"),
+        Column("version", "Version", "count"),
+        Column("verdict", "Verdict"),
+        Column("verdict_at_look", "At the look", reach="terminal" if amended else "file"),
+        Column("first_read", "First read", "estimate"),
+        Column("holdout", "Evidence", "estimate"),
+        Column("holdout_n", "Items", "count"),
+        Column("development", "Development (exploratory)", "estimate"),
+        Column("development_n", "Development items", "count", "file"),
+        Column("headline", "Coefficient", reach="file"),
+        Column("target", "Target", "number", "file"),
+        Column("cross_version", "Cross-version", reach="file"),
+        Column("needed", "Fresh items needed", "count", "file"),
+    ]
+    rows = [
+        vars(test)
+        | {
+            "category": _category(test),
+            "verdict": _verdict(test.verdict),
+            "verdict_at_look": test.at_look and _verdict(test.at_look.verdict),
+            "holdout_n": test.holdout and test.holdout.n,
+            "development_n": test.development and test.development.n,
+        }
+        for test in tests
+    ]
+    note = f"{_coefficient(tests)} with its 95% interval. Development items decide nothing."
+    return Table("rewrite_verdicts", columns, rows, note=note)
+
+
+def _coefficient(tests: Sequence[CategoryTest]) -> str:
+    return " or ".join(dict.fromkeys(NAMES[test.headline] for test in tests))
+
+
+def _gains(tests: Sequence[CategoryTest]) -> Iterator[Block]:
+    columns = [
+        Column("category", "Category"),
+        Column("version", "Version", "count"),
+        Column("n", "Items", "count"),
+        Column("old", "Old anchors", "estimate"),
+        Column("new", "New anchors", "estimate"),
+        Column("difference", "Change, paired", "estimate"),
+    ]
+    rows = [
+        {"category": _category(test), "version": test.version, "n": test.gain.new.n}
+        | vars(test.gain)
+        for test in tests
+        if test.gain
+    ]
+    if rows:
+        yield Table("rewrite_gains", columns, rows, "Old against new on the same items", _FLATTERED)
+
+
+def _figure(tests: Sequence[CategoryTest]) -> Iterator[Block]:
+    several = len({test.version for test in tests}) > 1
+    series = {
+        "First read": [test.first_read for test in tests],
+        "Evidence": [test.holdout for test in tests],
+        "Development (exploratory)": [test.development for test in tests],
+    }
+    drawn = {name: found for name, found in series.items() if any(found)}
+    rows = [
+        Row(test.label + f", v{test.version}" * several, estimates, test.target)
+        for test, *estimates in zip(tests, *drawn.values(), strict=True)
+    ]
+    if len(drawn) > 1:
+        axis = _coefficient(tests)
+        yield Figure("rewrite", _BEFORE, lambda: interval_plot(rows, axis=axis, series=list(drawn)))
+
+
+def _round(each: RoundResult) -> Iterator[Block]:
+    facts = [
+        ("Hypothesis", each.hypothesis or "None was given."),
+        ("Registered", moment(each.registered_at)),
+        ("Evidence", f"{counted(each.evidence, 'item')}: {_ROUTES[each.route]}"),
+    ]
+    yield Facts(facts + [("Closed", each.reason or "")] * bool(each.reason))
+    said = [words.standing(each)]
+    for test in each.categories:
+        said += [words.finding(test, each), words.amendment(test), words.improvement(test)]
+    if each.development_under_way:
+        said.append(Text("Development figures wait until the pass over those items is complete."))
+    said += [Text(caution, "warn") for caution in each.cautions]
+    yield Bullets([text for text in said if text])
+
+
+def _looks(validation: Validation) -> Table:
+    columns = [
+        Column("entry", "Log entry", "count", "page"),
+        Column("at", "When"),
+        Column("version", "Version", "count"),
+        Column("category", "Category"),
+        Column("spent", "Items spent", "count"),
+        Column("missing", "Scores missing", "count", "file"),
+        Column("estimate", "As recorded", "estimate"),
+        Column("target", "Target", "number", "page"),
+        Column("verdict", "Verdict"),
+    ]
+    labels = {test.category: _category(test) for test in validation.categories}
+    rows = [
+        vars(look)
+        | {
+            "category": labels[look.category],
+            "estimate": look.result.estimate,
+            "target": look.result.target,
+            "verdict": _verdict(look.result.verdict),
+        }
+        for look in validation.looks
+    ]
+    note = "A round has one look. Its items can test no other rewrite."
+    return Table("rewrite_looks", columns, rows, note=note)

@@ -1,0 +1,314 @@
+"""What a study of a given size can and cannot decide, found by simulating it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from secondpass.analysis import plan_trials as trials
+from secondpass.analysis.plan_trials import Model, simulate
+from secondpass.analysis.results import Headline
+from secondpass.errors import InputError, counted
+from secondpass.protocol.model import Protocol
+from secondpass.result import UNLISTED, Result
+from secondpass.stats.simulate import Shape
+
+ENOUGH = 0.75
+"""Evidence is called too small where a good rewrite is validated less often than this."""
+MARGIN = 0.1
+NAMES = {"weighted_kappa": "κw", "alpha": "α"}
+MOST_SIZES = 8
+_GOOD, _FAIR = 0.75, 0.5
+_SIZES = (10, 20, 50, 100, 200)
+_WIDTH = 0.2
+_FEW, _SOME = 20, 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The first read on `items` items: its interval's mean width, and its two kinds of error."""
+
+    items: int
+    width: float | None
+    sound_flagged: float
+    weak_missed: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What becomes of a category whose true value is `truth`.
+
+    `validated` is for a rewrite tested on all the evidence, and `holdout_alone` without the reserve.
+    """
+
+    truth: float
+    flagged: float
+    certain: float
+    validated: float
+    holdout_alone: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Power:
+    """How often a rewrite that truly reaches `good`, or `fair`, is validated on `items` items."""
+
+    headline: Headline
+    items: int
+    good: float
+    good_validated: float
+    fair: float
+    fair_validated: float
+
+    @property
+    def enough(self) -> bool:
+        return self.good_validated >= ENOUGH
+
+
+@dataclass(frozen=True)
+class Need:
+    """The size that an `aim` takes; None if that is out of reach."""
+
+    aim: str
+    truth: float
+    items: int | None
+
+
+@dataclass(frozen=True)
+class Curve:
+    items: int
+    truths: tuple[float, ...]
+    chances: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizes:
+    items: int
+    holdout: int
+    reserve: int
+
+    @property
+    def evidence(self) -> int:
+        """A study that holds nothing out tests a rewrite by a third pass over its sample."""
+        return self.holdout + self.reserve or self.items
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Result):
+    """`sound` and `weak` are true values a margin above and below the target.
+
+    It holds for `categories`; the `others` have another scale or target. `any_flagged` is the
+    chance that some of the categories is flagged though all are sound, if they err independently.
+    """
+
+    study: str
+    frozen: bool
+    items: int
+    holdout: int
+    reserve: int
+    categories: tuple[str, ...]
+    others: tuple[str, ...]
+    headline: Headline
+    target: float
+    sound: float
+    weak: float
+    certainty: float
+    shape: Shape
+    reading: Reading
+    any_flagged: float
+    rewrite: Power
+    outcomes: tuple[Outcome, ...]
+    sizes: tuple[Reading, ...]
+    needed: tuple[Need, ...]
+    assumptions: tuple[str, ...]
+    curves: tuple[Curve, ...] = field(metadata=UNLISTED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowPlan(Result):
+    study: str
+    frozen: bool
+    stop_curve: Any
+
+
+def make_plan(
+    protocol: Protocol,
+    sizes: Sizes,
+    *,
+    frozen: bool,
+    category: str | None = None,
+    certainty: float = 0.9,
+    margin: float = MARGIN,
+    shape: Shape = "bell",
+    other_sizes: Sequence[int] = (),
+    assumptions: Sequence[str] = (),
+) -> Plan:
+    _check(protocol, category, certainty, margin, other_sizes)
+    model, alike = usual_model(protocol, category=category, shape=shape)
+    sound, weak = either_side(model, margin)
+    here = reading(model, sizes.items, margin)
+    compared = sorted({sizes.items, *(other_sizes or _SIZES)})
+    drawn = sorted({sizes.items, *(other_sizes[:3] or (10, 100))})
+    return Plan(
+        study=protocol.name,
+        frozen=frozen,
+        **vars(sizes),
+        categories=alike,
+        others=tuple(name for name in protocol.rubric.categories if name not in alike),
+        headline=model.headline,
+        target=model.target,
+        sound=sound,
+        weak=weak,
+        certainty=certainty,
+        shape=shape,
+        reading=here,
+        any_flagged=1 - (1 - here.sound_flagged) ** len(alike),
+        rewrite=power(model, sizes.evidence),
+        outcomes=tuple(_outcome(model, truth, sizes) for truth in _truths(model, margin)),
+        sizes=tuple(reading(model, items, margin) for items in compared),
+        needed=_needs(model, sound, weak, certainty),
+        assumptions=(*assumptions, *_assumptions(protocol, model, alike)),
+        curves=tuple(_curve(model, items) for items in drawn),
+    )
+
+
+def _check(
+    protocol: Protocol, category: str | None, certainty: float, margin: float, sizes: Sequence[int]
+) -> None:
+    if category is not None and category not in protocol.rubric.categories:
+        raise InputError(f"--category: {protocol.rubric.unknown(category)}")
+    if not 0.6 <= certainty <= 0.99:
+        raise InputError(f"--certainty is {certainty:g}. Give a share from 0.6 to 0.99, like 0.9.")
+    if not 0.01 <= margin <= 0.5:
+        raise InputError(f"--margin is {margin:g}. Give a distance from 0.01 to 0.5, like 0.1.")
+    if len(sizes) > MOST_SIZES or any(not 2 <= size <= 10**9 for size in sizes):
+        raise InputError(f"--size takes up to {MOST_SIZES} numbers of items, each 2 or more.")
+
+
+def usual_model(
+    protocol: Protocol, *, category: str | None = None, shape: Shape = "bell"
+) -> tuple[Model, tuple[str, ...]]:
+    """The model of `category`, or else of most categories, and the categories that share it."""
+    sharing: dict[Model, list[str]] = {}
+    for name in protocol.rubric.categories:
+        sharing.setdefault(Model.of(protocol, name, shape=shape), []).append(name)
+    model = max(sharing, key=lambda each: (category in sharing[each], len(sharing[each])))
+    return model, tuple(sharing[model])
+
+
+def either_side(model: Model, margin: float = MARGIN) -> tuple[float, float]:
+    """The true values of a sound category and of a weak one."""
+    sound = min(model.target + margin, max(model.target, 0.99))
+    return round(sound, 3), round(max(model.target - margin, 0.0), 3)
+
+
+def reading(model: Model, items: int, margin: float = MARGIN) -> Reading:
+    sound, weak = either_side(model, margin)
+    return Reading(
+        items=items,
+        width=simulate(model, model.target, items, _FEW).width,
+        sound_flagged=simulate(model, sound, items, 0).flagged,
+        weak_missed=1 - simulate(model, weak, items, 0).flagged,
+    )
+
+
+def good_rewrite(model: Model) -> float:
+    return model.above(_GOOD)
+
+
+def power(model: Model, items: int) -> Power:
+    good, fair = good_rewrite(model), model.above(_FAIR)
+    return Power(
+        headline=model.headline,
+        items=items,
+        good=good,
+        good_validated=simulate(model, good, items).validated,
+        fair=fair,
+        fair_validated=simulate(model, fair, items).validated,
+    )
+
+
+def _truths(model: Model, margin: float) -> list[float]:
+    around = (*either_side(model, margin), either_side(model, 2 * margin)[1])
+    return sorted(
+        {*around, model.target, model.above(_FAIR), good_rewrite(model), model.above(0.875)}
+    )
+
+
+def _outcome(model: Model, truth: float, sizes: Sizes) -> Outcome:
+    first = simulate(model, truth, sizes.items)
+    apart = sizes.holdout >= 2 and sizes.reserve
+    return Outcome(
+        truth=truth,
+        flagged=first.flagged,
+        certain=first.certain,
+        validated=simulate(model, truth, sizes.evidence).validated,
+        holdout_alone=simulate(model, truth, sizes.holdout).validated if apart else None,
+    )
+
+
+def _needs(model: Model, sound: float, weak: float, certainty: float) -> tuple[Need, ...]:
+    rewrites = (good_rewrite(model), model.above(_FAIR))
+    return (
+        Need("pass", sound, trials.items_to_read(model, sound, certainty)),
+        Need("flag", weak, trials.items_to_read(model, weak, certainty)),
+        *(Need("validate", k, trials.items_to_validate(model, k, certainty)) for k in rewrites),
+        Need("narrow", model.target, trials.items_to_narrow(model, _WIDTH)),
+    )
+
+
+def _curve(model: Model, items: int) -> Curve:
+    steps = np.arange(-7, 8) * 0.05 + model.target
+    truths = tuple(truth for truth in steps.round(3).tolist() if 0 <= truth < 1)
+    return Curve(items, truths, tuple(simulate(model, truth, items, 0).flagged for truth in truths))
+
+
+def _assumptions(protocol: Protocol, model: Model, categories: Sequence[str]) -> list[str]:
+    scale, notes = protocol.rubric.scale_of(categories[0]), []
+    if len(model.values) != len(scale.values) or scale.continuous:
+        notes.append(f"The scale {scale} is simulated as {len(model.values)} even levels.")
+    if protocol.design == "raters" and len(protocol.raters) > model.raters:
+        notes.append(
+            f"{model.raters} raters are simulated; your larger panel does a little better."
+        )
+    if protocol.design == "raters" and not protocol.raters:
+        notes.append("Two raters are assumed. Name a larger panel under `raters` in study.yaml.")
+    if any(protocol.rubric.categories[name].optional for name in categories):
+        notes.append("An optional category has fewer items than this, and is less certain.")
+    return notes
+
+
+def summary(protocol: Protocol, sizes: Sizes) -> str:
+    """The plan's main findings in a line, from a simulation small enough to go unnoticed."""
+    model, _ = usual_model(protocol)
+    here, good = reading(model, sizes.items), good_rewrite(model)
+    validated = simulate(model, good, sizes.evidence, _SOME).validated
+    return (
+        in_words(model.headline, here, *either_side(model))
+        + f" A rewrite that truly reaches {good:g} is validated {how_often(validated, step=5)} on "
+        + _evidence_in_words(sizes)
+        + ("." if validated >= ENOUGH else ", which is too few to decide; see `secondpass plan`.")
+    )
+
+
+def in_words(headline: Headline, here: Reading, sound: float, weak: float) -> str:
+    wide = "" if here.width is None else f"the interval is about {here.width:.2f} wide, "
+    return (
+        f"On {counted(here.items, 'item')} {wide}a true {NAMES[headline]} of {sound:g} is flagged "
+        f"{how_often(here.sound_flagged)} and one of {weak:g} is missed "
+        f"{how_often(here.weak_missed)}."
+    )
+
+
+def how_often(share: float, *, step: int = 1) -> str:
+    """A simulated share in words, never `0%` or `100%`, which no simulation can show."""
+    percent = round(share * 100 / step) * step
+    if not 0 < percent < 100:
+        return "almost always" if percent else "almost never"
+    return f"{'about ' * (step > 1)}{percent}% of the time"
+
+
+def _evidence_in_words(sizes: Sizes) -> str:
+    if sizes.holdout or sizes.reserve:
+        return f"the {counted(sizes.evidence, 'item')} set aside for it"
+    return f"a third pass over the {sizes.items:,}"

@@ -1,0 +1,100 @@
+"""The coefficients of one category under one version of its anchors."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from secondpass.analysis.categories import category_result, resampling
+from secondpass.analysis.compared import Comparison, Marks, among, compare
+from secondpass.analysis.plan_trials import Model
+from secondpass.analysis.results import CategoryResult, Headline
+from secondpass.analysis.rewrite_results import Found, Gain
+from secondpass.protocol.model import Protocol
+from secondpass.stats.arrays import Ints
+from secondpass.stats.disagreement import cohen, krippendorff
+from secondpass.stats.draws import Resampling
+from secondpass.stats.estimate import Estimate, from_draws
+from secondpass.stats.moments import kappa_difference
+from secondpass.stats.resample import Scores, resample
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Some ratings, read in one category exactly as the study's first read was."""
+
+    protocol: Protocol
+    ratings: pd.DataFrame
+    category: str
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return compare(self.protocol, self.ratings, hidden=frozenset(), blind=False)
+
+    @cached_property
+    def result(self) -> CategoryResult:
+        return category_result(self.protocol, self.comparison, self.category)
+
+    @property
+    def paired(self) -> Marks:
+        return self.comparison.marks[self.category].paired
+
+    @property
+    def items(self) -> set[str]:
+        """The items that have scores to compare."""
+        return set(self.comparison.item_names[np.unique(self.paired.items)])
+
+    def of(self, items: Collection[str]) -> "Scoring":
+        kept = self.ratings[among(self.ratings["item"], tuple(items))]
+        return Scoring(self.protocol, kept, self.category)
+
+    def found(self, headline: Headline) -> Found:
+        estimate: Estimate = getattr(self.result, headline)
+        return Found(**vars(estimate), n=self.result.n, exact=self.result.exact)
+
+    def model(self, headline: Headline) -> Model:
+        """A model for simulating further scorings like this one."""
+        model = Model.of(self.protocol, self.category, alpha=headline == "alpha")
+        return model.spread_like(self.paired.scores)
+
+
+def headline_for(*scorings: Scoring) -> Headline:
+    """Alpha if any of them has more than two raters, so that a panel keeps its own target."""
+    return "weighted_kappa" if all(each.comparison.sided for each in scorings) else "alpha"
+
+
+def gain(new: Scoring, old: Scoring, headline: Headline) -> Gain | None:
+    """Both ratings must come from one frame, so that they number their items alike."""
+    both = new.items & old.items
+    if len(both) < 2:
+        return None
+    new, old = new.of(both), old.of(both)
+    how = resampling(new.protocol, "gain", new.category)
+    difference = _difference(new.paired, old.paired, headline, how)
+    improved = difference.low is not None and difference.low > 0
+    return Gain(old.found(headline), new.found(headline), difference, improved)
+
+
+def _difference(new: Marks, old: Marks, headline: Headline, how: Resampling) -> Estimate:
+    """Items are resampled with both their scorings, so what the two share cancels."""
+    values, level = new.values, new.scale.level
+    if headline == "alpha":
+        sets = [Scores(items=m.items, scores=m.scores, values=values) for m in (new, old)]
+        after, before = (krippendorff(drawn, level) for drawn in resample(sets, how=how))
+        return from_draws(after.coefficient - before.coefficient)
+    _, *shared = np.intersect1d(_turns(new), _turns(old), return_indices=True)
+    a, b = (m.scores.reshape(-1, 2)[rows] for m, rows in zip((new, old), shared, strict=True))
+    if level != "nominal":
+        return kappa_difference((a[:, 0], a[:, 1]), (b[:, 0], b[:, 1]), values=values, how=how)
+    items, sides = np.divmod(np.arange(a.size), 2)
+    sets = [Scores(items=items, raters=sides, scores=m.ravel(), values=values) for m in (a, b)]
+    after, before = (cohen(drawn, "unweighted") for drawn in resample(sets, how=how))
+    return from_draws(after.coefficient - before.coefficient)
+
+
+def _turns(pairs: Marks) -> Ints:
+    """A key for each pair: its item and, where several people retested that, which of them."""
+    items = pairs.items[::2].astype(np.int64)
+    return items * 2**20 + np.arange(len(items)) - np.searchsorted(items, items)

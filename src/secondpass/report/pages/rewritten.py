@@ -1,0 +1,71 @@
+"""What `rewrite` shows."""
+
+from collections.abc import Iterator
+
+from secondpass.analysis.rewrite_results import Rewritten
+from secondpass.errors import counted, some_of
+from secondpass.report.blocks import Bullets, Facts, Section, Text
+from secondpass.report.page import Page
+from secondpass.report.pages.plan import power_in_words
+from secondpass.report.pages.rewrites import wording_table
+from secondpass.result import layout
+
+
+@layout.register
+def _page(done: Rewritten) -> Page:
+    what = f"version {done.version} of the anchors, for {some_of(done.categories)}"
+    if not done.already_registered:
+        answer = Text(f"Registered {what}.", "good")
+    else:
+        again = "" if done.state == "open" else " To test the same wording anew, give --again."
+        answer = Text(f"Already registered as {what}. Nothing changed.{again}")
+    wording = wording_table([(done.version, each) for each in done.changes], reach="terminal")
+    sections = [Section("Wording", [wording], terminal=True)]
+    if done.state == "open":
+        sections += [
+            Section("The test", [Facts(list(_facts(done))), Bullets(list(_notes(done)))], True),
+            Section("Next", [Bullets([Text(step) for step in _steps(done)])], terminal=True),
+        ]
+    return Page(done.study, answer, sections)
+
+
+def _facts(done: Rewritten) -> Iterator[tuple[str, str]]:
+    yield "Hypothesis", done.hypothesis or "None was given (--hypothesis)."
+    parts = {"held out": done.holdout, "from the reserve": done.reserve, "fresh": done.fresh}
+    whence = ", ".join(f"{count:,} {name}" for name, count in parts.items() if count)
+    whence = "a third blinded pass over the sample" if done.route == "third_pass" else whence
+    yield "Evidence", f"{counted(done.evidence, 'item')}: {whence}"
+    yield "Worklist", f"{done.worklist}: {counted(done.to_settle, 'disagreement')} to settle"
+
+
+def _notes(done: Rewritten) -> Iterator[Text]:
+    if done.replaces:
+        yield Text(
+            f"Version {done.replaces} had no evidence yet. This version takes its place, and no "
+            "item is spent."
+        )
+    for each in done.prospects:
+        said = f"{each.category}: " * (len(done.prospects) > 1) + power_in_words(each.power)
+        if each.power.enough:
+            yield Text(said)
+            continue
+        size = f"about {each.needed:,}" if each.needed else "far more"
+        yield Text(
+            f"{said} These items are too few to decide: it takes {size}. Before any is scored, "
+            "`rewrite --again --size N` adds fresh ones from items.csv.",
+            "warn",
+        )
+    if done.route == "third_pass":
+        yield Text(
+            "A third pass includes the items that you studied. With unsampled rows in items.csv, "
+            "--size 30 gives a stronger test."
+        )
+
+
+def _steps(done: Rewritten) -> Iterator[str]:
+    yield "Check that the new anchors settle the worklist. Until evidence is scored, you can still revise them."
+    wait = f", {done.gap_days:g} days apart" if done.gap_days else ""
+    extra = done.listed - done.evidence
+    mixed = f" They mix in {counted(extra, 'development item')}, to hide the split." * (extra > 0)
+    yield f"Commit log.jsonl, then score from {some_of(done.orders)}{wait}.{mixed}"
+    yield f"Put the scores in {done.inbox}/, then run `secondpass ingest` and `secondpass validate`."
