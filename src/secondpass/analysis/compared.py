@@ -187,7 +187,7 @@ def compare(
     marks, repeats, coded = {}, {}, {}
     for name, rows in _rows_by_category(protocol, ratings, human):
         key = items[rows].astype(np.int64) * len(rater_names) + raters[rows]
-        rows = rows[np.argsort(key * (int(passes.max(initial=0)) + 1) + passes[rows])]
+        rows = rows[_ranking(key * (int(passes.max(initial=0)) + 1) + passes[rows])]
         own = items[rows]
         every = Marks(
             scale=protocol.rubric.scale_of(name),
@@ -236,6 +236,14 @@ def _changes(sorted_values: Ints) -> Mask:
     changes = np.ones(len(sorted_values), dtype=bool)
     np.not_equal(sorted_values[1:], sorted_values[:-1], out=changes[1:])
     return changes
+
+
+def _ranking(keys: Ints) -> Ints:
+    """`argsort`, which is several times quicker as a plain sort of keys that carry their place."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys)
+    return np.sort(keys << bits | np.arange(len(keys))) & (1 << bits) - 1
 
 
 def _numbered(column: pd.Series) -> tuple[pd.Index, Ints]:

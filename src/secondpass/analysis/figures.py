@@ -123,7 +123,7 @@ def mean_gap(paired: Marks) -> float | None:
     if paired.values is not None:
         table: Any = paired.table
         return tidy(float(tables.mean_abs_diff(table, paired.values)))
-    # Among k sorted scores, the one in place i is the larger of i pairs and the smaller of the rest.
+    # Among k sorted scores, number i is the larger in i pairs and the smaller in the rest.
     ordered = paired.scores[np.lexsort((paired.scores, paired.units))]
     k = np.repeat(paired.sizes, paired.sizes)
     place = np.arange(len(ordered)) - np.repeat(paired.starts, paired.sizes)

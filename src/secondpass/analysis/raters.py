@@ -60,16 +60,18 @@ def _traits(found: Versus, deviation: float, tail: float) -> Mask:
     """A trait needs a gap that matters and that luck cannot explain.
 
     Raters are held against the median rater too, because one lenient rater makes every partner
-    look a little severe.
+    look a little severe. One erratic rater likewise lowers everyone's agreement, and among three
+    raters that hides half of the gap.
     """
     enough = found.n >= _FEWEST_TO_STAND_OUT
     lean, kappa = _median(found.lean[enough]), _median(found.kappa[enough])
     low, high = found.lean_ends(tail)
     above, below, margin = max(lean, 0), min(lean, 0), _LEAN_IN_DEVIATIONS * deviation
+    shortfall = _KAPPA_SHORTFALL * (1 - 1 / max(int(enough.sum()) - 1, 2))
     traits = [
         (low > above) & (found.lean >= above + margin),
         (high < below) & (found.lean <= below - margin),
-        (found.kappa_ends(tail)[1] < kappa) & (found.kappa <= kappa - _KAPPA_SHORTFALL),
+        (found.kappa_ends(tail)[1] < kappa) & (found.kappa <= kappa - shortfall),
     ]
     return np.column_stack(traits) & enough[:, None]
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from secondpass.analysis.machines import MachineResult
 from secondpass.protocol.scale import Level
 from secondpass.result import UNLISTED, Result
 from secondpass.stats.estimate import Estimate
 from secondpass.stats.verdict import Band
+
+if TYPE_CHECKING:
+    from secondpass.analysis.machines import MachineResult
 
 Design = Literal["retest", "two_raters", "panel", "pool"]
 Headline = Literal["weighted_kappa", "alpha"]
@@ -236,7 +238,7 @@ class Agreement(Result):
     stability: tuple[Stability, ...] = ()
     groups: tuple[GroupResult, ...] = ()
     codes: tuple[CodeCount, ...] = ()
-    machines: tuple[MachineResult, ...] = ()
+    machines: tuple["MachineResult", ...] = ()
 
     @property
     def flagged(self) -> tuple[CategoryResult, ...]:

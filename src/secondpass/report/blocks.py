@@ -1,5 +1,6 @@
-"""The parts of a page. Each holds plain text and unrounded values; a renderer escapes and rounds."""
+"""The parts of a page: plain text and unrounded values, which a renderer escapes and rounds."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -16,6 +17,11 @@ Tone = Literal["plain", "good", "warn", "bad", "muted"]
 class Text:
     text: str
     tone: Tone = "plain"
+
+    @property
+    def lead(self) -> str:
+        """The first sentence."""
+        return re.split(r"(?<=\.) (?=\S)", self.text, maxsplit=1)[0]
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ TONES: Mapping[Tone, str] = {
 SERIES = ("#1f5a96", "#c2620a", "#14695a", "#8a4a9e", "#5b6573", "#b3261e")
 """Colours for series. Each goes with the marker in the same place of `MARKERS`."""
 MARKERS = ("o", "s", "D", "^", "v", "P")
-WIDTH = 5.4
+WIDTH = 5.0
 """In inches. Narrow enough that the text can still be read when a phone scales the chart down."""
 
 _STYLE: dict[Any, Any] = {

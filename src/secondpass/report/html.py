@@ -25,7 +25,7 @@ def _environment() -> Environment:
     environment.filters["kind"] = _kind
     environment.filters["tone"] = tone_of
     environment.filters["runs"] = _runs
-    environment.filters["sentences"] = lambda text: re.split(r"(?<=\.) (?=\S)", text, maxsplit=1)
+    environment.filters["commands"] = re.compile(r"`((?:--|secondpass )[^`]*)`").split
     environment.filters["interval"] = lambda text: text.partition(" [")
     environment.globals["version"] = __version__
     return environment

@@ -19,7 +19,9 @@ def renderable(
     title: str, answer: Text, sections: Sequence[Section], badges: Sequence[Text]
 ) -> Group:
     head = Styled(" · ").join([_styled(title, "bold"), *(_toned(badge) for badge in badges)])
-    parts: list[RenderableType] = [head, _toned(answer)]
+    said = _styled(answer.text)
+    said.stylize(_STYLES[answer.tone], end=len(answer.lead))
+    parts: list[RenderableType] = [head, said]
     for section in sections:
         blocks = [part for block in section.blocks if section.terminal for part in _parts(block)]
         if blocks:
@@ -32,7 +34,7 @@ def as_text(title: str, answer: Text, sections: Sequence[Section], badges: Seque
     Console(file=out, width=100, force_jupyter=False).print(
         renderable(title, answer, sections, badges)
     )
-    return out.getvalue().rstrip()
+    return "\n".join(line.rstrip() for line in out.getvalue().splitlines()).rstrip()
 
 
 def _styled(text: str, style: str = "") -> Styled:

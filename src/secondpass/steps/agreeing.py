@@ -270,8 +270,8 @@ def _nothing_to_compare(ratings: pd.DataFrame, retest: bool) -> str:
 def _design(result: Agreement, guessed: bool) -> Iterator[str]:
     raters = len(result.people)
     if guessed and raters:
-        who = "One rater with two passes" if raters == 1 else "Raters who share no item"
-        yield f"{who} {'is' if raters == 1 else 'are'} taken as a retest: {' against '.join(result.sides)}."
+        who = "One rater scored" if raters == 1 else "The raters share no item, and scored"
+        yield f"{who} in two passes, so this is a retest: {' against '.join(result.sides)}."
     elif result.design == "two_raters" and raters:
         yield f"There are two raters, so {' is compared with '.join(result.sides)}."
     elif result.design in ("panel", "pool"):

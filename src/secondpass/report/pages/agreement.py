@@ -70,9 +70,11 @@ def _overview(result: Agreement) -> Iterator[Block]:
     if any(each.estimate.value is not None for each in result.categories):
         caption = (
             f"{words.headline_name(result).capitalize()} with its 95% interval: 1 is perfect "
-            "agreement and 0 is chance. A cross marks a category under a target, and a square "
-            "one in quarantine. Where the interval spans the dashed line, the reading is in doubt."
+            "agreement and 0 is chance. Where an interval spans the dashed line, the reading is "
+            "in doubt."
         )
+        caption += " A cross marks a missed target." * bool(result.flagged)
+        caption += " A square marks quarantine." * any(c.quarantined for c in result.categories)
         yield Figure("agreement", caption, lambda: _plot(result))
     yield from tables.category_tables(result)
     yield Bullets(list(words.remarks(result)))
@@ -90,7 +92,8 @@ def _plot(result: Agreement) -> str:
         for each in ranked
     ]
     if len(result.pooled.categories) > 1:
-        rows.append(Row("Pooled", [result.pooled.estimate], result.pooled.target))
+        pooled = result.pooled
+        rows.append(Row("Pooled", [pooled.estimate], pooled.target, words.reading(pooled).tone))
     return interval_plot(rows, axis=words.headline_name(result).capitalize())
 
 

@@ -85,7 +85,7 @@ def _size(each: RaterResult, trait: str) -> str:
 
 
 def _order(result: Agreement) -> list[str]:
-    """From severe to lenient. Of very many raters, those who stand out and those who agree least."""
+    """From severe to lenient. Of very many, those who stand out and those who agree least."""
     leans: dict[str, list[float]] = {}
     kappas: dict[str, float] = {}
     for each in result.raters:

@@ -35,13 +35,12 @@ def score_sections(result: Agreement) -> list[Section]:
         sealed = [Text(f"{held} sealed: counted in the coefficients and not shown here.", "muted")]
     maps = list(_maps(result))[:_MOST_MAPS]
     guide = (
-        "Each cell counts items. The diagonal is agreement; further from it is a wider gap."
+        "Each cell counts items. The blue diagonal is agreement; further from it, gaps widen."
         if result.sides
         else "Each row takes one score, and shows what the item's other raters gave, in percent."
     )
-    sections = [
-        Section("Where the scores fall", [*([Text(guide), *sealed, *maps] if maps else []), _cells(result)])
-    ]  # fmt: skip
+    shown: list[Block] = [Text(guide), *sealed, *maps] if maps else [*sealed]
+    sections = [Section("Where the scores fall", [*shown, _cells(result)])]
     if result.disagreements:
         sections += [
             Section("The judgements that drove the gap", [*sealed, *_contrasts(result)]),

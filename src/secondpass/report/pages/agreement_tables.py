@@ -32,19 +32,19 @@ def _columns(result: Agreement, *heads: Column) -> list[Column]:
         used = any(getattr(each, key) is not None for each in result.categories)
         return Column(key, label, kind, reach if used else "file")
 
-    alike = len({each.target for each in result.categories}) == 1
+    alike = len({each.target for each in (*result.categories, result.pooled)}) == 1
     others = [key for key in ("weighted_kappa", "alpha", "kappa", "icc") if key != headline]
     return [
         *heads,
+        Column(headline, words.headline_name(result).capitalize(), "estimate"),
+        Column("target", "Target", "number", "file" if alike else "page"),
+        Column("reading", "Reading"),
         Column("n", "Items", "count"),
         plain("exact", "Exact", "share", "terminal"),
         plain("adjacent", "Adjacent", "share", "terminal"),
         plain("mean_abs_diff", "Mean gap", "number", "page"),
-        Column(headline, words.headline_name(result).capitalize(), "estimate"),
         *(Column(key, key, "estimate", "file") for key in others),
-        Column("target", "Target", "number", "file" if alike else "page"),
         Column("band", "Band", reach="page"),
-        Column("reading", "Reading"),
         Column("flagged", "Flagged", reach="file"),
         Column("certain", "Certain", reach="file"),
     ]

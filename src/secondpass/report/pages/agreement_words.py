@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from secondpass.analysis.results import Agreement, CategoryResult, Figures, TargetCheck
+from secondpass.analysis.results import Agreement, CategoryResult, Dominant, Figures, TargetCheck
 from secondpass.errors import counted, some_of
 from secondpass.report.blocks import Text, Tone
 
@@ -67,7 +67,7 @@ def answer(result: Agreement) -> Text:
         return Text(_nothing_judged(result, counting), "muted")
     tone: Tone = "bad" if result.flagged else "good" if all(c.certain for c in judged) else "plain"
     sentences = _shortfall(result, judged) if result.flagged else _success(result, judged)
-    said = " ".join([*sentences, *_standing_out(result)])
+    said = " ".join([*sentences, *_standing_out(result), *_weakest_group(result)])
     return Text(f"So far: {said}" if result.interim else said, tone)
 
 
@@ -132,10 +132,20 @@ def standing_out(result: Agreement) -> list[str]:
 def _standing_out(result: Agreement) -> Iterator[str]:
     if raters := standing_out(result):
         if len(raters) == 1:
-            yield f"Rater {raters[0]} is out of line with their partners."
+            yield f"One rater is out of line with the rest: {raters[0]}."
         else:
             most = f", most of all {listed(raters[:3])}" if raters[3:] else f": {listed(raters)}"
             yield f"{len(raters)} of {len(result.people)} raters are out of line{most}."
+
+
+def _weakest_group(result: Agreement) -> Iterator[str]:
+    """Only one that is certain to be under its target."""
+    labels = {each.category: each.label for each in result.categories if not each.quarantined}
+    checks = [(each.targets[0], each) for each in result.groups if each.category in labels]
+    if sure := [(check, each) for check, each in checks if check.flagged and check.certain]:
+        check, worst = min(sure, key=lambda found: found[0].estimate.high or 0)
+        where = f" in {labels[worst.category]}" * (len(result.categories) > 1)
+        yield f"By {worst.column}, agreement is weakest for {worst.group}{where} ({rounded(check)})."
 
 
 def remarks(result: Agreement) -> Iterator[Text]:
@@ -147,16 +157,20 @@ def remarks(result: Agreement) -> Iterator[Text]:
         if each.n and each.estimate.value is None:
             yield Text(f"{each.label} is N/A: {each.estimate.reason}.")
         elif each.dominant and each.flagged and each.targets[0].flagged:
-            second = f" and AC2 is {each.ac2}" if each.ac2 != each.ac1 else ""
-            yield Text(
-                f'In {each.label}, {each.dominant.share:.0%} of the scores are "{each.dominant.score}". '
-                f"Agreement by chance is then high, which holds {headline_name(result)} down. Gwet's "
-                f"AC1 is {each.ac1}{second}; the target does not apply to Gwet's figures."
-            )
+            yield Text(_dominated(each, each.dominant, headline_name(result)))
         for check in each.targets[1:]:
             if check.flagged:
                 yield Text(f"In {each.label}, {_detail(result, check)}.", "bad")
     yield from _leanings(result)
+
+
+def _dominated(category: CategoryResult, dominant: Dominant, headline: str) -> str:
+    second = f" and AC2 is {category.ac2}" if category.ac2 != category.ac1 else ""
+    return (
+        f'In {category.label}, {dominant.share:.0%} of the scores are "{dominant.score}". '
+        f"Agreement by chance is then high, which holds {headline} down. Gwet's AC1 is "
+        f"{category.ac1}{second}; the target does not apply to Gwet's figures."
+    )
 
 
 def _leanings(result: Agreement) -> Iterator[Text]:
@@ -169,7 +183,7 @@ def _leanings(result: Agreement) -> Iterator[Text]:
             if (each.bias.low > 0 if side else each.bias.high < 0)
         ]
         if higher:
-            who = name.capitalize() if result.design == "retest" else f"Rater {name}"
+            who = name.capitalize() if result.design == "retest" else name
             yield Text(f"{who} is the more lenient in {listed(higher, 6)}.")
 
 
