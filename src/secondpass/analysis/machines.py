@@ -14,7 +14,6 @@ from secondpass.analysis.machines_sample import Sample, State, samples
 from secondpass.analysis.machines_scales import outside
 from secondpass.errors import counted
 from secondpass.protocol.model import Protocol
-from secondpass.stats.draws import Resampling
 
 __all__ = ["MachineResult", "judge"]
 
@@ -42,12 +41,10 @@ def expected_of(protocol: Protocol, results: list[MachineResult]) -> tuple[Machi
     return tuple(kept)
 
 
-def resampling_of(protocol: Protocol) -> Resampling:
-    return Resampling(resamples=protocol.resamples, seed=protocol.seed, interval=protocol.interval)
-
-
 def judge_sample(protocol: Protocol, sample: Sample) -> MachineResult:
-    rules, how = protocol.machines, resampling_of(protocol)
+    from secondpass.analysis.categories import resampling
+
+    rules, how = protocol.machines, resampling(protocol, "machine", sample.category)
     figures, dsm = figures_of(sample, how)
     failures = sample.failures(sample.held)
     groups = groups_of(sample, dsm, rules.min_group, how)

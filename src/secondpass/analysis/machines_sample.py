@@ -1,9 +1,11 @@
 """The responses on which a machine is judged: held out, scored by people, and in which group."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -17,10 +19,8 @@ from secondpass.ratings import FAILED
 from secondpass.stats.arrays import Floats, Ints
 from secondpass.stats.machine import Mask, Responses
 
-MAX_GROUPS = 100
-NO_GROUP = "(blank)"
 _YES = {"1", "1.0", "true", "t", "yes", "y", "x", "test", "holdout", "heldout"}
-_NO = {"", "0", "0.0", "false", "f", "no", "n", "train", "training"}
+_NO = {"(blank)", "", "0", "0.0", "false", "f", "no", "n", "train", "training"}
 _NO |= {"dev", "development", "val", "valid", "validation"}
 
 
@@ -68,7 +68,7 @@ class Sample:
     def due(self) -> Mask:
         """The human sample: the double-scored responses, or whatever comes nearest to that."""
         if not len(self.item_ids):
-            return self.held & (self.runs[0].state != State.MISSING)
+            return np.logical_and(self.held, self.runs[0].state != State.MISSING)
         due = np.zeros(len(self.held), dtype=bool)
         due[self.item_ids] = self.people.counts > self.double_scored
         return due
@@ -164,42 +164,45 @@ def _runs(rows: pd.DataFrame, scale: Scale | None, size: int) -> tuple[Run, ...]
     return tuple(runs)
 
 
-def _column(key: str, column: str, items: pd.DataFrame | None, names: pd.Index) -> pd.Categorical:
-    """A column of the items, lined up with the ratings' item numbers; empty where unlisted."""
+def _column(
+    key: str, column: str, items: pd.DataFrame | None, names: pd.Index
+) -> tuple[Ints, list[str]]:
+    """A column of the items, lined up with the ratings' item numbers; blank where unlisted."""
+    from secondpass.analysis.groups import columns_of, grouping
+
     known = [] if items is None else [str(name) for name in items.columns]
-    if items is None or column not in known:
+    if items is None or not set(columns_of(column, items)) <= set(known):
         hint = did_you_mean(column, known) or " Give an items file that has it."
         raise InputError(f'machines.{key}: the items have no column "{column}".{hint}')
-    listed = items.drop_duplicates("item")
-    cells = listed[column].astype("str").set_axis(listed["item"].astype("str"))
-    return pd.Categorical(cells.reindex(names).fillna("").str.strip())
+    return grouping(column, items, names)
 
 
 def _held_out(column: str | None, items: pd.DataFrame | None, names: pd.Index) -> Mask:
     if column is None:
         return np.ones(len(names), dtype=bool)
-    cells = _column("held_out", column, items, names)
-    words = cells.categories.str.lower().str.replace("[-_ ]", "", regex=True)
-    if len(unknown := cells.categories[~words.isin(_YES | _NO)]):
+    codes, cells = _column("held_out", column, items, names)
+    words = {cell: re.sub(r"[-_\s]", "", cell.lower()) for cell in cells}
+    if unknown := [cell for cell, word in words.items() if word not in _YES and word not in _NO]:
         raise InputError(
             f'machines.held_out: the column "{column}" holds {some_of(unknown, 3)}. Write yes or '
             "test for a response held out from the machine's training, and no or train otherwise."
         )
-    held: Mask = words.isin(_YES)[cells.codes]
+    held: Mask = np.array([word in _YES for word in words.values()], dtype=bool)[codes]
     return held
 
 
 def _groups(
     column: str | None, items: pd.DataFrame | None, names: pd.Index, held: Mask
 ) -> tuple[Ints, tuple[str, ...]]:
+    from secondpass.analysis.groups import MOST_GROUPS
+
     if column is None:
         return np.zeros(len(names), dtype=np.intp), ()
-    cells = _column("group", column, items, names)
-    if (count := len(np.unique(cells.codes[held]))) > MAX_GROUPS:
+    codes, labels = _column("group", column, items, names)
+    used = np.bincount(codes[held], minlength=len(labels)) > 0
+    if used.sum() > MOST_GROUPS:
         raise InputError(
-            f'machines.group: the column "{column}" has {count:,} values, and the limit is '
-            f"{MAX_GROUPS}. Name a column of candidate groups, or merge the small ones."
+            f'machines.group: the column "{column}" has {used.sum():,} values, and the limit is '
+            f"{MOST_GROUPS}. Name a column of candidate groups, or merge the small ones."
         )
-    used, groups = np.unique(np.where(held, cells.codes, -1), return_inverse=True)
-    labels = tuple(cells.categories[code] or NO_GROUP for code in used if code >= 0)
-    return groups - (len(used) - len(labels)), labels
+    return np.where(held, (np.cumsum(used) - 1)[codes], -1), tuple(compress(labels, used))

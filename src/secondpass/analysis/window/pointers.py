@@ -1,30 +1,40 @@
 """Pointers to why scores are off: drift, fatigue, contrast, or the rubric itself."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
+from secondpass.analysis.window.criteria import criteria_of
+from secondpass.analysis.window.pointers_papers import Papers, papers_of
+from secondpass.analysis.window.pointers_results import Cause, Pointer, Pointers
+from secondpass.analysis.window.pointers_rubric import weak_criteria
+from secondpass.analysis.window.pointers_scorers import (
+    CAUSES,
+    FEWEST_DAYS,
+    FEWEST_PAPERS,
+    SHORTEST_SITTING,
+    Search,
+    Signal,
+)
+from secondpass.errors import counted, some_of
 from secondpass.protocol.model import Protocol
+from secondpass.ratings import ids
 
+__all__ = ["Pointer", "Pointers", "pointers"]
 
-@dataclass(frozen=True, kw_only=True)
-class Pointer:
-    """`rater` is None where the cause is the rubric; `category` where it shows across them all."""
-
-    kind: str
-    rater: str | None
-    category: str | None
-    finding: str
-    fix: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pointers:
-    found: tuple[Pointer, ...] = ()
-    notes: tuple[str, ...] = ()
-
-    def of(self, rater: str) -> tuple[Pointer, ...]:
-        return tuple(each for each in self.found if each.rater == rater)
+FIXES: dict[Cause, str] = {
+    "drift": "Recalibrate on the anchor papers before the next sitting, and read behind their "
+    "latest days.",
+    "fatigue": "Shorten their sittings or add breaks, and read behind the ends of long sittings.",
+    "contrast": "Have them score against the anchor papers, not the last response, and keep "
+    "their queue in random order.",
+}
+_NEEDS: dict[Cause, str] = {
+    "drift": f"over {FEWEST_DAYS} days or more",
+    "fatigue": f"with a time of day, in sittings of {SHORTEST_SITTING} minutes or more",
+    "contrast": "with a time of day that shows which response came before",
+}
 
 
 def pointers(protocol: Protocol, comparisons: pd.DataFrame, ratings: pd.DataFrame) -> Pointers:
@@ -44,4 +54,68 @@ def pointers(protocol: Protocol, comparisons: pd.DataFrame, ratings: pd.DataFram
     `ratings` is a ratings frame with every human score, single ones too. It gives each scorer's
     sittings and the response that came before.
     """
-    return Pointers()
+    if comparisons.empty:
+        note = "No causes were looked for: there are no check papers or double scores yet."
+        return Pointers(found=(), examined=dict.fromkeys(CAUSES, 0), notes=(note,))
+    criteria, names = criteria_of(protocol), ratings["rater"].cat.categories
+    papers = papers_of(comparisons, ratings, criteria, protocol.timezone)
+    search = Search(papers)
+    found = [_pointer(protocol, papers, names, rater, signal) for rater, signal in search.signals()]
+    found.sort(key=lambda each: (CAUSES.index(each.kind), -abs(each.effect.value or 0), each.rater))
+    compared = set(np.flatnonzero(np.bincount(ids(comparisons["rater"]))).tolist())
+    left_out = {cause: sorted(names[list(compared - search.examined[cause])]) for cause in CAUSES}
+    return Pointers(
+        found=(*weak_criteria(comparisons, criteria), *found),
+        examined={cause: len(search.examined[cause]) for cause in CAUSES},
+        notes=tuple(_notes(papers, left_out)),
+    )
+
+
+def _pointer(
+    protocol: Protocol, papers: Papers, names: pd.Index, rater: int, signal: Signal
+) -> Pointer:
+    test, effect = signal.test, signal.effect
+    ends = sorted(abs(end or 0) for end in (effect.low, effect.high))
+    size = f"{abs(effect.value or 0):.2f} points [{ends[0]:.2f}, {ends[1]:.2f}]"
+    change = f"scores {size} {'higher' if (effect.value or 0) > 0 else 'lower'}"
+    if test.measure == "error":
+        change = f"is {size} further from the key or a partner"
+    when = {
+        "drift": f"on their latest day than {signal.span:g} days before",
+        "fatigue": f"{signal.span:g} minutes into a sitting than at its start",
+        "contrast": "for each point that they gave the response before",
+    }[test.cause]
+    where = f" on {protocol.rubric.label_of(signal.category)}" if signal.category else ""
+    finding = f"{names[rater]}{where and f',{where},'} {change} {when}."
+    partners = np.bincount(papers.partner[signal.rows] + 1)[1:]
+    if partners.max(initial=0) > len(signal.rows) * 0.75:
+        partner = names[int(partners.argmax())]
+        finding += f" Most of this is measured against {partner}, so the change may be theirs."
+    return Pointer(
+        kind=test.cause,
+        rater=names[rater],
+        category=signal.category,
+        measure=test.measure,
+        effect=effect,
+        n=len(signal.rows),
+        finding=finding,
+        fix=FIXES[test.cause],
+    )
+
+
+def _notes(papers: Papers, left_out: dict[Cause, list[str]]) -> Iterator[str]:
+    if not len(papers.rater):
+        yield "Drift, fatigue and contrast were not looked for: the scores have no `scored_at`."
+        return
+    if not (papers.minutes > 0).any():
+        left_out = {"drift": left_out["drift"]}
+        yield (
+            "Fatigue and contrast were not looked for: `scored_at` gives a date or one time for a "
+            "whole sitting, and they need the time of each paper."
+        )
+    for cause, raters in left_out.items():
+        if raters:
+            yield (
+                f"{cause.capitalize()} was not looked for in {counted(len(raters), 'scorer')} "
+                f"({some_of(raters, 4)}): it takes {FEWEST_PAPERS} compared papers {_NEEDS[cause]}."
+            )

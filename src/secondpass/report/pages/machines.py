@@ -58,17 +58,17 @@ def machine_sections(results: Results) -> list[Section]:
     ordered = [each for own in _by_machine(results).values() for each in own]
     scaled = [each for each in ordered if each.scale == "rubric"]
     metrics = [each for each in ordered if each.scale == "own"]
-    top: list[Block] = [Bullets([*_findings(ordered), *_cautions(ordered)]), *_grid(scaled)]
+    top: list[Block] = [Bullets([*findings(ordered), *_cautions(ordered)]), *_grid(scaled)]
     top += [tables.summary(scaled), *_kappa_chart(scaled)] if scaled else []
     top += [tables.metrics(metrics), _rank_chart(metrics)] if metrics else []
     sections = [Section("Machine scorers", top, terminal=True)]
     if any(each.groups for each in scaled):
         sections.append(Section("Machines by group", [tables.groups(scaled)], terminal=True))
     if any(each.n for each in scaled):
-        leaning = [*_lean_chart(scaled), tables.direction(scaled)]
+        leaning: list[Block] = [*_lean_chart(scaled), tables.direction(scaled)]
         sections.append(Section("How the machines differ from people", leaning))
     if any(each.levels for each in scaled):
-        uses = [*_level_maps(scaled), tables.levels(scaled)]
+        uses: list[Block] = [*_level_maps(scaled), tables.levels(scaled)]
         sections.append(Section("The levels that machines and people use", uses, folded=True))
     quiet = not any(each.failure_rate for each in ordered) and len(ordered) > FEW
     running = [tables.running(ordered)]
@@ -119,7 +119,7 @@ def _of_metrics(results: Results) -> str:
     )
 
 
-def _findings(results: Results) -> Iterator[Text]:
+def findings(results: Results) -> Iterator[Text]:
     unscaled = [each for each in results if each.scale == "own"]
     judged = [each for each in results if each.scale == "rubric"]
     if len(judged) <= FEW:

@@ -1,0 +1,143 @@
+"""Drift, fatigue and contrast: one regression for each scorer, on a paper at a time.
+
+The causes are fitted together, so that a day of long sittings is not taken for drift. A paper is
+one observation however many criteria it has, since their errors go together.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from secondpass.analysis.window.pointers_papers import Papers, View, partner_habits
+from secondpass.analysis.window.pointers_results import Cause, Measure, rounded
+from secondpass.stats.arrays import Floats, Ints
+from secondpass.stats.estimate import Estimate
+from secondpass.stats.trend import Slopes, fit_slopes, t_quantile
+
+FEWEST_PAPERS = 20
+FEWEST_DAYS = 3
+SHORTEST_SITTING = 10
+"""In minutes."""
+CAUSES: tuple[Cause, ...] = ("drift", "fatigue", "contrast")
+MEASURES: tuple[Measure, ...] = ("leniency", "error")
+CHANCE_OVERALL, CHANCE_BY_CRITERION = 0.02, 0.01
+"""The chance of a false pointer for one scorer, shared out among the tests of each kind."""
+
+
+@dataclass(frozen=True)
+class Test:
+    """`side` is the direction that is a problem, or 0 for either. `least` is worth a mention."""
+
+    cause: Cause
+    measure: Measure
+    side: int
+    least: float
+
+
+TESTS = (
+    Test("drift", "leniency", 0, 0.15),
+    Test("drift", "error", 1, 0.10),
+    Test("fatigue", "leniency", 0, 0.15),
+    Test("fatigue", "error", 1, 0.10),
+    Test("contrast", "leniency", -1, 0.05),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signal:
+    """`effect` is the change over `span` days, minutes or points. `rows` are the papers used."""
+
+    test: Test
+    category: str | None
+    effect: Estimate
+    span: float
+    strength: float
+    rows: Ints
+
+
+class Search:
+    """`examined` holds, for each cause, the scorers whose papers allowed a test."""
+
+    def __init__(self, papers: Papers) -> None:
+        self.papers, self.habits = papers, partner_habits(papers)
+        self.examined: dict[Cause, set[int]] = {cause: set() for cause in CAUSES}
+
+    def signals(self) -> Iterator[tuple[int, Signal]]:
+        """A scorer's change shows in their partners too, who are looked at again without them."""
+        rows_of = dict(self.papers.by_rater())
+        first = {rater: self._strongest(rater, rows) for rater, rows in rows_of.items()}
+        for rater, found in first.items():
+            for cause, signal in found.items():
+                stronger = [
+                    other
+                    for other, theirs in first.items()
+                    if cause in theirs and theirs[cause].strength > signal.strength * 1.001
+                ]
+                clean = ~np.isin(self.papers.partner[rows_of[rater]], stronger)
+                again = found if clean.all() else self._strongest(rater, rows_of[rater][clean])
+                if cause in again:
+                    yield rater, again[cause]
+
+    def _strongest(self, rater: int, rows: Ints) -> dict[Cause, Signal]:
+        found: dict[Cause, Signal] = {}
+        for view, habits in zip(self.papers.views, self.habits, strict=True):
+            for signal in self._tested(rater, rows[~np.isnan(view.error[rows])], view, habits):
+                cause = signal.test.cause
+                if cause not in found or signal.strength > found[cause].strength:
+                    found[cause] = signal
+        return found
+
+    def _tested(self, rater: int, rows: Ints, view: View, habits: Floats) -> Iterator[Signal]:
+        if len(rows) < FEWEST_PAPERS:
+            return
+        papers, lean = self.papers, view.lean[rows]
+        check, level = papers.check[rows], view.level[rows]
+        causes = np.array([papers.day[rows], papers.minutes[rows], view.previous[rows]])
+        others = [check, level * check, level * ~check, *habits[:, rows]]
+        slopes = fit_slopes(np.array([*causes, *others]), np.array([lean, view.error[rows]]))
+        spans, others_count = _spans(causes), len(papers.views) - 1
+        chance = CHANCE_OVERALL if view is papers.views[0] else CHANCE_BY_CRITERION / others_count
+        for test in TESTS:
+            place = CAUSES.index(test.cause), MEASURES.index(test.measure)
+            if not (span := spans[place[0]]) or np.isnan(slopes.value[place]):
+                continue
+            self.examined[test.cause].add(rater)
+            strength, effect = _strength(test, slopes, place, chance), slopes.over(span, *place)
+            if not strength or abs(effect.value or 0) < test.least:
+                continue
+            if test.side or not _settling(lean, causes[place[0]], slopes.value[place]):
+                yield Signal(
+                    test=test,
+                    category=view.category,
+                    effect=rounded(effect.value, effect.low, effect.high),
+                    span=span,
+                    strength=strength,
+                    rows=rows[~np.isnan(causes[place[0]])],
+                )
+
+
+def _spans(causes: Floats) -> tuple[float, float, float]:
+    """What each cause's effect is stated over; 0 where it cannot be tested."""
+    days, minutes, previous = (each[~np.isnan(each)] for each in causes)
+    late = 0.0
+    if len(minutes) >= FEWEST_PAPERS:
+        late = float(np.partition(minutes, place := len(minutes) * 9 // 10)[place].round())
+    return (
+        float(days[-1] - days[0]) * (np.count_nonzero(np.diff(days)) + 1 >= FEWEST_DAYS),
+        late * (late >= SHORTEST_SITTING),
+        float(len(previous) >= FEWEST_PAPERS),
+    )
+
+
+def _strength(test: Test, slopes: Slopes, place: tuple[int, int], chance: float) -> float:
+    """The slope in standard errors, or 0 where chance could have given it."""
+    t = float(slopes.value[place] / slopes.error[place])
+    strength, tail = (t * test.side, chance) if test.side else (abs(t), chance / 2)
+    return strength if strength > t_quantile(tail / len(TESTS), slopes.freedom) else 0.0
+
+
+def _settling(lean: Floats, cause: Floats, slope: float) -> bool:
+    """Whether a lean that changes is on its way to zero, as it should be after recalibration."""
+    start, end = lean.mean() + slope * (np.nanquantile(cause, [0, 1]) - np.nanmean(cause))
+    return bool(abs(end) < abs(start) / 2)
