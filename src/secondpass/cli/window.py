@@ -1,5 +1,77 @@
-"""Commands."""
+"""The commands of a live scoring window."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from secondpass.cli.common import JsonOption, StrictOption, StudyArgument, show, working
+
 app = typer.Typer()
+PANEL = "Run a live window"
+
+
+@app.command(rich_help_panel=PANEL)
+def queue(
+    study: StudyArgument,
+    scorer: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A scorer who joins or comes back. Repeatable."),
+    ] = None,
+    away: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A scorer whose open work should go to others."),
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(help="The most open responses that a scorer may hold.")
+    ] = None,
+    accept_ids: Annotated[
+        bool, typer.Option("--accept-ids", help="Use check papers whose ids give them away.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Hand out the work that is due, with double scores and check papers mixed in."""
+    from secondpass.steps.window import queue
+
+    with working():
+        queued = queue(
+            study, scorers=scorer or (), away=away or (), limit=limit, accept_ids=accept_ids
+        )
+    show(queued, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def monitor(
+    study: StudyArgument,
+    day: Annotated[
+        str | None,
+        typer.Option(metavar="YYYY-MM-DD", help="The day to show; by default, the last scored."),
+    ] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write the page to this file.")] = None,
+    strict: StrictOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show which scorer is out of line on which criterion, for the day and to date."""
+    from secondpass.steps.window import monitor
+
+    with working():
+        result = monitor(study, day=day, html=html)
+    show(result, as_json)
+    if strict and result.falls_short:
+        raise typer.Exit(1)
+
+
+@app.command(rich_help_panel=PANEL)
+def finals(
+    study: StudyArgument,
+    out: Annotated[
+        Path | None, typer.Option(help="The CSV file to write; by default, STUDY/finals.csv.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Export final scores, with how each came about, and list those still open."""
+    from secondpass.steps.window import finals
+
+    with working():
+        result = finals(study, out=out)
+    show(result, as_json)

@@ -1,15 +1,34 @@
 """The tables that a study holds beside its ratings: items and, in a window, the key and queue."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from secondpass.protocol.log import Kind
-from secondpass.protocol.manifest import Order
+from secondpass.errors import InputError
+from secondpass.files import sha256
+from secondpass.intake.batch import Expected
+from secondpass.protocol.log import Entry, Kind
+from secondpass.protocol.manifest import Order, check_columns
+from secondpass.protocol.model import Protocol, differences
 from secondpass.protocol.record import Record
-from secondpass.steps.folder import Folder
+from secondpass.steps.folder import Folder, describe, read_file
+
+Edit = tuple[str, Any, Any]
+Scored = Callable[[Collection[str]], Collection[str]]
+"""Gives those of some items that have a score."""
+
+_EDITS_KEPT = 100
+_KEY = {"item": "str", "category": "str", "score": "float64", "use": "str", "set": "str"}
+_QUEUE = {
+    "list": "int32",
+    "rater": "category",
+    "position": "int32",
+    "item": "category",
+    "purpose": "category",
+}
 
 
 @dataclass
@@ -17,23 +36,134 @@ class Rosters:
     """Each table as it stood at the end of the record that is passed in."""
 
     folder: Folder
+    _read: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict, init=False)
 
-    def changed(self, record: Record) -> list[tuple[Kind, Path, bytes]]:
-        """A window's items.csv and key.csv where they differ from the record, once checked."""
-        return []
+    def changed(
+        self, record: Record, scored: Scored, *, reason: str | None = None
+    ) -> list[tuple[Kind, Path, bytes, list[Edit]]]:
+        """A window's items.csv and key.csv where they differ from the record, once checked.
+
+        Each comes with its edits that rewrite history, which are refused without a `reason`.
+        """
+        found: list[tuple[Kind, Path, bytes, list[Edit]]] = []
+        kinds: tuple[Kind, ...] = ("items", "key") if record.protocol.design == "window" else ()
+        for kind in kinds:
+            if (path := self.folder.roster(kind)) is None:
+                continue
+            content, last = read_file(path), record.last(kind)
+            digest = sha256(content)
+            if digest == last.data["sha256"] if last else _has_no_rows(path.name, content):
+                continue
+            self._read[kind, digest] = _parse(kind, path.name, content, record.protocol)
+            then = record.with_entry(kind, {"name": path.name, "sha256": digest})
+            check = self._item_edits if kind == "items" else self._key_edits
+            edits = check(record, then, scored) if last else []
+            if edits and not reason:
+                raise InputError(
+                    f"{path.name} changes papers that were already scored or handed out:\n"
+                    f"{describe(edits)}\nUndo the edit, or put it on the record with "
+                    f'`secondpass amend {self.folder.root} --reason "..."`, which works every '
+                    "status out again. New papers, and a new `set`, need no reason."
+                )
+            found.append((kind, path, content, edits[:_EDITS_KEPT]))
+        return found
 
     def items(self, record: Record) -> pd.DataFrame:
+        if entry := record.last("items"):
+            return self._table(record, entry)
         return pd.DataFrame(record.pool, dtype="str")
 
     def key(self, record: Record) -> pd.DataFrame:
-        return pd.DataFrame(columns=["item", "category", "score", "use"])
+        """`entry` first listed the paper. Qualifying papers added together are a set by default."""
+        first: dict[str, int] = {}
+        unnamed: dict[int, str] = {}
+        key = _empty(_KEY)
+        for entry in record.all("key"):
+            key = self._table(record, entry)
+            now = {item: first.get(item, entry.number) for item in key["item"].unique()}
+            first, unnamed[entry.number] = now, f"#{len(unnamed) + 1}"
+        added = key["item"].map(first).astype("int64")
+        sets = key["set"].where(key["set"] != "", added.map(unnamed).astype("str"))
+        return key.assign(set=sets.where(key["use"] == "qualify", ""), entry=added)
 
     def queue(self, record: Record) -> pd.DataFrame:
-        return pd.DataFrame(columns=["rater", "item"])
+        """All that was handed out: list, rater, position, item and purpose."""
+        lists = [
+            self._table(record, entry) for entry in record.all("queue") if entry.data["papers"]
+        ]
+        if len(lists) > 1:
+            return pd.concat(lists, ignore_index=True).astype(_QUEUE)
+        return lists[0] if lists else _empty(_QUEUE)
 
     def queued_orders(self, record: Record) -> tuple[Order, ...]:
-        return ()
+        """A list for each scorer and each time that work was handed out."""
+        lists = self.queue(record).groupby(["list", "rater"], observed=True, sort=False)["item"]
+        return tuple(
+            Order(f"{rater}-{number:02}", str(rater), 1, 1, tuple(items.astype("str").tolist()))
+            for (number, rater), items in lists
+        )
 
     def scorable(self, record: Record) -> Collection[str] | None:
         """The items that may be scored under the original anchors; None allows any."""
         return None if record.protocol.design == "window" else tuple(record.manifest.splits)
+
+    def _table(self, record: Record, entry: Entry) -> pd.DataFrame:
+        name, digest = entry.data["name"], entry.data["sha256"]
+        if (entry.kind, digest) not in self._read:
+            then = record.until(entry.number).protocol
+            content = self.folder.archived(name, digest)
+            self._read[entry.kind, digest] = _parse(entry.kind, name, content, then)
+        return self._read[entry.kind, digest]
+
+    def _item_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
+        """Responses that leave the list after they were handed out. Their columns may change."""
+        old = self.items(record)["item"]
+        gone = old[~old.isin(self.items(then)["item"]) & ~old.isin(self.key(record)["item"])]
+        handed = gone[gone.isin(self.queue(record)["item"].cat.categories)]
+        return [(item, "listed", None) for item in sorted(handed)]
+
+    def _key_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
+        """Changes to a paper in use, and to the size of a qualifying set in use."""
+        old, new = self.key(record), self.key(then)
+        papers = {*old["item"], *new["item"]}
+        queued = self.queue(record)["item"].cat.categories
+        used = {*scored(papers), *queued[queued.isin(papers)]}
+        begun = set(old["set"][old["item"].isin(used)]) - {""}
+        used.update(new["item"][new["set"].isin(begun)], old["item"][old["set"].isin(begun)])
+        return list(differences(*(_by_paper(key[key["item"].isin(used)]) for key in (old, new))))
+
+
+def _parse(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.DataFrame:
+    if kind == "queue":
+        from secondpass.report.csvs import from_csv
+
+        return from_csv(content).astype(_QUEUE)
+    from secondpass.intake.rosters import read_items, read_key
+
+    if _has_no_rows(name, content):
+        return _empty(_KEY if kind == "key" else {"item": "str"})
+    if kind == "key":
+        key = read_key(content, name, Expected(protocol.rubric, protocol.input, protocol.name))
+        return key.assign(set=key.get("set", ""))[list(_KEY)].astype(_KEY)
+    machines = protocol.machines
+    wanted = [column for column in (*protocol.by, machines.group, machines.held_out) if column]
+    items = read_items(content, name, protocol.input, wanted=wanted)
+    check_columns(protocol, list(items.columns))
+    return items
+
+
+def _has_no_rows(name: str, content: bytes) -> bool:
+    """A header alone, as `init` leaves it: the window's first papers are still to come."""
+    return name.endswith("sv") and len(content) < 1000 and len(content.strip().splitlines()) < 2
+
+
+def _empty(columns: dict[str, str]) -> pd.DataFrame:
+    return pd.DataFrame(columns=list(columns), dtype="str").astype(columns)
+
+
+def _by_paper(key: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    papers: dict[str, dict[str, Any]] = {}
+    for item, category, score, use, name in key[list(_KEY)].itertuples(index=False):
+        about = papers.setdefault(item, {"use": f"{use} {name}".strip()})
+        about[category] = int(score) if score.is_integer() else score
+    return papers

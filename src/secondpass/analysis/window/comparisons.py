@@ -1,0 +1,83 @@
+"""What each score is held against: the key on a check paper, a partner on a double score."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from secondpass.analysis.window.criteria import NONE
+from secondpass.analysis.window.scorings import Role
+from secondpass.analysis.window.state import State
+from secondpass.stats.arrays import Ints
+
+Source = Literal["check", "double"]
+SOURCES: tuple[Source, ...] = ("check", "double")
+
+
+@dataclass(frozen=True)
+class Compared:
+    """The scorings `own`, each against a column `other` of the table of places `against`."""
+
+    source: Source
+    own: Ints
+    other: Ints
+    against: Ints
+
+    def on(self, state: State, c: int) -> tuple[Ints | slice, Ints, Ints]:
+        """Those in which both sides gave criterion `c`, with the scorer's place and the other."""
+        given, reference = state.scorings.places[c][self.own], self.against[c][self.other]
+        both = (given != NONE) & (reference != NONE)
+        kept = slice(None) if both.all() else np.flatnonzero(both)
+        return kept, given[kept], reference[kept]
+
+
+def compare(state: State) -> tuple[Compared, Compared]:
+    checks = np.flatnonzero((state.role == Role.CHECK) & (state.paper >= 0))
+    return (
+        Compared("check", checks, state.paper[checks], state.key.agreed),
+        Compared("double", *_partners(state), state.scorings.places),
+    )
+
+
+def _partners(state: State) -> tuple[Ints, Ints]:
+    """One partner for each original score, so that n counts responses.
+
+    Where many scored one response they form a ring, with another stride for each response.
+    """
+    rows = state.standing(Role.ORIGINAL)
+    item = state.scorings.item[rows]
+    rows = rows[np.bincount(item)[item] > 1]
+    starts = np.flatnonzero(np.diff(state.scorings.item[rows], prepend=-1))
+    sizes = np.diff(starts, append=len(rows))
+    strides = 1 + np.arange(len(sizes)) % (sizes - 1)
+    start, size, stride = (np.repeat(each, sizes) for each in (starts, sizes, strides))
+    return rows, rows[start + (np.arange(len(rows)) - start + stride) % size]
+
+
+def comparison_frame(state: State, compared: tuple[Compared, ...]) -> pd.DataFrame:
+    """A row for each score with a reference, as `pointers` takes them. Codes are left out."""
+    scorings, ratings = state.scorings, state.ratings
+    parts = []
+    for c, criterion in enumerate(state.criteria):
+        for each in compared:
+            kept, given, reference = each.on(state, c)
+            scored = np.maximum(given, reference) < criterion.levels
+            own = scorings.sample[each.own[kept][scored]]
+            parts.append((criterion, each.source, own, given[scored], reference[scored]))
+    sizes, rows = [len(part[2]) for part in parts], np.concatenate([part[2] for part in parts])
+    categories = ratings["category"].dtype
+    names = pd.Series([part[0].name for part in parts]).where(np.array(sizes) > 0)
+    sources = pd.Categorical([part[1] for part in parts], SOURCES)
+    return pd.DataFrame(
+        {
+            "rater": ratings["rater"].array.take(rows),
+            "item": ratings["item"].array.take(rows),
+            "category": names.astype(categories).array.repeat(sizes),
+            "score": np.concatenate([np.take(part[0].values, part[3]) for part in parts]),
+            "reference": np.concatenate([np.take(part[0].values, part[4]) for part in parts]),
+            "source": sources.repeat(sizes),
+            "scored_at": ratings["scored_at"].array.take(rows),
+        },
+        copy=False,
+    )

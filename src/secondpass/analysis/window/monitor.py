@@ -1,0 +1,259 @@
+"""The morning's view of a window: each scorer's status and cells, and what needs a look."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+import numpy as np
+import pandas as pd
+
+from secondpass.analysis.evidence import Evidence
+from secondpass.analysis.window.cells import Cell, cells_of
+from secondpass.analysis.window.comparisons import compare, comparison_frame
+from secondpass.analysis.window.criteria import Criterion
+from secondpass.analysis.window.events import Attempt, Change, Review, Status, Stop
+from secondpass.analysis.window.pointers import Pointers, pointers
+from secondpass.analysis.window.scorings import EPOCH, NEVER, Role, date_of, role_named
+from secondpass.analysis.window.standing import Standing
+from secondpass.analysis.window.state import STOPPED, State, roster, state_of
+from secondpass.analysis.window.tracking import MachineTrack, track_machines
+from secondpass.analysis.window.trends import Trend, trends_of
+from secondpass.errors import counted, some_of
+from secondpass.protocol.window import WindowRules
+from secondpass.ratings import stack
+from secondpass.result import UNLISTED, Result
+
+LISTED = 100
+FOLLOWED = 6
+_URGENCY: dict[Status, int] = {"stopped": 0, "watch": 1, "unqualified": 2, "active": 3}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorer:
+    """`checks_at_stop` counts the check papers seen when first stopped.
+
+    `scored` and `scored_on_day` count live responses, and `set_aside` those of them that were
+    scored while unqualified or stopped. `history` holds the last 100 of `changes`.
+    """
+
+    rater: str
+    status: Status
+    reason: str
+    checks: int
+    checks_at_stop: int | None
+    scored: int
+    scored_on_day: int
+    set_aside: int
+    out_of_line: int
+    cells: tuple[Cell, ...]
+    attempts: tuple[Attempt, ...]
+    history: tuple[Change, ...]
+    changes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetAside:
+    item: str
+    rater: str
+    status: Status
+    at: datetime | None
+    rescored: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Monitor(Result):
+    """`day` is None where no score has a date. Scorers and cells come most urgent first.
+
+    `out_of_line` and `set_aside` hold the first 100, with their totals beside them.
+    """
+
+    name: str
+    digest: str
+    day: date | None
+    timezone: str
+    responses: int
+    double_scored: int
+    awaiting_adjudication: int
+    awaiting_rescore: int
+    scorers: tuple[Scorer, ...]
+    out_of_line: tuple[Cell, ...]
+    out_of_line_total: int
+    stops: tuple[Stop, ...]
+    review: tuple[Review, ...]
+    set_aside: tuple[SetAside, ...]
+    set_aside_total: int
+    trends: tuple[Trend, ...]
+    pointers: Pointers
+    machines: tuple[MachineTrack, ...]
+    notes: tuple[str, ...]
+    rules: WindowRules
+    criteria: tuple[Criterion, ...] = field(metadata=UNLISTED)
+
+    @property
+    def falls_short(self) -> bool:
+        stopped = any(scorer.status == "stopped" for scorer in self.scorers)
+        return stopped or any(track.falls_short for track in self.machines)
+
+
+def monitor(evidence: Evidence, *, day: date | None = None) -> Monitor:
+    """The window at the end of `day`; by default, of the last day on which anything was scored."""
+    state, protocol = state_of(evidence, until=day), evidence.protocol
+    if day is None and (last := state.scorings.day.max(initial=NEVER)) != NEVER:
+        day = date_of(last)
+    today = None if day is None else (day - EPOCH.date()).days
+    compared = compare(state)
+    cells = cells_of(state, compared, today)
+    flagged = sorted((cell for cell in cells if cell.out_of_line), key=lambda cell: -cell.z)
+    stops = tuple(stop for standing in state.standings for stop in standing.stops)
+    followed = dict.fromkeys(
+        (each.rater, each.category) for each in [*(s for s in stops if not s.requalified), *flagged]
+    )
+    live, aside = state.role < Role.CHECK, np.flatnonzero(state.aside)
+    return Monitor(
+        name=protocol.name,
+        digest=evidence.record.manifest.digest,
+        day=day,
+        timezone=protocol.timezone,
+        responses=np.count_nonzero(np.bincount(state.scorings.item[live])),
+        double_scored=np.count_nonzero(np.bincount(state.scorings.item[compared[1].own])),
+        awaiting_adjudication=int(state.disputed.sum()),
+        awaiting_rescore=len(np.unique(state.scorings.item[aside[~_rescored(state, aside)]])),
+        scorers=_scorers(state, cells, today),
+        out_of_line=tuple(flagged[:LISTED]),
+        out_of_line_total=len(flagged),
+        stops=stops,
+        review=tuple(paper for standing in state.standings for paper in standing.review),
+        set_aside=tuple(_set_aside(state, aside)),
+        set_aside_total=len(aside),
+        trends=tuple(trends_of(state, compared, list(followed)[:FOLLOWED])),
+        pointers=pointers(protocol, comparison_frame(state, compared), state.ratings),
+        machines=track_machines(protocol, _for_reliability(state), evidence.items)
+        if protocol.machines.names
+        else (),
+        notes=tuple(_notes(state)),
+        rules=protocol.window,
+        criteria=state.criteria,
+    )
+
+
+def reliability_ratings(evidence: Evidence) -> pd.DataFrame:
+    """The original scores that stand, on live responses, and the machines' scores of those.
+
+    Key papers, adjudications, back-reads and second scores that were not drawn at random are left
+    out, as is whatever was scored while unqualified or stopped.
+    """
+    return _for_reliability(state_of(evidence))
+
+
+def _for_reliability(state: State) -> pd.DataFrame:
+    kept = ((state.role == Role.ORIGINAL) & (state.aside == 0))[state.scorings.of_rating]
+    people = state.ratings if kept.all() else state.ratings[kept]
+    # Other systems number the second scorer's read as pass 2.
+    people = people.assign(**{"pass": np.int16(1)})
+    if state.machines.empty:
+        return people
+    return stack([people, state.machines[~state.machines["item"].isin(state.key.papers)]])
+
+
+def _scorers(state: State, cells: Sequence[Cell], today: int | None) -> tuple[Scorer, ...]:
+    scorings, live = state.scorings, state.role < Role.CHECK
+    tallies = [
+        pd.Series(
+            np.bincount(scorings.rater[rows], minlength=len(scorings.raters)), scorings.raters
+        )
+        for rows in (live, live & (scorings.day == today), state.aside > 0)
+    ]
+    own: dict[str, list[Cell]] = {}
+    for cell in cells:
+        own.setdefault(cell.rater, []).append(cell)
+    scorers = [
+        _scorer(state, each, own.get(name, []), *(int(tally.get(name, 0)) for tally in tallies))
+        for name, each in roster(state).items()
+    ]
+    return tuple(sorted(scorers, key=_urgency))
+
+
+def _urgency(scorer: Scorer) -> tuple[bool, float, int, str]:
+    worst = max((cell.z for cell in scorer.cells if cell.out_of_line), default=0.0)
+    return scorer.status != "stopped", -worst, _URGENCY[scorer.status], scorer.rater
+
+
+def _scorer(
+    state: State, standing: Standing, cells: Sequence[Cell], scored: int, on_day: int, aside: int
+) -> Scorer:
+    status, flagged = standing.status, [cell for cell in cells if cell.out_of_line]
+    reason = standing.history[-1].reason if standing.history else _unqualified(standing.attempts)
+    if status == "active" and flagged:
+        labels = dict.fromkeys(state.protocol.rubric.label_of(cell.category) for cell in flagged)
+        status, reason = "watch", f"Out of line on {some_of(labels)}."
+    return Scorer(
+        rater=standing.rater,
+        status=status,
+        reason=reason,
+        checks=standing.checks,
+        checks_at_stop=standing.stops[0].checks if standing.stops else None,
+        scored=scored,
+        scored_on_day=on_day,
+        set_aside=aside,
+        out_of_line=len(flagged),
+        cells=tuple(cells),
+        attempts=standing.attempts,
+        history=tuple(standing.history[-LISTED:]),
+        changes=len(standing.history),
+    )
+
+
+def _unqualified(attempts: Sequence[Attempt]) -> str:
+    if not attempts:
+        return "Has scored no qualifying paper."
+    last = attempts[-1]
+    if last.outcome == "unfinished":
+        return f"Has scored {last.papers} of the {last.of} papers of attempt {last.number}."
+    return f"Did not pass attempt {last.number}."
+
+
+def _rescored(state: State, rows: np.ndarray) -> np.ndarray:
+    """Whether each of these scorings' responses has a final score without it."""
+    item = state.scorings.item[rows]
+    return np.asarray((state.complete[item] > 0) & ~state.disputed[item])
+
+
+def _set_aside(state: State, rows: np.ndarray) -> Iterator[SetAside]:
+    """Those still to be scored again come first, then the latest."""
+    scorings, rescored = state.scorings, _rescored(state, rows)
+    for place in np.lexsort((-scorings.at[rows], rescored))[:LISTED]:
+        row = rows[place]
+        yield SetAside(
+            item=scorings.items[scorings.item[row]],
+            rater=scorings.raters[scorings.rater[row]],
+            status="stopped" if state.aside[row] == STOPPED else "unqualified",
+            at=scorings.when(row),
+            rescored=bool(rescored[place]),
+        )
+
+
+def _notes(state: State) -> Iterator[str]:
+    rules = state.protocol.window
+    if not state.key.checks:
+        yield "key.csv has no check papers, so nobody can be stopped. Add rows with `use` = check."
+    if undated := int((~state.scorings.dated).sum()):
+        yield (
+            f"{counted(undated, 'scored paper')} came without a date. These count to date, belong "
+            "to no day, and are taken in the order in which they were read. Add `scored_at`."
+        )
+    past = [each.rater for each in state.standings if each.checks > 1.5 * rules.planned_checks]
+    if past:
+        yield (
+            f"{some_of(past)} went well past the {rules.planned_checks} planned check papers, so "
+            "the risk of an unfair stop is higher than planned. Amend window.planned_checks."
+        )
+    roles = state.ratings["role"].dropna().unique()
+    if unknown := sorted(role for role in roles if role_named(role) is None):
+        yield (
+            f"Scores with the role {some_of(unknown)} count towards final scores, but not towards "
+            "agreement. Write `second` for a second score that was drawn at random."
+        )
+    if unkeyed := int(((state.role == Role.CHECK) & (state.paper < 0)).sum()):
+        yield f"Left out: {counted(unkeyed, 'check or training paper')} that key.csv does not have."
+    if repeats := int((state.role == Role.REPEAT).sum()):
+        yield f"Left out: {counted(repeats, 'later pass', 'later passes')} by a response's scorer."

@@ -1,0 +1,82 @@
+"""Agreement and leniency day by day: for everyone, and for the scorers who need a look."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from secondpass.analysis.window.comparisons import Compared, Source
+from secondpass.analysis.window.scorings import NEVER, date_of
+from secondpass.analysis.window.state import State
+from secondpass.stats.arrays import Ints, sum_by
+from secondpass.stats.estimate import Estimate
+from secondpass.stats.shares import share
+
+MOST_DAYS = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    day: date
+    n: int
+    agreement: Estimate
+    leniency: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trend:
+    """`rater` is None for all scorers together, where `n` counts each side of a pair."""
+
+    rater: str | None
+    category: str
+    source: Source
+    points: tuple[Point, ...]
+
+
+def trends_of(
+    state: State, compared: Sequence[Compared], wanted: Sequence[tuple[str, str]]
+) -> Iterator[Trend]:
+    """`wanted` pairs a scorer with a criterion. The last `MOST_DAYS` scoring days are kept."""
+    scorings = state.scorings
+    for each in compared:
+        day = scorings.day[each.own]
+        days = np.unique(day)
+        days = days[days != NEVER][-MOST_DAYS:]
+        if not len(days):
+            continue
+        # Slot 0 takes the days before those.
+        slot, rater = np.searchsorted(days, day, side="right"), scorings.rater[each.own]
+        for c, criterion in enumerate(state.criteria):
+            kept, given, reference = each.on(state, c)
+            outcome = slot[kept] * 2 + criterion.missed(given, reference)
+            if points := _points(days, outcome, None):
+                yield Trend(rater=None, category=criterion.name, source=each.source, points=points)
+            values = np.append(criterion.values, np.full(len(criterion.labels), np.nan))
+            for name in (name for name, category in wanted if category == criterion.name):
+                own = np.flatnonzero(rater[kept] == scorings.raters.get_loc(name))
+                above = values[given[own]] - values[reference[own]] if criterion.ordered else None
+                if points := _points(days, outcome[own], above):
+                    yield Trend(
+                        rater=name, category=criterion.name, source=each.source, points=points
+                    )
+
+
+def _points(days: Ints, outcome: Ints, above: np.ndarray | None) -> tuple[Point, ...]:
+    """`outcome` is twice the day's slot, and one more for a miss."""
+    size = len(days) + 1
+    hits, misses = np.bincount(outcome, minlength=2 * size).reshape(-1, 2).T.tolist()
+    total = scored = np.zeros(size)
+    if above is not None:
+        total = sum_by(outcome // 2, np.nan_to_num(above), size)
+        scored = sum_by(outcome[~np.isnan(above)] // 2, None, size)
+    return tuple(
+        Point(
+            day=date_of(day),
+            n=hits[slot] + misses[slot],
+            agreement=share(hits[slot], hits[slot] + misses[slot]),
+            leniency=round(float(total[slot] / scored[slot]), 9) if scored[slot] else None,
+        )
+        for slot, day in enumerate(days, start=1)
+        if hits[slot] + misses[slot]
+    )
