@@ -2,8 +2,11 @@
 
 import contextlib
 import io
+import itertools
 import json
 import os
+import signal
+import sys
 from dataclasses import dataclass
 
 from secondpass.cli import main
@@ -79,3 +82,26 @@ def drop_pass(folder, number, scores, *, name=None, category="motion"):
 
 def manifest_of(folder):
     return json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+
+
+def read_and_report(folder):
+    answer("ingest", folder)
+    return answer("report", folder)
+
+
+def sitting(folder, *, die_at_rename=None, largest_file=None):
+    """Ingest and report in a process of its own, which meets the fault that is asked for."""
+    renames = itertools.count(1)
+
+    def die(event, details):
+        # The files of a report are drafted alike, so its first stands for the rest.
+        counts = event == "os.rename" and ".reports.part/tables" not in str(details[0])
+        if counts and next(renames) == die_at_rename:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(die)
+    if largest_file:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+    sys.exit(cli("ingest", folder).code or cli("report", folder).code)

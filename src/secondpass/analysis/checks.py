@@ -26,7 +26,7 @@ class Check:
 
 
 def timing_of(evidence: Evidence) -> Timing:
-    if _dated_before(evidence, evidence.ratings, evidence.record.manifest.frozen_at):
+    if dated_before(evidence, evidence.ratings, evidence.record.manifest.frozen_at):
         return "violated"
     times = _by_people(evidence, evidence.ratings)["scored_at"]
     return "verified" if len(times) and times.notna().all() else "unverified"
@@ -37,7 +37,10 @@ def protocol_checks(evidence: Evidence, agreement: Agreement, timing: Timing) ->
         return ()
     checks = [_freeze(evidence, timing), *_rewrites(evidence), *_late(evidence)]
     if evidence.protocol.design == "retest":
-        checks += [_gap(evidence), *_same_link(evidence)]
+        checks += [
+            gap_check(evidence, _by_people(evidence, evidence.version(1))),
+            *_same_link(evidence),
+        ]
     checks += [each for order in evidence.record.orders for each in _order(evidence, order)]
     return (*checks, *_prefill(evidence, agreement))
 
@@ -47,7 +50,7 @@ def _by_people(evidence: Evidence, ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings[~ratings["rater"].isin(machines)] if machines else ratings
 
 
-def _dated_before(evidence: Evidence, ratings: pd.DataFrame, moment: datetime) -> int:
+def dated_before(evidence: Evidence, ratings: pd.DataFrame, moment: datetime) -> int:
     """Many tools give times to the minute, and a bare date stands for its whole day."""
     zone, start = evidence.protocol.timezone, pd.Timestamp(moment).floor("min")
     early = ratings["scored_at"][ratings["scored_at"] < start]
@@ -63,7 +66,7 @@ def _freeze(evidence: Evidence, timing: Timing) -> Check:
     if timing == "verified":
         return Check("freeze", "passed", "Every score is dated after the freeze.")
     if timing == "violated":
-        early = _dated_before(evidence, evidence.ratings, evidence.record.manifest.frozen_at)
+        early = dated_before(evidence, evidence.ratings, evidence.record.manifest.frozen_at)
         detail = f"Dated before the freeze: {counted(early, 'score')}. The study is not registered."
         return Check("freeze", "failed", detail)
     times = _by_people(evidence, evidence.ratings)["scored_at"]
@@ -75,7 +78,7 @@ def _freeze(evidence: Evidence, timing: Timing) -> Check:
 
 def _rewrites(evidence: Evidence) -> Iterator[Check]:
     for each in evidence.record.rounds:
-        if early := _dated_before(evidence, evidence.version(each.version), each.entry.at):
+        if early := dated_before(evidence, evidence.version(each.version), each.entry.at):
             detail = (
                 f"Dated before version {each.version} was registered: {counted(early, 'score')}."
             )
@@ -91,9 +94,9 @@ def _late(evidence: Evidence) -> Iterator[Check]:
         yield Check("blindness", "failed", detail)
 
 
-def _gap(evidence: Evidence) -> Check:
+def gap_check(evidence: Evidence, ratings: pd.DataFrame) -> Check:
     """In calendar days, so that Monday evening to the next Monday morning is a week."""
-    ratings, zone = _by_people(evidence, evidence.version(1)), evidence.protocol.timezone
+    zone = evidence.protocol.timezone
     days = ratings["scored_at"].dt.tz_convert(zone).dt.tz_localize(None).dt.normalize()
     first, second = (
         days[ratings["pass"] == n].groupby([ratings["item"], ratings["rater"]]) for n in (1, 2)

@@ -8,6 +8,7 @@ from typing import Literal
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.gaps import Progress, progress
 from secondpass.analysis.history import amendments
+from secondpass.analysis.rewrite_scores import round_progress
 from secondpass.errors import counted
 from secondpass.protocol.model import Protocol
 from secondpass.result import Result

@@ -1,5 +1,6 @@
 """The command line. Commands import their step when they run, so `--help` needs no pandas."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -39,6 +40,8 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # The matrices here are small, and threads that wait on each other only slow them down.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(arguments, prog_name="secondpass")
     except InputError as error:

@@ -39,7 +39,7 @@ def amend(
     version: int | None = None,
     reopen: bool = False,
 ) -> Amended:
-    """Record a change with its reason. With no other option, that is your edit of the study's files.
+    """Record a change with its reason: by default, your edit of study.yaml or items.csv.
 
     `drop` takes items out, `withdraw` takes back a file, and `reopen` undoes `close`. `correct`
     names an item whose stored score becomes `score`; the remaining options say which score.

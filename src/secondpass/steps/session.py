@@ -1,11 +1,11 @@
 """One step's hold on a study: its lock, its record and one database transaction.
 
-Whatever changes a study is first written to the log, then applied to the database. If the step
-dies in between, the next one applies it, so the two cannot drift apart.
+Whatever changes a study is written to the log before the database commits it. If the step dies
+in between, the next one applies it, so the two cannot drift apart.
 """
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -44,8 +44,9 @@ class Session:
     def log(self, kind: Kind, data: Mapping[str, Any], *, batch: Batch | None = None) -> Entry:
         """Put something on the record. `batch` saves reading a `file` entry's file again."""
         self.record = self.record.with_entry(kind, plain(data))
-        write(self.folder / "log.jsonl", log_text(self.record.entries))
+        # An entry that cannot be applied must never reach the log, where it would stop every step.
         self.catch_up(batch)
+        write(self.folder / "log.jsonl", log_text(self.record.entries))
         return self.record.entries[-1]
 
     def attach(self, kind: Kind, name: str, content: bytes, **data: Any) -> Entry:
@@ -104,10 +105,12 @@ def open_study(
         if not allow_edits:
             refuse_edits(folder, record, written)
         if rebuild:
-            database.set_aside(working)
+            with suppress(database.UnusableError), database.transaction(working) as db:
+                _entries_applied(db, folder, record)
+            database.discard(working)
         with database.transaction(working) as db:
             session = Session(folder, record, db, Rosters(folder))
-            before = _entries_applied(session)
+            before = _entries_applied(db, folder, record)
             session.mirrored = ledger.last_run(db) > 0
             session.catch_up()
             if written.input != record.protocol.input:
@@ -125,12 +128,12 @@ def open_study(
             write(published, stamp)
 
 
-def _entries_applied(session: Session) -> int:
+def _entries_applied(db: database.Connection, folder: Folder, record: Record) -> int:
     """How much of the log the database reflects. It must not know more than the log does."""
-    applied = ledger.applied_entries(session.db)
-    if applied != [entry.digest for entry in session.record.entries[: len(applied)]]:
+    applied = ledger.applied_entries(db)
+    if applied != [entry.digest for entry in record.entries[: len(applied)]]:
         raise InputError(
-            f"{session.folder / 'log.jsonl'} has lost or changed entries that the database holds. "
+            f"{folder / 'log.jsonl'} has lost or changed entries that the database holds. "
             "Restore it from version control, or from `SELECT line FROM log` in study.duckdb."
         )
     return len(applied)

@@ -23,7 +23,7 @@ from secondpass.protocol.rounds import redraw_faults
 from secondpass.report.bundle import bundle, software
 from secondpass.report.compare import compare, count_numbers
 from secondpass.report.csvs import from_csv
-from secondpass.report.dataset import from_dataset, row_checks
+from secondpass.report.dataset import dataset_digest, from_dataset, row_checks
 from secondpass.steps.activity import doing
 from secondpass.steps.folder import Folder, StudyPath, describe, keyed_by_item, read_file
 from secondpass.steps.rosters import Rosters
@@ -51,6 +51,7 @@ def verify(reports: StudyPath) -> Verification:
     same_software = published.get("software") == software()
     try:
         evidence = _evidence(_Reports(root), found)
+        found += _lost_rows(published["dataset"], evidence.ratings, explained=bool(found))
         doing("Recomputing every figure")
         intake = TypeAdapter(Intake).validate_python(published["intake"])
         expected = bundle(assemble(evidence, find(evidence), intake), evidence)
@@ -123,3 +124,10 @@ def _altered_rows(dataset: pd.DataFrame, ratings: pd.DataFrame) -> Iterator[str]
     for place, row in zip(altered.index, altered.to_dict("records"), strict=True):
         rating = "item {item}, {category}, pass {pass}, {rater}, score {score}".format_map(row)
         yield f"dataset.csv row {place + 2} was altered: it now reads {rating}."
+
+
+def _lost_rows(sealed: dict[str, Any], ratings: pd.DataFrame, *, explained: bool) -> Iterator[str]:
+    if sealed["rows"] != len(ratings):
+        yield f"dataset.csv has {len(ratings):,} ratings, and {sealed['rows']:,} were published."
+    elif not explained and sealed["digest"] != dataset_digest(row_checks(ratings)):
+        yield "dataset.csv does not match its digest: rows were replaced, or sorted differently."

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,10 @@ _OFFLINE: dict[str, Any] = {
 }
 # The default file format of DuckDB 2 does not open in the 1.x clients that many people have.
 _WRITING = {**_OFFLINE, "storage_compatibility_version": "v1.0.0"}
+
+
+class UnusableError(InputError):
+    """The working database is damaged, held by another program, or out of room."""
 
 
 def statement(name: str) -> str:
@@ -51,7 +55,7 @@ def transaction(path: Path) -> Iterator[Connection]:
             # Closing would do this too, but in silence if the disk is full.
             db.checkpoint()
     except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
-        raise InputError(
+        raise UnusableError(
             f"{path} could not be used: {error}\nNothing is lost. If the disk is full, make room; "
             "if a program has this file open, point it at study.duckdb instead; if the file is "
             "damaged, run `secondpass rebuild`. Then run again."
@@ -71,10 +75,7 @@ def _format_of(path: Path) -> int:
     return found
 
 
-def set_aside(path: Path) -> None:
-    """Make way for a rebuild. A damaged database goes; one from a newer release is refused."""
-    with suppress(duckdb.Error):
-        _format_of(path)
+def discard(path: Path) -> None:
     _journal_of(path).unlink(missing_ok=True)
     path.unlink(missing_ok=True)
 

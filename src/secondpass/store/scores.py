@@ -69,7 +69,7 @@ def _numbered(db: Connection, kind: Any, column: pd.Series) -> np.ndarray:
         return codes
     known = db.sql("SELECT name FROM stored.names WHERE kind = ? ORDER BY id", params=[kind])
     names = known.to_arrow_table()["name"].cast(pa.large_string())
-    numbers = np.array(pc.index_in(texts, names).fill_null(-1), dtype=np.int32)
+    numbers = pc.index_in(texts, names).fill_null(-1).to_numpy().copy()
     used = np.zeros(len(texts) + 1, dtype=bool)
     used[codes] = True
     new = np.flatnonzero((numbers < 0) & used[:-1])

@@ -1,0 +1,85 @@
+"""A study's report: its figures, then all that says how far they can be believed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from secondpass.analysis.study import Reported, StudyResults
+from secondpass.errors import counted
+from secondpass.report.blocks import Bullets, Section, Text
+from secondpass.report.page import Page
+from secondpass.report.pages.agreement import agreement_page
+from secondpass.report.pages.provenance import (
+    changes_section,
+    checks_section,
+    inputs_section,
+    protocol_section,
+)
+from secondpass.report.pages.rewrite_words import validation_answer
+from secondpass.report.pages.rewrites import validation_sections
+from secondpass.report.pages.status import coverage
+from secondpass.report.pages.window import monitor_page
+from secondpass.result import layout
+
+
+@layout.register
+def study_page(results: StudyResults) -> Page:
+    page = agreement_page(results)
+    *figures, limits = page.sections
+    if results.window:
+        daily = monitor_page(results.window)
+        folded = [replace(section, terminal=False, folded=True) for section in figures]
+        page, figures = daily, [*daily.sections, *folded]
+    if results.validation:
+        figures[1:1] = validation_sections(results.validation)
+        since = validation_answer(results.validation).text
+        page = replace(page, answer=replace(page.answer, text=f"{page.answer.text} {since}"))
+    cautions = list(_cautions(results))
+    sections = [
+        *([Section("", [Bullets(cautions)], terminal=True)] if cautions else []),
+        *figures,
+        *([changes_section(results)] if results.amendments or results.verdict_history else []),
+        *([checks_section(results)] if results.checks else []),
+        limits,
+        protocol_section(results),
+        inputs_section(results),
+    ]
+    return replace(page, title=results.name, sections=sections, badges=list(_badges(results)))
+
+
+@layout.register
+def _reported_page(reported: Reported) -> Page:
+    page = study_page(reported.results)
+    where = Text(f"Report{'' if reported.changed else ' (unchanged)'}: {reported.path}")
+    return replace(page, sections=[*page.sections, Section("", [where], terminal=True)])
+
+
+def _badges(results: StudyResults) -> Iterator[Text]:
+    if results.interim:
+        yield Text("Interim", "warn")
+    if not results.registered:
+        yield Text("Not registered: scored before the freeze", "bad")
+    elif results.timing == "verified":
+        yield Text("Registered", "good")
+    else:
+        yield Text("Registered, timing unverified")
+    if any(each.after_results for each in results.amendments):
+        yield Text("Amended after results were seen", "warn")
+    yield Text(f"Digest {results.digest:.12}", "muted")
+
+
+def _cautions(results: StudyResults) -> Iterator[Text]:
+    """What a reader must know before any figure."""
+    if results.protocol["description"]:
+        yield Text(results.protocol["description"], "muted")
+    done = results.progress
+    if done and not done.complete:
+        state = "Still collecting" if results.interim else "Collection was closed with gaps"
+        yield Text(f"{state}: {coverage(done)}.", "warn")
+    if rejects := results.intake.open_rejects:
+        first = results.intake.rejects[0]
+        yield Text(f"Not counted: {counted(rejects, 'rejected row')}. The first is {first}", "bad")
+    for history in results.verdict_history:
+        original = history.first_read or history.as_frozen
+        if history.changed and original and history.now and original.verdict != history.now.verdict:
+            was = f"{history.subject} was originally {original.verdict}"
+            yield Text(f"{was}; after later changes it is {history.now.verdict}.", "warn")

@@ -1,0 +1,70 @@
+"""A study folder from Python."""
+
+from pathlib import Path
+from typing import Self
+
+from secondpass.analysis.study import StudyResults
+from secondpass.protocol.model import Design
+from secondpass.steps import (
+    amending,
+    analyzing,
+    collecting,
+    freezing,
+    ingesting,
+    planning,
+    querying,
+    reporting,
+    rewriting,
+    sheets,
+    starting,
+    verifying,
+    window,
+)
+from secondpass.steps.folder import Folder, StudyPath
+
+
+class Study:
+    """The commands as methods. Each returns a typed result, with `.to_frame()` and `.to_dict()`.
+
+    It holds a path and nothing else, so it never goes stale and never keeps a lock.
+    """
+
+    def __init__(self, path: StudyPath) -> None:
+        self.path: Path = Folder.at(path).root.absolute()
+
+    @classmethod
+    def init(cls, path: StudyPath, *, design: Design = "retest") -> Self:
+        """Start a study folder with a commented protocol."""
+        starting.init(path, design=design)
+        return cls(path)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"Study({str(self.path)!r})"
+
+    # A step takes a path first, and a Study is one.
+    plan = planning.plan
+    freeze = freezing.freeze
+    sheet = sheets.sheet
+    ingest = ingesting.ingest
+    status = collecting.status
+    close = collecting.close
+    analyze = analyzing.analyze
+    report = reporting.report
+    rewrite = rewriting.rewrite
+    validate = rewriting.validate
+    queue = window.queue
+    monitor = window.monitor
+    finals = window.finals
+    amend = amending.amend
+    verify = verifying.verify
+    sql = querying.sql
+    rebuild = collecting.rebuild
+
+    def run(self) -> StudyResults:
+        """Ingest, analyze and report through Prefect, as `secondpass run` does."""
+        from secondpass.flows.local import run
+
+        return run(self.path)
