@@ -98,7 +98,8 @@ def _assumptions(protocol: Protocol, comparison: Comparison) -> Iterator[str]:
     if retest and len(comparison.people) > 1:
         yield (
             "Each rater is compared with themselves, and their pairs of passes are counted "
-            "together: an item that two raters scored twice counts twice."
+            "together. An item that two raters repeated counts twice, and raters who differ in "
+            "leniency raise the joint figure, so read each rater's own figure too."
         )
     if not retest and comparison.repeats:
         yield (

@@ -75,7 +75,7 @@ def agree(
     from secondpass.steps.agreeing import agree
 
     if html:
-        _check_destination(html)
+        check_destination(html)
     scales, targets = _keyed("--scale", scale), _keyed("--target", target)
     if headline := targets.pop("", None):
         targets = {"weighted_kappa": headline, "alpha": headline} | targets
@@ -126,7 +126,7 @@ def _keyed(flag: str, given: Many) -> dict[str, str]:
     return keyed
 
 
-def _check_destination(html: Path) -> None:
+def check_destination(html: Path) -> None:
     """`--html scores.csv`, a slip in the order of the arguments, must not replace the scores."""
     if html.is_dir() or (html.exists() and html.suffix.lower() not in (".html", ".htm")):
         raise InputError(f"--html would replace {html}. Give a name that ends in .html.")

@@ -1,8 +1,9 @@
 """An answer from scores that already exist, with no study."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
+from os import PathLike, sep
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -101,7 +102,7 @@ def agree(
         codes=_names(codes),
         **more,
     )
-    title = name or _title(sources)
+    files = [each[0] for each in sources if isinstance(each, tuple)]
     del sources
     batch = _of_raters(read.batch, _names(raters), every_machine)
     skipped = _skipped(batch, skip_rejected)
@@ -110,7 +111,7 @@ def agree(
     table = _with_columns(table, by, [group, held_out])
     protocol = adhoc_protocol(
         read.rubric,
-        name=title,
+        name=name or _title(files),
         seed=seed,
         design="retest" if retest else "raters",
         target=target,
@@ -132,7 +133,11 @@ def agree(
     )
     if not result.people and not every_machine:
         raise InputError(_nothing_to_compare(scores, retest))
-    said = (*_design(result, guessed), *read.assumed, *batch.notes, *skipped)
+    said = (
+        *_design(result, guessed),
+        *read.assumed,
+        *_publishable([*batch.notes, *skipped], files),
+    )
     said += (*_unlisted(scores, table), *result.assumptions)
     return replace(result, exploratory=True, assumptions=said, rejected=len(batch.rejects))
 
@@ -158,9 +163,15 @@ def _sources(given: Source | Sequence[Source]) -> list[tuple[str, bytes] | pd.Da
     return sources
 
 
-def _title(sources: Sequence[tuple[str, bytes] | pd.DataFrame]) -> str:
-    files = dict.fromkeys(Path(each[0]).name for each in sources if isinstance(each, tuple))
-    return f"Agreement in {some_of(files, 2)}" if files else "Agreement"
+def _title(files: Sequence[str]) -> str:
+    names = dict.fromkeys(Path(each).name for each in files)
+    return f"Agreement in {some_of(names, 2)}" if names else "Agreement"
+
+
+def _publishable(sentences: Iterable[str], files: Sequence[str]) -> tuple[str, ...]:
+    """Reports are passed on, so they leave out the folders that the files have in common."""
+    folder = commonprefix(list(files)).rpartition(sep)[0] + sep
+    return tuple(each.replace(folder, "") if len(folder) > 1 else each for each in sentences)
 
 
 def _of_raters(batch: Batch, raters: Sequence[str], machines: Sequence[str]) -> Batch:

@@ -145,11 +145,11 @@ def _weakest_group(result: Agreement) -> Iterator[str]:
     if sure := [(check, each) for check, each in checks if check.flagged and check.certain]:
         check, worst = min(sure, key=lambda found: found[0].estimate.high or 0)
         where = f" in {labels[worst.category]}" * (len(result.categories) > 1)
-        yield f"By {worst.column}, agreement is weakest for {worst.group}{where} ({rounded(check)})."
+        yield f"By {worst.column}, the weakest is {worst.group}{where} ({rounded(check)})."
 
 
 def remarks(result: Agreement) -> Iterator[Text]:
-    """What a reader needs to know to take the category table rightly."""
+    """What a reader needs in order to take the category table rightly."""
     empty = [each.label for each in result.categories if not each.n]
     if empty and len(empty) < len(result.categories):
         yield Text(f"No item has two scores for {listed(empty)}.")
