@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from secondpass.analysis.categories import resampling
 from secondpass.analysis.machines_figures import figures_of, groups_of, levels_of, stability_of
 from secondpass.analysis.machines_gates import checks_of, verdict_of
 from secondpass.analysis.machines_results import Check, MachineResult, MachineVerdict
@@ -42,8 +43,6 @@ def expected_of(protocol: Protocol, results: list[MachineResult]) -> tuple[Machi
 
 
 def judge_sample(protocol: Protocol, sample: Sample) -> MachineResult:
-    from secondpass.analysis.categories import resampling
-
     rules, how = protocol.machines, resampling(protocol, "machine", sample.category)
     figures, dsm = figures_of(sample, how)
     failures = sample.failures(sample.held)

@@ -71,7 +71,7 @@ def _of_group(group: GroupResult, gates: Gates, *, ordered: bool) -> list[Check]
         replace(
             check,
             group=group.group,
-            problem=f"{check.problem} in {group.group}",
+            problem=f"{check.problem}{' in' * (check.gate != 'dsm')} the group {group.group}",
             finding=f"In the group {group.group}, {check.finding[0].lower()}{check.finding[1:]}",
         )
         for check in agreement + [each if group.judged else _doubted(each) for each in failing]
@@ -91,7 +91,7 @@ def _drop(figures: Figures | GroupResult, gates: Gates) -> Check:
             f"gate is {limit:z.2f}."
         )
         if outcome == "unsure" and not judge(difference, limit).flagged:
-            problem = "too few responses"
+            problem = "needs more responses"
             finding += f" {counted(figures.n, 'response')} cannot rule out a larger drop."
     return Check(
         gate="kappa_drop",
@@ -123,7 +123,7 @@ def _dsm(group: GroupResult, gates: Gates) -> Check:
         estimate=group.dsm,
         limit=gates.dsm,
         outcome=_within(group.dsm, gates.dsm),
-        problem="scores high" if favoured else "scores low",
+        problem="marks up" if favoured else "marks down",
         finding=f"It places responses {'higher' if favoured else 'lower'} among the rest than "
         f"people do: a DSM of {group.dsm}, where the gate is ±{gates.dsm:.2f}.",
     )
@@ -187,7 +187,7 @@ def _size(figures: Figures, groups: Sequence[GroupResult], least: int) -> Iterat
             estimate=Estimate(largest),
             limit=least,
             outcome="unsure",
-            problem="too few responses",
+            problem="needs more responses",
             finding=f"{where} {counted(largest, 'response')}, and it takes {least} to judge.",
         )
 
@@ -204,6 +204,8 @@ def verdict_of(
         overall = {check.gate for check in against if check.group is None}
         # What is wrong overall is wrong in most groups too, and is said once.
         against = [check for check in against if check.group is None or check.gate not in overall]
+        # Where one group is marked down another is marked up, and the first is the news.
+        against.sort(key=lambda check: check.gate == "dsm" and (check.estimate.value or 0) > 0)
         if against:
             problems = tuple(dict.fromkeys(check.problem for check in against))
             findings = " ".join(check.finding for check in against[:4])

@@ -10,6 +10,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from secondpass.analysis.groups import BLANK, MOST_GROUPS, columns_of, grouping
 from secondpass.analysis.machines_results import Failures
 from secondpass.analysis.machines_scales import off_scale, why_own_scale
 from secondpass.errors import InputError, did_you_mean, some_of
@@ -20,7 +21,7 @@ from secondpass.stats.arrays import Floats, Ints
 from secondpass.stats.machine import Mask, Responses
 
 _YES = {"1", "1.0", "true", "t", "yes", "y", "x", "test", "holdout", "heldout"}
-_NO = {"(blank)", "", "0", "0.0", "false", "f", "no", "n", "train", "training"}
+_NO = {BLANK, "", "0", "0.0", "false", "f", "no", "n", "train", "training"}
 _NO |= {"dev", "development", "val", "valid", "validation"}
 
 
@@ -168,8 +169,6 @@ def _column(
     key: str, column: str, items: pd.DataFrame | None, names: pd.Index
 ) -> tuple[Ints, list[str]]:
     """A column of the items, lined up with the ratings' item numbers; blank where unlisted."""
-    from secondpass.analysis.groups import columns_of, grouping
-
     known = [] if items is None else [str(name) for name in items.columns]
     if items is None or not set(columns_of(column, items)) <= set(known):
         hint = did_you_mean(column, known) or " Give an items file that has it."
@@ -194,8 +193,6 @@ def _held_out(column: str | None, items: pd.DataFrame | None, names: pd.Index) -
 def _groups(
     column: str | None, items: pd.DataFrame | None, names: pd.Index, held: Mask
 ) -> tuple[Ints, tuple[str, ...]]:
-    from secondpass.analysis.groups import MOST_GROUPS
-
     if column is None:
         return np.zeros(len(names), dtype=np.intp), ()
     codes, labels = _column("group", column, items, names)

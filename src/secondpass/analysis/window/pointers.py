@@ -60,7 +60,7 @@ def pointers(protocol: Protocol, comparisons: pd.DataFrame, ratings: pd.DataFram
     criteria, names = criteria_of(protocol), ratings["rater"].cat.categories
     papers = papers_of(comparisons, ratings, criteria, protocol.timezone)
     search = Search(papers)
-    found = [_pointer(protocol, papers, names, rater, signal) for rater, signal in search.signals()]
+    found = [_pointer(protocol, names, rater, signal) for rater, signal in search.signals()]
     found.sort(key=lambda each: (CAUSES.index(each.kind), -abs(each.effect.value or 0), each.rater))
     compared = set(np.flatnonzero(np.bincount(ids(comparisons["rater"]))).tolist())
     left_out = {cause: sorted(names[list(compared - search.examined[cause])]) for cause in CAUSES}
@@ -71,9 +71,7 @@ def pointers(protocol: Protocol, comparisons: pd.DataFrame, ratings: pd.DataFram
     )
 
 
-def _pointer(
-    protocol: Protocol, papers: Papers, names: pd.Index, rater: int, signal: Signal
-) -> Pointer:
+def _pointer(protocol: Protocol, names: pd.Index, rater: int, signal: Signal) -> Pointer:
     test, effect = signal.test, signal.effect
     ends = sorted(abs(end or 0) for end in (effect.low, effect.high))
     size = f"{abs(effect.value or 0):.2f} points [{ends[0]:.2f}, {ends[1]:.2f}]"
@@ -87,9 +85,8 @@ def _pointer(
     }[test.cause]
     where = f" on {protocol.rubric.label_of(signal.category)}" if signal.category else ""
     finding = f"{names[rater]}{where and f',{where},'} {change} {when}."
-    partners = np.bincount(papers.partner[signal.rows] + 1)[1:]
-    if partners.max(initial=0) > len(signal.rows) * 0.75:
-        partner = names[int(partners.argmax())]
+    if signal.main_partner is not None:
+        partner = names[signal.main_partner]
         finding += f" Most of this is measured against {partner}, so the change may be theirs."
     return Pointer(
         kind=test.cause,
@@ -97,7 +94,7 @@ def _pointer(
         category=signal.category,
         measure=test.measure,
         effect=effect,
-        n=len(signal.rows),
+        n=signal.n,
         finding=finding,
         fix=FIXES[test.cause],
     )

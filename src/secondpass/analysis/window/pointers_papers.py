@@ -8,7 +8,7 @@ import pandas as pd
 
 from secondpass.analysis.window.criteria import Criterion
 from secondpass.analysis.window.scorings import NEVER, local_days, positions, times_of
-from secondpass.ratings import ids
+from secondpass.ratings import date_only, ids
 from secondpass.stats.arrays import Floats, Ints, divide, sum_by
 from secondpass.stats.machine import Mask
 
@@ -16,7 +16,7 @@ MINUTE = 60_000_000
 BREAK_MINUTES = 30
 """A longer pause ends a sitting."""
 _SAME_MOMENT = 3
-"""More papers than this under one time were stamped together: by date, or at a sitting's end."""
+"""More papers than this under one time were stamped together, as at a sitting's end."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +65,7 @@ def papers_of(
     kept = np.flatnonzero(np.bincount(of_comparison, minlength=len(at))[order])
     papers, size = order[kept], len(kept)
 
-    # The spare last place takes whatever belongs to no compared paper.
+    # The spare last place takes what belongs to no compared paper.
     place, place_of_next = np.full((2, len(at)), size)
     place[papers] = np.arange(size)
     place_of_next[order[kept[follows[kept]] - 1]] = np.flatnonzero(follows[kept])
@@ -112,7 +112,8 @@ def _sittings(rater: Ints, at: Ints) -> tuple[Floats, Mask]:
     pause = np.diff(at, prepend=0)
     begins = (np.diff(rater, prepend=-1) != 0) | (pause > BREAK_MINUTES * MINUTE)
     moment = np.cumsum(begins | (pause > 0))
-    sharing = np.bincount(moment)[moment]
+    clockless = date_only(pd.Series(at.view("M8[us]"))).to_numpy()
+    sharing = np.bincount(moment)[moment] + clockless * _SAME_MOMENT
     minutes = (at - at[begins][np.cumsum(begins) - 1]) / MINUTE
     follows = ~begins & (sharing == 1) & (np.roll(sharing, 1) == 1)
     return np.where(sharing > _SAME_MOMENT, np.nan, minutes), follows

@@ -21,8 +21,11 @@ SHORTEST_SITTING = 10
 """In minutes."""
 CAUSES: tuple[Cause, ...] = ("drift", "fatigue", "contrast")
 MEASURES: tuple[Measure, ...] = ("leniency", "error")
-CHANCE_OVERALL, CHANCE_BY_CRITERION = 0.02, 0.01
-"""The chance of a false pointer for one scorer, shared out among the tests of each kind."""
+CHANCE_OVERALL, CHANCE_BY_CRITERION = 0.008, 0.004
+"""The chance of a false pointer for one scorer, shared out among the tests of each kind.
+
+They are well under 5% because the lead looks again every morning.
+"""
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,27 @@ TESTS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Signal:
-    """`effect` is the change over `span` days, minutes or points. `rows` are the papers used."""
+    """`effect` is the change over `span` days, minutes or points.
+
+    It rests on `n` papers. `main_partner` is the one person behind most of them, if there is one.
+    """
 
     test: Test
     category: str | None
     effect: Estimate
     span: float
     strength: float
-    rows: Ints
+    n: int
+    main_partner: int | None
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """A growing lean also widens the errors, and is the more telling of the two."""
+        return self.test.measure == "leniency", self.strength
+
+    def explains(self, rater: int, theirs: "Signal") -> bool:
+        """Whether this may be the source of another scorer's signal, and not its mirror."""
+        return self.strength > theirs.strength and self.main_partner != rater
 
 
 class Search:
@@ -72,7 +88,7 @@ class Search:
                 stronger = [
                     other
                     for other, theirs in first.items()
-                    if cause in theirs and theirs[cause].strength > signal.strength * 1.001
+                    if cause in theirs and theirs[cause].explains(rater, signal)
                 ]
                 clean = ~np.isin(self.papers.partner[rows_of[rater]], stronger)
                 again = found if clean.all() else self._strongest(rater, rows_of[rater][clean])
@@ -84,7 +100,7 @@ class Search:
         for view, habits in zip(self.papers.views, self.habits, strict=True):
             for signal in self._tested(rater, rows[~np.isnan(view.error[rows])], view, habits):
                 cause = signal.test.cause
-                if cause not in found or signal.strength > found[cause].strength:
+                if cause not in found or signal.rank > found[cause].rank:
                     found[cause] = signal
         return found
 
@@ -107,13 +123,15 @@ class Search:
             if not strength or abs(effect.value or 0) < test.least:
                 continue
             if test.side or not _settling(lean, causes[place[0]], slopes.value[place]):
+                used = rows[~np.isnan(causes[place[0]])]
                 yield Signal(
                     test=test,
                     category=view.category,
                     effect=rounded(effect.value, effect.low, effect.high),
                     span=span,
                     strength=strength,
-                    rows=rows[~np.isnan(causes[place[0]])],
+                    n=len(used),
+                    main_partner=_main_partner(papers.partner[used]),
                 )
 
 
@@ -128,6 +146,11 @@ def _spans(causes: Floats) -> tuple[float, float, float]:
         late * (late >= SHORTEST_SITTING),
         float(len(previous) >= FEWEST_PAPERS),
     )
+
+
+def _main_partner(partners: Ints) -> int | None:
+    shared = np.bincount(partners + 1)[1:]
+    return int(shared.argmax()) if shared.max(initial=0) > 0.75 * len(partners) else None
 
 
 def _strength(test: Test, slopes: Slopes, place: tuple[int, int], chance: float) -> float:

@@ -1,65 +1,33 @@
-"""What the analysis of machine scorers shows first: which machine is the problem, and why."""
+"""What the analysis of machine scorers shows."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
-from secondpass.analysis.machines_results import MachineResult, MachineVerdict
-from secondpass.errors import counted, some_of
-from secondpass.report.blocks import (
-    Block,
-    Bullets,
-    Figure,
-    Heat,
-    HeatMap,
-    Section,
-    Text,
-    Tone,
-)
+from secondpass.analysis.machines_results import MachineResult
+from secondpass.report.blocks import Block, Bullets, Figure, Heat, HeatMap, Section, Tone
 from secondpass.report.charts import Row, interval_plot
 from secondpass.report.pages import machines_tables as tables
-from secondpass.report.pages.machines_tables import VERDICT_TONES, verdict_word
+from secondpass.report.pages.machines_tables import VERDICT_TONES, Results, verdict_word
+from secondpass.report.pages.machines_words import (
+    FEW,
+    by_machine,
+    cautions,
+    findings,
+    leans,
+    machine_answer,
+)
 from secondpass.stats.estimate import Estimate
 
-Results = Sequence[MachineResult]
-FEW = 3
-"""Up to this many results are each given their reason in full at the top."""
-_WORST_FIRST: tuple[MachineVerdict | None, ...] = ("fails", "inconclusive", None, "meets")
-_DOES = {
-    "fails": "fails",
-    "inconclusive": "is inconclusive",
-    None: "gets no verdict",
-    "meets": "meets the gates",
-}
-
-
-def machine_answer(results: Results) -> Text:
-    """The worst of the news, in a sentence or two."""
-    machines = _by_machine(results)
-    if not machines:
-        return Text("")
-    worst = next(iter(machines.values()))
-    tone = VERDICT_TONES[_worst(worst)] if _worst(worst) else "warn"
-    if len(machines) == 1:
-        return Text(_summary(worst), tone)
-    if all(each.scale == "own" for each in results):
-        return Text(_of_metrics(results), tone)
-    good = [name for name, own in machines.items() if _worst(own) == "meets"]
-    if len(good) == len(machines):
-        return Text(f"All {len(machines)} machines meet the gates.", tone)
-    lead = f"None of the {len(machines)} machines meets the gates."
-    if good:
-        lead = f"{some_of(good, 4)} {'meets' if len(good) == 1 else 'meet'} the gates."
-    return Text(f"{lead} {_summary(worst)}", tone)
+__all__ = ["machine_answer", "machine_sections"]
 
 
 def machine_sections(results: Results) -> list[Section]:
     if not results:
         return []
-    ordered = [each for own in _by_machine(results).values() for each in own]
+    ordered = [each for own in by_machine(results).values() for each in own]
     scaled = [each for each in ordered if each.scale == "rubric"]
     metrics = [each for each in ordered if each.scale == "own"]
-    top: list[Block] = [Bullets([*findings(ordered), *_cautions(ordered)]), *_grid(scaled)]
-    top += [tables.summary(scaled), *_kappa_chart(scaled)] if scaled else []
+    top: list[Block] = [Bullets([*findings(ordered), *cautions(ordered)]), *_grid(scaled)]
+    top += [*_kappa_chart(scaled), tables.summary(scaled)] if scaled else []
     top += [tables.metrics(metrics), _rank_chart(metrics)] if metrics else []
     sections = [Section("Machine scorers", top, terminal=True)]
     if any(each.groups for each in scaled):
@@ -75,92 +43,6 @@ def machine_sections(results: Results) -> list[Section]:
     sections.append(Section("Machine failures and repeat runs", running, folded=quiet))
     reasons = [tables.reasons(ordered), tables.gates(ordered)]
     return [*sections, Section("Each verdict's reason, gate by gate", reasons, folded=True)]
-
-
-def _by_machine(results: Results) -> dict[str, list[MachineResult]]:
-    """Each machine's results, the machine with most against it first."""
-    machines: dict[str, list[MachineResult]] = {}
-    for each in results:
-        machines.setdefault(each.machine, []).append(each)
-
-    def standing(own: Results) -> tuple[float, ...]:
-        counts = Counter(each.verdict for each in own)
-        shortfall = sum(each.difference.value or 0 for each in own)
-        return (*(-counts[verdict] for verdict in _WORST_FIRST[:3]), round(shortfall, 9))
-
-    return dict(sorted(machines.items(), key=lambda entry: standing(entry[1])))
-
-
-def _worst(own: Results) -> MachineVerdict | None:
-    return min((each.verdict for each in own), key=_WORST_FIRST.index)
-
-
-def _summary(own: Results) -> str:
-    """A machine's worst verdict, where it gets it, and the causes, the commonest first."""
-    verdict = _worst(own)
-    worst = [each for each in own if each.verdict == verdict]
-    where = f"on {some_of(each.label for each in worst)}"
-    if len(worst) > 2:
-        count = "all" if len(worst) == len(own) else f"{len(worst)} of"
-        where = f"on {count} {len(own)} categories"
-    causes = Counter(problem for each in worst for problem in each.problems)
-    named = [
-        problem + (f" ({count})" if len(worst) > 2 and count < len(worst) else "")
-        for problem, count in causes.most_common()
-    ]
-    return f"{own[0].machine} {_DOES[verdict]} {where}{': ' * bool(named)}{some_of(named, 4)}."
-
-
-def _of_metrics(results: Results) -> str:
-    best = max(results, key=lambda each: each.rank_correlation.value or -1)
-    return (
-        "These metrics are not on the rubric's scale, so they get a rank correlation and no "
-        f"verdict. The highest is {best.machine} on {best.label}: {best.rank_correlation}."
-    )
-
-
-def findings(results: Results) -> Iterator[Text]:
-    unscaled = [each for each in results if each.scale == "own"]
-    judged = [each for each in results if each.scale == "rubric"]
-    if len(judged) <= FEW:
-        for each in judged:
-            yield Text(f"{_summary([each])} {each.reason}", VERDICT_TONES[each.verdict])
-    else:
-        machines = _by_machine(judged)
-        for own in machines.values() if len(machines) > 1 else ():
-            yield Text(_summary(own), VERDICT_TONES[_worst(own)])
-        for reason in dict.fromkeys(each.reason for each in judged if each.verdict is None):
-            yield Text(reason, "muted")
-    if unscaled:
-        yield Text(f"{_summary(unscaled[:1])} {unscaled[0].reason}", "muted")
-
-
-def _cautions(results: Results) -> Iterator[Text]:
-    weak = dict.fromkeys(
-        each.label
-        for each in results
-        for check in each.checks
-        if check.gate == "human_kappa" and check.outcome != "clear" and check.estimate.value
-    )
-    if weak:
-        yield Text(
-            f"People themselves are under their kappa target on {some_of(weak, 6)}. No machine can "
-            "meet the gates there until the human scoring improves.",
-            "warn",
-        )
-    small = dict.fromkeys(g.group for each in results for g in each.groups if not g.judged)
-    if small and len(results) > FEW:
-        yield Text(f"Groups too small to judge: {some_of(small)}.", "warn")
-    notes = [f"{each.machine}, {each.label}: {note}" for each in results for note in each.notes]
-    yield from (Text(note, "warn") for note in notes[:6])
-    if len(notes) > 6:
-        yield Text(f"{counted(len(notes) - 6, 'more such note')}, with the reasons below.", "warn")
-    if not results[0].held_out:
-        yield Text(
-            "No responses are marked as held out (machines.held_out), so all count. Any that a "
-            "machine was trained or tuned on flatter it.",
-            "muted",
-        )
 
 
 def _cells(results: Results) -> tuple[list[str], dict[str, str], dict[tuple[str, str], int]]:
@@ -179,12 +61,17 @@ def _grid(results: Results) -> list[HeatMap]:
         if (machine, category) not in places:
             return Heat("")
         each = results[places[machine, category]]
-        text = verdict_word(each.verdict) + (f": {each.problems[0]}" if each.problems else "")
-        shade = 0.45 if each.verdict == "fails" else 0.2
+        text, shade = verdict_word(each.verdict), 0.2
+        if each.verdict == "fails":
+            text, shade = each.problems[0], 0.45
+            if leans(each, text):
+                text += f" by {abs(each.bias.value or 0):.2f}"
+                shade = min(0.2 + abs(each.smd.value or 0) / 2.5, 0.9)
         return Heat(text, shade, VERDICT_TONES[each.verdict], each.reason)
 
     cells = [[cell(machine, category) for machine in machines] for category in labels]
-    return [HeatMap("Verdicts, each with its first cause", list(labels.values()), machines, cells)]
+    note = "Where a machine fails, the cell gives the first cause. Sizes are in points."
+    return [HeatMap("Verdicts", list(labels.values()), machines, cells, note=note)]
 
 
 def _chart(

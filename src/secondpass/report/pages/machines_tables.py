@@ -1,6 +1,7 @@
 """The tables of machine scorers."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from secondpass.analysis.machines_results import MachineResult, MachineVerdict, Outcome
@@ -47,12 +48,16 @@ def row_of(
 
 
 def summary(results: Results) -> Table:
-    columns = [*WHO, *KAPPAS, Column("verdict", "Verdict"), Column("problems", "Why", reach="page")]
+    columns = [*WHO, *KAPPAS, Column("verdict", "Verdict"), Column("problems", "Why", reach="file")]
     note = (
         "Machine κw is its weighted kappa with people, and human κw theirs with each other on the "
         f"same n responses. A machine κw of {results[0].kappa_guide:.2f} is a guide, not a gate."
     )
-    return Table("machines", columns, list(map(row_of, results)), note=note, terminal_rows=40)
+    rows = [row_of(each) for each in results]
+    for row, each in zip(rows, results, strict=True):
+        if each.verdict == "fails":
+            row["verdict"] = replace(row["verdict"], text=f"fails: {each.problems[0]}")
+    return Table("machines", columns, rows, note=note, terminal_rows=40)
 
 
 def metrics(results: Results) -> Table:

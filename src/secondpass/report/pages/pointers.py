@@ -11,7 +11,7 @@ from secondpass.errors import counted, some_of
 from secondpass.report.blocks import Block, Bullets, Column, Figure, Marked, Section, Table, Text
 from secondpass.report.charts import INK, MARKERS, SERIES, chart, short
 from secondpass.report.pages import machines_tables as tables
-from secondpass.report.pages.machines import findings
+from secondpass.report.pages.machines_words import findings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas

@@ -1,0 +1,129 @@
+"""Pointers to causes, on simulated windows with known faults."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from secondpass.analysis.window.pointers import pointers
+from secondpass.report.page import Page
+from secondpass.report.pages.pointers import pointer_sections
+from secondpass.stats.trend import clustered_share, fit_slopes, t_quantile
+
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/pointers.py"))
+simulate, PROTOCOL = BENCHMARK["simulate"], BENCHMARK["protocol_of"]()
+
+
+def found(result):
+    return [(each.kind, each.rater, each.category, each.measure) for each in result.found]
+
+
+def retimed(frames, change):
+    return [frame.assign(scored_at=change(frame["scored_at"])) for frame in frames]
+
+
+@pytest.mark.parametrize(
+    ("plant", "expected"),
+    [
+        ({}, []),
+        ({"lenient": 0.6}, []),
+        ({"drift": 0.7}, [("drift", "s00", None, "leniency")]),
+        ({"drift": 1.0, "only": 2}, [("drift", "s00", "voice", "leniency")]),
+        ({"decay": 2.5}, [("drift", "s00", None, "error")]),
+        ({"tiring": 2.5}, [("fatigue", "s00", None, "error")]),
+        ({"souring": -0.7}, [("fatigue", "s00", None, "leniency")]),
+        ({"contrast": 0.3}, [("contrast", "s00", None, "leniency")]),
+        ({"lenient": 0.8, "drift": -0.8}, []),
+        ({"vague": 1}, [("rubric", None, "organization", "agreement")]),
+        ({"vague": 1, "checks": 0, "noise": 0.22}, [("rubric", None, "organization", "agreement")]),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_what_is_planted_is_found_and_nothing_else(plant, expected):
+    assert found(pointers(PROTOCOL, *simulate(1, scorers=8, **plant))) == expected
+
+
+def test_the_interval_holds_the_planted_drift():
+    [pointer] = pointers(PROTOCOL, *simulate(2, scorers=8, drift=-0.6)).found
+    assert pointer.effect.low < -0.6 < pointer.effect.high < 0
+    assert "lower on their latest day than 9 days before" in pointer.finding
+
+
+def test_a_drifting_scorers_partners_are_not_blamed():
+    frames = simulate(3, scorers=4, checks=0, per_sitting=200, drift=1.0)
+    assert found(pointers(PROTOCOL, *frames)) == [("drift", "s00", None, "leniency")]
+
+
+def test_two_scorers_without_a_key_cannot_be_told_apart():
+    result = pointers(PROTOCOL, *simulate(3, scorers=2, checks=0, drift=1.0))
+    assert {each.rater for each in result.found} == {"s00", "s01"}
+    assert result.of("s01")[0].finding.endswith("against s00, so the change may be theirs.")
+
+
+def test_dates_alone_show_drift_and_say_why_nothing_else():
+    frames = simulate(1, scorers=8, drift=0.7, tiring=2.0, contrast=0.3)
+    result = pointers(PROTOCOL, *retimed(frames, lambda at: at.dt.floor("D")))
+    assert [each.kind for each in result.of("s00")] == ["drift"]
+    assert result.examined == {"drift": 8, "fatigue": 0, "contrast": 0}
+    assert result.notes[0].startswith("Fatigue and contrast were not looked for")
+
+
+@pytest.mark.filterwarnings("error")
+def test_scores_without_times_can_still_point_to_the_rubric():
+    frames = retimed(simulate(1, scorers=8, drift=0.7, vague=1), lambda at: at.where(at.isna()))
+    result = pointers(PROTOCOL, *frames)
+    assert [each.kind for each in result.found] == ["rubric"]
+    assert "no `scored_at`" in result.notes[0]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rows", [0, 1, 50])
+def test_too_few_papers_give_a_note_and_no_all_clear(rows):
+    comparisons, ratings = simulate(1, scorers=4)
+    result = pointers(PROTOCOL, comparisons[:rows], ratings)
+    text = Page("t", pointer_sections(result)[0].blocks[0].entries[0], pointer_sections(result))
+    assert "looked for" in text.answer.text
+    assert "No scorer shows" not in text.to_text()
+
+
+def test_row_order_changes_nothing():
+    frames = simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1)
+    result = pointers(PROTOCOL, *frames)
+    assert len(result.found) >= 3
+    assert result == pointers(PROTOCOL, *(each.sample(frac=1, random_state=0) for each in frames))
+
+
+def test_copies_of_a_criterion_add_no_certainty():
+    frames = [each[each["category"] == "ideas"] for each in simulate(1, scorers=8, drift=0.8)]
+    names = PROTOCOL.rubric.categories
+    copies = [pd.concat([each.assign(category=name) for name in names]) for each in frames]
+    alone, five = (pointers(PROTOCOL, *each).of("s00")[0] for each in (frames, copies))
+    assert five.effect == alone.effect
+
+
+def test_slopes_match_scipy_and_hc3_by_hand():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=50)
+    y = x + rng.normal(size=(2, 50)) * [np.abs(x), 1 / (0.3 + np.abs(x))]
+    slopes = fit_slopes(np.array([x, np.ones(50)]), y)
+    wild, tame = (stats.linregress(x, each) for each in y)
+    centred, residual = x - x.mean(), y[0] - wild.intercept - wild.slope * x
+    leverage = 1 / 50 + centred**2 / (centred @ centred)
+    hc3 = np.linalg.norm(centred * residual / (1 - leverage)) / (centred @ centred)
+    assert slopes.value[0] == pytest.approx([wild.slope, tame.slope])
+    assert slopes.error[0] == pytest.approx([hc3, tame.stderr])
+    assert np.isnan(slopes.value[1]).all()
+
+
+@pytest.mark.parametrize("freedom", [11, 30, 500])
+@pytest.mark.parametrize("tail", [0.025, 1e-4])
+def test_t_quantiles_match_scipy(tail, freedom):
+    assert t_quantile(tail, freedom) == pytest.approx(stats.t.isf(tail, freedom), rel=0.005)
+
+
+def test_ten_scores_that_always_go_together_are_worth_one():
+    hits = np.repeat([1.0, 0.0] * 10, 10)
+    assert clustered_share(hits, np.arange(200) // 10) == pytest.approx((9.5, 19))

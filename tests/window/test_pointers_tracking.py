@@ -1,0 +1,56 @@
+"""A machine followed through a window."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from machines.scorers import long, people, protocol_for
+from secondpass.analysis.window.tracking import track_machines
+from secondpass.ratings import ratings_frame
+from secondpass.report.blocks import Text
+from secondpass.report.page import Page
+from secondpass.report.pages.pointers import tracking_sections
+
+A, B, GOOD = people(1000, 3)
+BOT = np.r_[GOOD[:900], people(1000, 3, noise=2.0)[2][900:]]
+
+
+def tracked(*, timezone="UTC", dated=True):
+    """A hundred responses a day at 23:00 UTC. The machine's own rows carry a later date."""
+    frame = long(a=A, b=B, bot=BOT)
+    day = np.where(frame["rater"] == "bot", 30, frame["item"].str[1:].astype(int) // 100)
+    if dated:
+        frame["scored_at"] = pd.Timestamp("2025-03-01 23:00Z") + pd.to_timedelta(day, "D")
+    protocol = protocol_for().model_copy(update={"timezone": timezone})
+    [track] = track_machines(protocol, ratings_frame(frame), None)
+    return track
+
+
+def test_a_day_has_its_own_responses_kappa():
+    first = tracked().days[0]
+    kappas = [cohen_kappa_score(BOT[:100], each[:100], weights="quadratic") for each in (A, B)]
+    assert (first.day, first.n) == (date(2025, 3, 1), 100)
+    assert first.machine_kappa.value == pytest.approx(np.mean(kappas))
+    assert first.bias == pytest.approx(np.mean(BOT[:100] - (A + B)[:100] / 2))
+
+
+def test_days_are_those_of_the_studys_time_zone():
+    assert tracked(timezone="Asia/Tokyo").days[0].day == date(2025, 3, 2)
+
+
+def test_a_bad_day_shows_while_the_figure_to_date_still_looks_well():
+    track = tracked()
+    assert track.to_date.verdict == "meets"
+    assert [day.slipped for day in track.days] == [False] * 9 + [True]
+    page = Page("t", Text(""), tracking_sections([track]))
+    assert "fell clearly under people on essay on 1 day: 2025-03-10" in page.to_text()
+    assert "<svg" in page.to_html()
+    assert len(page.to_frame("machine_days")) == 10
+
+
+def test_undated_scores_still_count_to_date():
+    track = tracked(dated=False)
+    assert (track.days, track.to_date.n) == ((), 1000)
