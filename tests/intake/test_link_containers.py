@@ -19,7 +19,7 @@ def test_a_list_with_headings_remarks_and_empty_lines():
     text = f"Monday's sitting\r\n\r\nPass 1\r\n1. {FIRST}\r\n# Second pass links\r\n{SECOND}\r\n"
     raw = from_lines(text, "links.txt", study())
     assert (scored(raw), list(raw.entries["row"])) == (PAIR, [4, 6])
-    assert raw.notes == ("links.txt: passed over 1 line with no link (row 1).",)
+    assert raw.notes == ("Passed over 1 line with no link (row 1).",)
 
 
 def test_order_never_gives_the_pass():

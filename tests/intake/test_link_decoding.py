@@ -13,7 +13,6 @@ from secondpass.intake.links.containers import from_lines, looks_like_link
 from secondpass.intake.links.faults import LinkError
 
 PAYLOAD = {"item": "c01", "scores": {"motion": 4, "light": 2}, "note": "né >>>??? a+b & #1 100%"}
-DOCUMENT = PAYLOAD | {"scores": {"motion": "4", "light": "2"}}
 SCORES = [("c01", "", "light", "2"), ("c01", "", "motion", "4")]
 LZ_LINK = f"{SITE}#{LZ['vectors'][0]['uri']}"
 EVERY_LINK = [*(link(PAYLOAD, packer) for packer in PACKERS), LZ_LINK, checked_link(PAYLOAD)]
@@ -32,7 +31,7 @@ def test_lz_string_against_the_npm_package(vector, form):
 @pytest.mark.parametrize("packer", PACKERS)
 @pytest.mark.parametrize("start", ["#", "#s=", "?state=", "?lang=en&d=", "#/share/", "#!", "/"])
 def test_every_encoding_in_every_part_of_an_address(packer, start):
-    assert open_link(link(PAYLOAD, packer, start)).document == DOCUMENT
+    assert open_link(link(PAYLOAD, packer, start)).document == PAYLOAD
 
 
 def test_btoa_writes_accents_as_single_bytes():

@@ -83,7 +83,7 @@ def test_input_links_settles_it(payload, links):
 def test_a_name_outside_the_rubric_is_passed_over_only_when_nothing_is_missing():
     whole = read({"clip": "c01", "scores": SCORES | {"overall": 3}})
     assert scored(whole) == BOTH
-    assert whole.notes == ('links.txt: passed over "overall", which the rubric does not have.',)
+    assert whole.notes == ('Passed over "overall", which the rubric does not have.',)
     misspelt = read({"clip": "c01", "scores": {"motoin": 4, "light": 2}})
     assert scored(misspelt, "category") == [("light",), ("motoin",)]
 

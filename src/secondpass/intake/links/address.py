@@ -15,7 +15,7 @@ MAX_LINK_LENGTH = 200_000
 CHECK = "sp_crc"
 """The value in our own links that holds the CRC-32 of the JSON, since base64 has no checksum."""
 
-SCHEME = re.compile(r"(?:https?|file)(?:://|%3A%2F%2F)", re.IGNORECASE)
+SCHEME = re.compile(r"[a-z]{3}(?:://|%3A%2F%2F)", re.IGNORECASE)
 _MOST_WRAPPERS = 5
 _MOST_STARTS = 8
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff\r\n"))

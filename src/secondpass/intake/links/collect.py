@@ -62,7 +62,7 @@ class Collector:
         notes = list(self.notes)
         if self.passed_over:
             names_ = some_of(self.passed_over)
-            notes.append(f"{self.name}: passed over {names_}, which the rubric does not have.")
+            notes.append(f"Passed over {names_}, which the rubric does not have.")
         types = dict.fromkeys(_COLUMNS, "str") | {"row": "int64"}
         entries = pd.DataFrame(self.entries, columns=_COLUMNS).astype(types)
         return Raw(entries, tuple(self.rejects), tuple(notes), exclude)

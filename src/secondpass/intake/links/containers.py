@@ -11,6 +11,7 @@ import pandas as pd
 from secondpass.errors import counted, some_of
 from secondpass.intake import names
 from secondpass.intake.batch import Expected, Raw
+from secondpass.intake.headers import role_of
 from secondpass.intake.links import tree
 from secondpass.intake.links.address import carries_payload, open_link
 from secondpass.intake.links.collect import Collector
@@ -19,14 +20,14 @@ from secondpass.intake.links.faults import LinkError
 from secondpass.intake.links.payloads import known_item
 from secondpass.intake.links.scores import candidates
 
-_LINK_START = re.compile(r"(?:^|(?<=[\s,;|<(\[\"'“‘*_`]))(?:https?|file)://", re.IGNORECASE)
+_LINK_START = re.compile(r"(?:^|(?<=[\s,;|<(\[\"'“‘*_`]))[a-z]{3,12}://", re.IGNORECASE)
 _REMNANT = re.compile(r"(?=\D*\d)[\w+/=%-]{40}")
 _SAMPLE = 50
 
 
 def looks_like_link(text: str) -> bool:
     """Whether `text` holds a share link, whole or damaged. An address of a video is none."""
-    return any(map(carries_payload, _split(text.strip())[1]))
+    return any(map(carries_payload, split_line(text.strip())[1]))
 
 
 def from_lines(text: str, name: str, expected: Expected) -> Raw:
@@ -36,7 +37,7 @@ def from_lines(text: str, name: str, expected: Expected) -> Raw:
     named = known_item(names.parts(name)[0], expected) if len(lines) == 1 else None
     heading, prose = "", []
     for row, line in lines:
-        label, links = _split(line)
+        label, links = split_line(line)
         number, rest = pass_key(label)
         if not links and number and rest in ("", *tree.LINKS, *tree.SCORES):
             heading = number
@@ -48,7 +49,7 @@ def from_lines(text: str, name: str, expected: Expected) -> Raw:
             collector.add(Place(row, item=item or "", pass_=number or heading), link)
     if prose:
         lines_ = f"{counted(len(prose), 'line')} with no link"
-        collector.notes.append(f"{name}: passed over {lines_} (row {some_of(prose)}).")
+        collector.notes.append(f"Passed over {lines_} (row {some_of(prose)}).")
     return collector.raw()
 
 
@@ -57,7 +58,7 @@ def _labelled(word: str, expected: Expected) -> str | None:
     return None if word.rstrip(".").isdigit() else known_item(word, expected)
 
 
-def _split(line: str) -> tuple[str, list[str]]:
+def split_line(line: str) -> tuple[str, list[str]]:
     """What stands before the first link on a line, and the links."""
     starts = [start.start() for start in _LINK_START.finditer(line)]
     if starts:
@@ -92,7 +93,7 @@ def _continues(line: str) -> bool:
 
 def _opens(line: str) -> bool:
     try:
-        open_link(_split(line)[1][-1])
+        open_link(split_line(line)[1][-1])
     except LinkError:
         return False
     return True
@@ -105,7 +106,7 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
     columns = [
         n for n in range(len(headers)) if _holds_links(table.iloc[:, n], headers[n], expected)
     ]
-    if not columns or "score" in roles:
+    if not columns or roles.get("score", columns[0]) not in columns:
         return None
     # A pass whose links are all broken must be rejected, not overlooked.
     columns += [n for n, header in enumerate(headers) if n not in columns and _names_links(header)]
@@ -130,15 +131,14 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
     return collector.raw()
 
 
-def _roles(headers: list[str], expected: Expected) -> dict[str, int]:
-    usual = {**tree.USUAL, "version": ("version",), "score": ("score", "rating")}
-    folded = [tree.fold(header) for header in headers]
-    roles = {}
-    for role, spellings in usual.items():
-        own = [tree.fold(expected.settings.columns.get(role, "")) or role]
-        if header := next((each for each in (*own, *spellings) if each in folded), None):
-            roles[role] = folded.index(header)
-    return roles
+def _roles(titles: list[str], expected: Expected) -> dict[str, int]:
+    """The column that best names each thing a row can say of its links, and any of scores."""
+    found = [(role, n) for n, title in enumerate(titles) if (role := role_of(title))]
+    roles = {role: n for (role, _), n in sorted(found, key=lambda e: (e[0][1], e[1]), reverse=True)}
+    folded = [tree.fold(title) for title in titles]
+    for role, title in expected.settings.columns.items():
+        roles |= {role: folded.index(tree.fold(title))} if tree.fold(title) in folded else {}
+    return {role: n for role, n in roles.items() if role in (*tree.USUAL, "version", "score")}
 
 
 def _holds_links(column: pd.Series, header: str, expected: Expected) -> bool:
@@ -166,12 +166,16 @@ def _names_links(header: str) -> bool:
 
 def from_json(document: Any, name: str, expected: Expected) -> Raw | None:
     """A dataset of links or inline scores, or payloads as plain JSON. Rows count the scorings."""
-    if not any(_is_ours(*each) for each in islice(records(document, Place(), expected), _SAMPLE)):
+    if not is_dataset(document, expected):
         return None
     collector = Collector(name, expected)
     for row, (place, content) in enumerate(records(document, Place(), expected), start=1):
         collector.add(replace(place, row=row), content)
     return collector.raw(_excluded(document, collector))
+
+
+def is_dataset(document: Any, expected: Expected) -> bool:
+    return any(_is_ours(*each) for each in islice(records(document, Place(), expected), _SAMPLE))
 
 
 def _is_ours(place: Place, content: Any) -> bool:

@@ -157,7 +157,7 @@ def _in_collection(place: Place) -> bool:
 
 def _is_content(value: Any) -> bool:
     if isinstance(value, str):
-        return carries_payload(value) or SCHEME.match(value) is not None
+        return carries_payload(value) or SCHEME.search(value[:20]) is not None
     return isinstance(value, dict | list)
 
 

@@ -31,7 +31,7 @@ _DAMAGED = "the link is cut short or damaged."
 
 @dataclass(frozen=True)
 class Payload:
-    """`text` is the JSON as it was packed. In `document`, numbers are the text that was written."""
+    """`text` is the JSON as it was packed."""
 
     document: Any
     text: str
@@ -115,9 +115,7 @@ def _inflated(data: bytes) -> bytes:
 
 def _parse(text: str) -> Any:
     try:
-        document = json.loads(
-            text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_object
-        )
+        document = json.loads(text, object_pairs_hook=_object)
     except RecursionError:
         raise _too_deep() from None
     level = [document]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -92,13 +93,14 @@ def _own_item(fields: dict[str, Found], expected: Expected) -> dict[str, Found]:
             "Put it in that study's inbox, or give `--study` to `secondpass inspect`.",
         )
     numbers = [text.get(name, "1") for name in ("pass", "version")]
-    item = all(re.fullmatch("[0-9]{1,4}", each) for each in numbers) and item_behind(
-        text["item"],
-        seed=expected.seed,
-        rater=text.get("rater", ""),
-        pass_=int(numbers[0]),
-        version=int(numbers[1]),
-    )
+    item = None
+    if all(re.fullmatch("[0-9]{1,4}", each) for each in numbers):
+        behind = partial(item_behind, text["item"], seed=expected.seed)
+        pass_, version = map(int, numbers)
+        # A page that asks for the rater's name was made for nobody in particular.
+        raters = (text.get("rater", ""), "")
+        opened = (behind(rater=rater, pass_=pass_, version=version) for rater in raters)
+        item = next(filter(None, opened), None)
     if not item:
         raise LinkError(
             "the link was not made by a scoring page of this study, or was edited.",

@@ -1,0 +1,144 @@
+"""What `inspect` says of a link: its payload, what was matched, and the settings to paste."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from secondpass.analysis.inspection import InspectedLink, Match
+from secondpass.errors import InputError
+from secondpass.files import decode
+from secondpass.intake import documents
+from secondpass.intake.batch import Expected
+from secondpass.intake.links import tree
+from secondpass.intake.links.address import carries_payload, open_link
+from secondpass.intake.links.containers import is_dataset, split_line
+from secondpass.intake.links.datasets import Place, records
+from secondpass.intake.links.faults import MAP_FIELDS, LinkError
+from secondpass.intake.links.payloads import Reading, known_item, options_for, read_payload
+from secondpass.intake.links.scores import candidates
+
+_MOST_TRIED = 200
+_MOST_OFFERED = 12
+
+
+def explain_link(text: str, expected: Expected) -> InspectedLink:
+    """Raises LinkError only if there is no payload to show."""
+    link = open_link(text)
+    inside = next(records(link.document, Place(), expected), (Place(), link.document))
+    return replace(
+        _explain(*inside, expected, link.values),
+        payload=link.document,
+        encoding=link.encoding,
+        wrapped=link.wrapped,
+        checksum=link.checked,
+        noprefill=link.noprefill,
+    )
+
+
+def explain_file(data: bytes, name: str, expected: Expected) -> InspectedLink | None:
+    """The first of a file's payloads that cannot be matched, or else its first, if it has any."""
+    explained = []
+    for place, content in islice(_contents(data, name, expected), _MOST_TRIED):
+        with suppress(LinkError):
+            link = isinstance(content, str)
+            explained.append(
+                explain_link(content, expected) if link else _explain(place, content, expected, {})
+            )
+    return next((each for each in explained if each.problem), next(iter(explained), None))
+
+
+def _contents(data: bytes, name: str, expected: Expected) -> Iterator[tuple[Place, Any]]:
+    with suppress(InputError):
+        if name.lower().endswith((".json", ".jsonl")):
+            document = documents.parse(decode(data, name).encode(), name).value
+            yield from (
+                records(document, Place(), expected) if is_dataset(document, expected) else ()
+            )
+        elif not data.startswith((b"PK", b"PAR1")):
+            for line in decode(data, name).splitlines()[:_MOST_TRIED]:
+                yield from ((Place(), e) for e in split_line(line)[1] if carries_payload(e))
+
+
+def _explain(
+    place: Place, payload: Any, expected: Expected, values: dict[str, str]
+) -> InspectedLink:
+    if isinstance(payload, LinkError):
+        return InspectedLink(encoding="JSON", payload=None, problem=str(payload))
+    shown = InspectedLink(encoding="JSON", payload=payload)
+    try:
+        reading = read_payload(payload, expected, item=place.item, values=values)
+    except LinkError as error:
+        if error.remedy != MAP_FIELDS:
+            return replace(shown, problem=str(error))
+        return replace(shown, problem=error.problem, section=_proposal(payload, expected))
+    return replace(
+        shown,
+        fields=tuple(Match(name, e.place, e.value) for name, e in reading.fields.items()),
+        scores=tuple(Match(name, e.place, e.value) for name, e in reading.scores.found.items()),
+        unmatched=tuple(each.place for each in reading.scores.others.values()),
+        section="" if reading.own else _pinned(reading, payload, expected),
+    )
+
+
+def _pinned(reading: Reading, payload: Any, expected: Expected) -> str:
+    """Settings that say outright what was matched."""
+    inside = {n: e for n, e in reading.fields.items() if tree.at(payload, e.place) is not None}
+    lines = [_line(name, [inside[name].place]) for name in tree.USUAL if name in inside]
+    if "item" not in reading.fields:
+        lines.insert(0, "# " + _line("item", _item_paths(payload, expected)))
+    scores, mapping = reading.scores, expected.settings.links
+    one_object = all(len(e.path) == len(scores.path) + 1 for e in scores.found.values())
+    if one_object and not mapping.categories:
+        lines.append(_line("scores", [tree.dotted(scores.path)]))
+    else:
+        lines += ["categories:", *("  " + _line(n, [e.place]) for n, e in scores.found.items())]
+    return _section(lines)
+
+
+def _proposal(payload: Any, expected: Expected) -> str:
+    """Settings with the likeliest paths, and the others beside them for a person to choose from."""
+    places: list[str] = []
+    with suppress(LinkError):
+        found = sorted(candidates(payload, expected.rubric), key=lambda e: (e.suspect, not e.named))
+        places = [tree.dotted(each.path) for each in found]
+    lines = [_line("item", _item_paths(payload, expected))]
+    if places:
+        return _section([*lines, _line("scores", places)])
+    numbers = [path for path, text in _leaves(payload) if re.fullmatch(r"-?[\d.]{1,6}", text)]
+    categories = expected.rubric.categories if expected.rubric else ["CATEGORY"]
+    lines.append(f"categories:  # numbers stand at: {_listed(numbers) or 'no path'}")
+    return _section(lines + ["  " + _line(category, []) for category in categories])
+
+
+def _leaves(payload: Any) -> Iterator[tuple[str, str]]:
+    with suppress(LinkError):
+        for path, inside in islice(tree.objects(payload), _MOST_TRIED):
+            for key, value in islice(inside.items(), _MOST_TRIED):
+                if text := tree.text_of(value):
+                    yield tree.dotted((*path, key)), text
+
+
+def _item_paths(payload: Any, expected: Expected) -> list[str]:
+    known = [path for path, text in _leaves(payload) if known_item(text, expected)]
+    return known or [each.place for each in options_for("item", payload)]
+
+
+def _line(key: str, paths: list[str]) -> str:
+    others = f"  # or: {_listed(paths[1:])}" if paths[1:] else ""
+    return f"{_quoted(key)}: {_quoted(paths[0]) if paths else 'PATH'}{others}"
+
+
+def _listed(paths: list[str]) -> str:
+    return ", ".join(map(_quoted, paths[:_MOST_OFFERED]))
+
+
+def _quoted(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w.-]*", text) else json.dumps(text, ensure_ascii=False)
+
+
+def _section(lines: list[str]) -> str:
+    return "\n".join(["input:", "  links:", *("    " + line for line in lines)])
