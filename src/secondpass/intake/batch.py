@@ -20,7 +20,7 @@ class Expected:
     """What a file may hold. None leaves a thing open.
 
     `items` maps each version of the anchors to the items that may be scored under it, and
-    `default_rater` stands in where a file names none.
+    `default_rater` stands in where a file names none. `seed` opens a scoring page's blind ids.
     """
 
     rubric: Rubric | None = None
@@ -33,6 +33,7 @@ class Expected:
     needs_pass: bool = False
     machines: Collection[str] = ()
     timezone: str = "UTC"
+    seed: int | None = None
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,14 @@ class Raw:
     or categorical. A column left out, like an empty text, is unknown: the pass and version then
     come from the file's name. `column` is the place to name in a message about the score.
     `rejects` are the parts of the file that gave no entries, and each counts as one thing read.
+    `timezone` is that of its times, where the file declares one.
     """
 
     entries: pd.DataFrame
     rejects: tuple[Reject, ...] = ()
     notes: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    timezone: str | None = None
 
 
 @dataclass(frozen=True)

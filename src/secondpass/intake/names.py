@@ -24,6 +24,17 @@ def fold(text: str) -> str:
     return "".join(c for c in plain if unicodedata.category(c)[0] in "LMN")
 
 
+def loose(text: str) -> str:
+    """A label without its case or its way of joining words. Here `A-` differs from `A`."""
+    plain = unicodedata.normalize("NFKC", text).casefold().strip().removesuffix(".")
+    return re.sub(r"(?<=[^\W_])[\s_-]+(?=[^\W\d_])|\s+", " ", plain)
+
+
+def words(text: str) -> list[str]:
+    """`wordCount` and `Word_count` are both `word` and `count`."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
+
+
 def category_of(name: str, rubric: Rubric) -> str | None:
     """The one category that has `name` as its id or, failing that, as its label or an alias."""
     if name in rubric.categories:

@@ -1,36 +1,113 @@
 """The way in: a file's bytes, or a frame, to checked ratings and rejects."""
 
-import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from secondpass.files import decode
-from secondpass.intake import names
+from secondpass.errors import InputError
+from secondpass.intake import names, unplanned
 from secondpass.intake.batch import Batch, Expected
-from secondpass.intake.rejects import rejects_frame
-from secondpass.ratings import UNNAMED, ratings_frame
+from secondpass.intake.prepare import prepared
+from secondpass.intake.reading import Reading
+from secondpass.intake.rejects import joined
+from secondpass.intake.settle import settle
+from secondpass.intake.sources import Content, raw_of
+from secondpass.intake.validate import validated
+from secondpass.protocol.rubric import Rubric, Span
+from secondpass.protocol.scale import Level
+from secondpass.ratings import stack
+
+Levels = str | Sequence[float | str] | Span
 
 
 def read_ratings(data: bytes, name: str, expected: Expected) -> Batch:
-    table = pd.read_csv(io.StringIO(decode(data, name)), dtype=str, keep_default_na=False)
-    return read_frame(table, expected, name)
+    """One file in any format and layout. The result depends on the arguments alone.
+
+    `name` is the path as users see it, and may give the pass, version and rater. The ratings are
+    in file order and may repeat. A fault of the whole file raises `InputError`.
+    """
+    return _read(data, Reading(name, expected, names.parts(name)))
 
 
 def read_frame(frame: pd.DataFrame, expected: Expected, name: str = "frame") -> Batch:
-    table = frame.astype(str).fillna("").assign(file=name, row=range(2, len(frame) + 2))
-    defaults = {
-        "rater": expected.default_rater or UNNAMED,
-        "category": next(iter(expected.rubric.categories)) if expected.rubric else "score",
-        "pass": names.pass_of_path(name) or 1,
-        "version": names.version_of_path(name) or 1,
-    }
-    table = table.assign(**{key: value for key, value in defaults.items() if key not in table})
-    table = table[table["score"] != ""]
-    if "scored_at" in table:
-        table["scored_at"] = pd.to_datetime(table["scored_at"], utc=True, format="ISO8601")
-    score = pd.to_numeric(table["score"], errors="coerce")
-    bad = table[score.isna()].assign(
-        column="score", value=table["score"], problem="this is not a score.", remedy="Correct it."
+    """As `read_ratings`, from a frame, whose rows count from 1."""
+    return _read(frame, Reading(name, expected, names.parts(name)))
+
+
+def _read(content: Content, reading: Reading) -> Batch:
+    raw = prepared(raw_of(content, reading), reading)
+    if rubric := reading.expected.rubric:
+        return validated(raw, reading, rubric)
+    rubric, assumed = unplanned.rubric_for([(raw, reading)])
+    return validated(replace(raw, notes=(*raw.notes, *assumed)), reading, rubric)
+
+
+@dataclass(frozen=True)
+class Unplanned:
+    """Ratings read with no study. `batch.notes` say how each file was read, `assumed` the rest.
+
+    `items` has `item` and the columns that were to be kept, where the files have any.
+    """
+
+    rubric: Rubric
+    batch: Batch
+    assumed: tuple[str, ...]
+    items: pd.DataFrame | None = None
+
+
+def read_unplanned(
+    sources: Sequence[tuple[str, Content] | pd.DataFrame],
+    expected: Expected,
+    *,
+    scale: Levels | None = None,
+    scales: Mapping[str, Levels] | None = None,
+    level: Level | None = None,
+    codes: Sequence[str] = (),
+    keep: Sequence[str] = (),
+) -> Unplanned:
+    """Named files and frames as one settled batch, with the rubric that they imply.
+
+    `scales` gives categories their own scale. `keep` lists columns that describe the items.
+    """
+    named = [
+        source if isinstance(source, tuple) else (f"frame {n}" if sources[1:] else "frame", source)
+        for n, source in enumerate(sources, start=1)
+    ]
+    if not named:
+        raise InputError("No ratings were given. Name at least one file.")
+    given = unplanned.given_rubric(scale, level, codes)
+    readings = unplanned.readings([name for name, _ in named], expected, given, codes)
+    readings = [replace(reading, keep=keep) for reading in readings]
+    read = [
+        (prepared(raw_of(content, reading), reading), reading)
+        for (_, content), reading in zip(named, readings, strict=True)
+    ]
+    rubric, assumed = unplanned.rubric_for(
+        read, given=given, scales=scales, level=level, codes=codes
     )
-    good = table.assign(score=score)[score.notna()]
-    return Batch(ratings_frame(good), rejects_frame(bad[bad["row"].notna()]), len(table))
+    batches = [validated(raw, reading, rubric) for raw, reading in read]
+    items = unplanned.items_of([raw for raw, _ in read], keep)
+    del read
+    notes = (
+        note if note.startswith(name) else f"{name}: {note}"
+        for (name, _), batch in zip(named, batches, strict=True)
+        for note in batch.notes
+    )
+    whole = Batch(
+        stack([batch.ratings for batch in batches]),
+        joined([batch.rejects for batch in batches]),
+        sum(batch.read for batch in batches),
+        notes=tuple(dict.fromkeys(notes)),
+        exclude=tuple(dict.fromkeys(name for batch in batches for name in batch.exclude)),
+    )
+    remedy = (
+        'Keep one of them. If they are two sittings, add a column headed "pass", or number them by '
+        f"their times with {readings[0].setting('repeats', 'passes')}."
+    )
+    return Unplanned(
+        rubric,
+        settle(whole, remedy=remedy),
+        (*assumed, *unplanned.doubts(whole.ratings, readings)),
+        items,
+    )

@@ -1,0 +1,123 @@
+"""pandera models for what is read from a file.
+
+They see each distinct value once, already parsed: pandera's own coercion would turn 2.5 into 2,
+and a batch of millions of rows has few distinct values. A check's name is the fault it finds.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pandera.pandas as pa
+from pandera.config import config_context
+from pandera.errors import SchemaErrors
+
+MAX_ID_LENGTH = 2_000
+MAX_NUMBER = 999
+"""The highest pass or version."""
+
+
+class Ids(pa.DataFrameModel):
+    """Items, raters or categories."""
+
+    id: str
+
+    @pa.check("id", name="missing")
+    def _given(cls, ids: pd.Series) -> pd.Series:
+        return ids != ""
+
+    @pa.check("id", name="too_long")
+    def _short(cls, ids: pd.Series) -> pd.Series:
+        return ids.str.len() <= MAX_ID_LENGTH
+
+    @pa.check("id", name="garbled")
+    def _plain(cls, ids: pd.Series) -> pd.Series:
+        """Control characters, or what a spreadsheet leaves of a failed formula."""
+        return ~ids.str.contains(r"[\x00-\x1f\x7f]|^#(?:N/A|UNCALCULATED|[A-Z/0]+[!?])$")
+
+
+class Numbers(pa.DataFrameModel):
+    """Passes or versions. Text that is no number arrives as 0."""
+
+    id: int
+
+    @pa.check("id", name="not_a_number")
+    def _from_one(cls, numbers: pd.Series) -> pd.Series:
+        return numbers.between(1, MAX_NUMBER)
+
+
+class Scores(pa.DataFrameModel):
+    """`low` and `high` bound a continuous scale; `nearest` is the closest level of any other."""
+
+    score: float = pa.Field(nullable=True)
+    coded: bool
+    machine: bool
+    low: float
+    high: float
+    nearest: float = pa.Field(nullable=True)
+
+    @pa.dataframe_check(name="unreadable", ignore_na=False, n_failure_cases=1)
+    def _readable(cls, rows: pd.DataFrame) -> pd.Series:
+        return rows["coded"] | np.isfinite(rows["score"])
+
+    @pa.dataframe_check(name="off_scale", ignore_na=False, n_failure_cases=1)
+    def _on_scale(cls, rows: pd.DataFrame) -> pd.Series:
+        score, nearest = rows["score"], rows["nearest"]
+        inside = score.between(rows["low"], rows["high"]) & (nearest.isna() | (score == nearest))
+        return inside | rows["machine"] | ~np.isfinite(score)
+
+
+class Times(pa.DataFrameModel):
+    """The year of each time that was given. Text that is no time arrives as 0."""
+
+    year: int
+
+    @pa.check("year", name="not_a_time")
+    def _plausible(cls, years: pd.Series) -> pd.Series:
+        return years.between(1950, 2150)
+
+
+class Uses(pa.DataFrameModel):
+    """What a paper of key.csv is for."""
+
+    id: str
+
+    @pa.check("id", name="unknown")
+    def _known(cls, uses: pd.Series) -> pd.Series:
+        return uses.isin(["qualify", "check"])
+
+
+class Roster(Ids):
+    """The ids of items.csv, one for each row."""
+
+    @pa.check("id", name="repeated")
+    def _once(cls, ids: pd.Series) -> pd.Series:
+        return ~ids.duplicated() | (ids == "")
+
+
+def failures(
+    model: type[pa.DataFrameModel],
+    columns: Mapping[str, Any],
+    *,
+    allowed: Collection[Any] | None = None,
+) -> dict[str, np.ndarray]:
+    """Every failed check, with a flag for each row. An `id` outside `allowed` is `unknown`."""
+    frame = pd.DataFrame(columns).reset_index(drop=True)
+    schema = model.to_schema()
+    if allowed is not None:
+        known = pd.Index(list(allowed), dtype=frame["id"].dtype).unique()
+        among = pa.Check(lambda ids: pd.Series(known.get_indexer(ids) >= 0), name="unknown")
+        schema = schema.update_column("id", checks=[*schema.columns["id"].checks, among])
+    try:
+        # The environment could otherwise switch validation off without a word.
+        with config_context(validation_enabled=True, validation_depth="SCHEMA_AND_DATA"):
+            schema.validate(frame, lazy=True, inplace=True)
+    except SchemaErrors as errors:
+        if any(error.check_output is None for error in errors.schema_errors):
+            raise
+        return {
+            error.check.name: ~np.asarray(error.check_output, dtype=bool)
+            for error in errors.schema_errors
+        }
+    return {}

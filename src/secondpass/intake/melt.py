@@ -1,0 +1,118 @@
+"""A table as raw entries, one for each score."""
+
+import numpy as np
+import pandas as pd
+
+from secondpass.errors import some_of
+from secondpass.intake import cells, qualtrics
+from secondpass.intake.batch import Raw
+from secondpass.intake.layouts import Layout, layout_of
+from secondpass.intake.reading import Reading
+from secondpass.intake.roles import with_joined_item
+from secondpass.intake.table import Table, passed_over_above, rows_named, uneven, without_totals
+
+_KINDS = {
+    "rows": "a row per rating",
+    "categories": "categories as columns",
+    "raters": "raters as columns",
+    "items": "items as columns",
+}
+
+
+def entries_of(table: Table, reading: Reading) -> Raw:
+    survey = qualtrics.is_export(table)
+    unfinished = table.rows[:0]
+    if survey:
+        table, unfinished = qualtrics.unwrapped(table, reading)
+    table = _without_units(with_joined_item(table, reading))
+    layout = layout_of(table, reading, survey=survey)
+    ids = [layout.roles[role] for role in ("item", "rater", "category") if role in layout.roles]
+    table = without_totals(table, ids, reading)
+    needed = [*layout.scores, *(place for role, place in layout.roles.items() if role != "note")]
+    last = max(needed, default=0)
+    cut = {row: size for row, size in table.short.items() if size <= last}
+    is_cut = np.isin(table.rows, list(cut))
+    rejects = [
+        uneven(reading.name, r, cut[r], len(table.header)) for r in table.rows[is_cut].tolist()
+    ]
+    table = table.without(is_cut)
+    entries = _melted(table, layout, reading)
+    notes = [*_described(table, layout, reading), *passed_over_above(table), *table.notes]
+    if layout.kind != "rows":
+        notes += _unscored(table, layout, entries)
+    if len(unfinished):
+        entries, said = qualtrics.without_abandoned(entries, unfinished, reading)
+        notes += said
+    return Raw(entries, (*table.rejects, *rejects), tuple(notes), timezone=table.timezone)
+
+
+def _without_units(table: Table) -> Table:
+    """A first row with nothing but bracketed hints, such as `(1-5)`, belongs to the header."""
+    first = [column[0] for column in table.columns[:200]] if len(table.rows) else []
+    hints = any(first) and all(text[:1] + text[-1:] in ("", "()", "[]") for text in first)
+    return table.without(np.arange(len(table.rows)) == 0, "hints") if hints else table
+
+
+def _melted(table: Table, layout: Layout, reading: Reading) -> pd.DataFrame:
+    """In file order: row by row, and left to right."""
+    places = list(layout.scores)
+    if not places:
+        return pd.DataFrame({"row": table.rows[:0]})
+    if layout.kind == "rows":
+        rows: slice | np.ndarray = slice(None)
+        which, score = np.zeros(len(table.rows), dtype=np.int8), table.columns[places[0]]
+    else:
+        taken = [_cells_to_read(table, layout, place, reading) for place in places]
+        rows = np.concatenate(taken)
+        order = np.argsort(rows, kind="stable")
+        which = np.repeat(np.arange(len(places), dtype=np.int16), list(map(len, taken)))[order]
+        parts = [table.columns[place][each] for place, each in zip(places, taken, strict=True)]
+        rows, score = rows[order], cells.chained(parts)[order]
+    entries = {role: table.columns[place][rows] for role, place in layout.roles.items()}
+    for name in {name for fields in layout.scores.values() for name in fields}:
+        given = cells.coded(which, (fields.get(name, "") for fields in layout.scores.values()))
+        entries[name] = cells.filled(given, entries[name]) if name in entries else given
+    sheet = f"sheet {table.sheet}, " if table.sheet and reading.several else ""
+    column = cells.coded(which, (f"{sheet}{table.title(place):.80}" for place in places))
+    return pd.DataFrame(
+        {**entries, "score": score, "column": column, "row": table.rows[rows]}, copy=False
+    )
+
+
+def _cells_to_read(table: Table, layout: Layout, place: int, reading: Reading) -> np.ndarray:
+    """The filled cells, and a machine's empty ones, which count as its failures."""
+    wanted = ~cells.empty(table.columns[place])
+    if reading.is_machine(layout.scores[place].get("rater", "")):
+        wanted[:] = True
+    elif "rater" in layout.roles and reading.expected.machines:
+        raters = table.columns[layout.roles["rater"]]
+        wanted |= cells.among(raters, filter(reading.is_machine, raters.categories))
+    elif any(map(reading.is_machine, reading.clues[:1])):
+        wanted[:] = True
+    return np.flatnonzero(wanted).astype(np.int32)
+
+
+def _described(table: Table, layout: Layout, reading: Reading) -> list[str]:
+    def titles(places: list[int]) -> str:
+        return some_of((f'"{table.title(place):.40}"' for place in places), 5)
+
+    roles = [f"{role} from {titles([place])}" for role, place in layout.roles.items()]
+    scores = f"scores from {titles(list(layout.scores)) or 'no column'}"
+    notes = [f"Read with {_KINDS[layout.kind]}: {'; '.join([*roles, scores])}."]
+    if layout.guessed:
+        other = "raters" if layout.kind == "categories" else "categories"
+        notes.append(f"If those columns are {other}, use {reading.setting('layout', other)}.")
+    read = {*layout.roles.values(), *layout.scores}
+    unread = [place for place in range(len(table.header)) if place not in read]
+    if unread := [place for place in unread if not cells.empty(table.columns[place]).all()]:
+        notes.append(f"Columns not read: {titles(unread)}.")
+    return notes
+
+
+def _unscored(table: Table, layout: Layout, entries: pd.DataFrame) -> list[str]:
+    bare = ~np.isin(table.rows, entries["row"].to_numpy())
+    if not bare.any():
+        return []
+    who = table.columns[layout.roles["rater"]][bare] if "rater" in layout.roles else None
+    raters = "" if who is None else some_of(filter(None, dict.fromkeys(who.tolist())))
+    return [f"No scores in {rows_named(table.rows[bare])}{f' ({raters})' if raters else ''}."]

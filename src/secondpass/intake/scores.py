@@ -1,0 +1,183 @@
+"""The text of a cell as a score."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from secondpass.errors import InputError
+from secondpass.intake import cells, names
+from secondpass.intake.cells import Column
+from secondpass.intake.faults import shown
+from secondpass.intake.reading import Reading
+from secondpass.intake.workbook import UNCALCULATED
+from secondpass.protocol.rubric import Rubric
+from secondpass.protocol.scale import Scale
+
+_MISSING = {"", "na", "n/a", "n.a", "nan", "null", "<na>", "-", "–", "—"}
+_PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$"
+_NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,3})?"
+_WORDS = r"(?!(?:or|to|and|of)\b)[^\W\d_]"
+_LABELLED = [
+    re.compile(rf"(?P<number>{_NUMBER})\s*(?:[-–—:=)]|\.\s)\s*(?P<label>{_WORDS}.*)", re.S | re.I),
+    re.compile(rf"(?P<number>{_NUMBER})\s*\((?P<label>{_WORDS}[^()]*)\)", re.I),
+    re.compile(rf"(?P<number>{_NUMBER})\s+(?P<label>stars?|points?|pts?)", re.I),
+    re.compile(rf"(?P<label>{_WORDS}[^()\d]*?)\s?\((?P<number>{_NUMBER})\)", re.I),
+]
+_FRACTION = re.compile(rf"({_NUMBER})\s*(?:/|out of)\s*(\d+)")
+_THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
+_WIDE = str.maketrans("\uff0e\uff0c\uff0d\uff0b−", ".,-+-")
+_LONGEST = 400
+
+
+def is_missing(text: str, reading: Reading) -> bool:
+    """Whether this is a usual way to write "no score", and not a level or a code of this rubric."""
+    word = names.loose(text)
+    return (
+        word in _MISSING
+        and word not in reading.code_names
+        and not any(word in map(names.loose, scale.labels) for scale in reading.scales)
+    )
+
+
+def missing(column: Column, reading: Reading) -> np.ndarray:
+    """Whether each cell is empty, or stands for an empty one."""
+    texts = column.categories
+    brief = texts[(texts.str.len() <= 4) & ~texts.str.contains(r"\d")]
+    return cells.among(column, [text for text in brief if is_missing(text, reading)])
+
+
+def number_in(text: str) -> float:
+    """`4`, `4.0`, `3,5` or `4 - Good` as a number, and NaN for anything else."""
+    plain = text.translate(_WIDE)
+    if len(plain) > _LONGEST:
+        return np.nan
+    if not re.fullmatch(_NUMBER, plain):
+        found = next(filter(None, (pattern.fullmatch(plain) for pattern in _LABELLED)), None)
+        if not found:
+            return np.nan
+        plain = found["number"]
+    return float(plain.replace(",", "."))
+
+
+def numbers_in(texts: pd.Index, reading: Reading) -> np.ndarray:
+    """`number_in` for many texts. Machines give millions of distinct scores, nearly all plain."""
+    array = pa.array(texts, pa.large_string())
+    plain = pc.match_substring_regex(array, _PLAIN)
+    numbers = np.array(pc.if_else(plain, array, None).cast(pa.float64()), dtype=np.float64)
+    rest = np.flatnonzero(~np.asarray(plain))
+    others = texts[rest].tolist()
+    if reading.settings.decimal == "point":
+        others = [t.replace(",", "") if re.fullmatch(_THOUSANDS, t) else t for t in others]
+        others = ["" if re.fullmatch(r"[\d,+-]*,\d*", text) else text for text in others]
+    numbers[rest] = [number_in(text) for text in others]
+    return np.where(np.isfinite(numbers), numbers + 0.0, np.nan)
+
+
+def check_decimals(column: Column, rows: np.ndarray, reading: Reading) -> None:
+    """`1,250` is one and a quarter in Berlin and over a thousand in Boston."""
+    texts = column.categories
+    commas = texts[texts.str.contains(",", regex=False)]
+    commas = commas[commas.str.fullmatch(r"[+-]?\d*,\d+")]
+    if len(commas) and commas.str.fullmatch(_THOUSANDS).all() and not reading.settings.decimal:
+        first = int(cells.among(column, commas).argmax())
+        raise InputError(
+            f'{reading.name} row {rows[first]}: the comma in "{column[first]}" could mark decimals '
+            f"or thousands. Say which with {reading.setting('decimal', 'comma')}, or `point`."
+        )
+
+
+def on_scale(text: str, scale: Scale, anchors: dict[str, str] | None = None) -> float:
+    """The value that a text which is no plain number has on a scale, or NaN."""
+    if len(text) > _LONGEST:
+        return np.nan
+    word = names.loose(text)
+    wordings = dict(zip(scale.labels, scale.labels, strict=True)) if not scale.numeric else anchors
+    labelled = (found["label"] for each in _LABELLED if (found := each.fullmatch(text)))
+    for spelling in (word, *map(names.loose, labelled)):
+        same = [level for level, said in (wordings or {}).items() if names.loose(said) == spelling]
+        if text in same or len(same) == 1:
+            return scale.values[scale.labels.index(text if text in same else same[0])]
+    if not scale.numeric:
+        return np.nan
+    if (share := _FRACTION.fullmatch(text)) and float(share[2]) == scale.values[-1]:
+        return number_in(share[1])
+    return {"false": 0.0, "true": 1.0}.get(word, np.nan) if scale.values == (0, 1) else np.nan
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a column looks: the shares of its filled cells that are numbers, and that are scores."""
+
+    filled: int
+    numeric: float
+    scores: float
+    numbers: np.ndarray
+    counts: np.ndarray
+
+
+def look_at(column: Column, reading: Reading) -> Look:
+    """Judged by its commonest values. Without a scale, any number is a score."""
+    counts = cells.counts(column)
+    places = np.argsort(-counts, kind="stable")[:200]
+    common = {
+        text: count
+        for text, count in zip(column.categories[places].tolist(), counts[places], strict=True)
+        if count and not is_missing(text, reading) and names.loose(text) not in reading.code_names
+    }
+    numbers = np.array([number_in(text) for text in common])
+    weights = np.array(list(common.values()), dtype=np.float64)
+    numeric = np.isfinite(numbers)
+    fits = numeric.copy() if not reading.scales else np.zeros(len(common), dtype=bool)
+    for scale in reading.scales:
+        fits |= np.isfinite([on_scale(text, scale) for text in common])
+        if scale.numeric:
+            fits |= (scale.values[0] <= numbers) & (numbers <= scale.values[-1])
+    total = max(weights.sum(), 1)
+    shares = weights[numeric].sum() / total, weights[fits].sum() / total
+    return Look(int(weights.sum()), *shares, numbers[numeric], weights[numeric])
+
+
+def parsed(
+    written: Column, category: Column, machine: np.ndarray, reading: Reading, rubric: Rubric
+) -> pd.DataFrame:
+    """Each text's score or code, with what its category's scale allows."""
+    score = numbers_in(written.categories, reading)[written.codes]
+    bounds = np.full((3, len(score)), np.nan)
+    bounds[0], bounds[1] = -np.inf, np.inf
+    codes = {names.loose(code): code for code in rubric.codes}
+    code = cells.mapped(written, lambda t: codes.get(names.loose(t), "")) if codes else None
+    for name in set(category.categories) & set(rubric.categories):
+        scale, own = rubric.scale_of(name), cells.among(category, [name])
+        worded = np.flatnonzero(own & (np.isnan(score) | (not scale.numeric)))
+        anchors = rubric.anchors_of(name) if len(worded) and not scale.continuous else {}
+        values = np.array([on_scale(text, scale, anchors) for text in written[worded].tolist()])
+        score[worded] = np.where(np.isnan(values) & machine[worded], score[worded], values)
+        bounds[0, own], bounds[1, own] = scale.values[0], scale.values[-1]
+        if not scale.continuous:
+            levels = np.array(scale.values)
+            nearest = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, score[own])]
+            # A spreadsheet's arithmetic leaves 2.9999999999999996 for 3.
+            score[own] = np.where(abs(score[own] - nearest) < 1e-9, nearest, score[own])
+            bounds[2, own] = nearest
+    if code is not None:
+        score[~cells.empty(code)] = np.nan
+    low, high, nearest = bounds
+    found = pd.DataFrame({"score": score, "low": low, "high": high, "nearest": nearest})
+    return found.assign(code="" if code is None else pd.Series(code).astype("str"))
+
+
+def fault(check: str, category: str, text: str, rubric: Rubric) -> tuple[str, str]:
+    """The problem and the remedy for a text that failed one of the checks on scores."""
+    scale = rubric.scale_of(category)
+    if text == UNCALCULATED:
+        return "this formula was saved without its result.", "Open the workbook and save it again."
+    if check == "off_scale" or not scale.numeric:
+        return f'"{shown(text)}" is not on the scale {scale}.', "Correct the cell and run again."
+    return (
+        f'"{shown(text)}" is not a score on the scale {scale}.',
+        "Correct or empty the cell, or list it among the codes, and run again.",
+    )

@@ -1,0 +1,120 @@
+"""The text of a cell as a moment in time."""
+
+import re
+from datetime import UTC, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from secondpass.errors import InputError
+from secondpass.intake import cells
+from secondpass.intake.cells import Column
+from secondpass.intake.reading import Reading
+from secondpass.ratings import NOON
+
+_DAY = r"\d{4}-\d\d?-\d\d?"
+_CLOCK = r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
+_OFFSET = r" ?(?:Z|[+-]\d\d(?::?\d\d)?)"
+_SHORT = r"^(\d\d?)[/.-] ?(\d\d?)[/.-] ?(\d{4}|\d\d)\b"
+_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+
+
+def look_like_times(column: Column) -> bool:
+    """Whether a column with a vague header, such as `time`, holds dates rather than durations."""
+    texts = column.categories[:50]
+    dated = r"\d[/.-]\d\d?[/.-]\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d|^4\d{4}(?:\.\d+)?$"
+    return bool(texts.str.contains(dated).sum() * 2 > (texts != "").sum())
+
+
+def times_of(column: Column, rows: np.ndarray, zone: str, reading: Reading) -> pd.Series:
+    """Each distinct value in UTC, or NaT. A time with no offset is local to `zone`."""
+    texts = _year_first(column, rows, reading)
+    iso = texts.str.fullmatch(f"{_DAY}(?:{_CLOCK}(?:{_OFFSET})?)?")
+    texts[~iso] = [_spelled_out(text, ZoneInfo(zone)) for text in texts[~iso]]
+    texts = texts.str.replace(r"(\.\d{6})\d+", r"\1", regex=True)
+    zoned = texts.str.contains(f"{_CLOCK}{_OFFSET}$")
+    moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    moments = moments.where(moments.dt.year.between(1900, 2200))
+    clock = moments[~zoned].dt.tz_localize(None)
+    clock = clock.where(texts[~zoned].str.contains(":", regex=False), clock + NOON)
+    summer = np.ones(len(clock), dtype=bool)
+    local = clock.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
+    moments[~zoned] = local.dt.tz_convert("UTC")
+    return moments
+
+
+def _year_first(column: Column, rows: np.ndarray, reading: Reading) -> pd.Series:
+    """Dates in figures, put in one order. The column has to settle which number is the day."""
+    texts = pd.Series(column.categories, dtype="str", copy=True)
+    texts = texts.str.replace(r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3", regex=True)
+    short = texts.str.contains(_SHORT.replace("(", "(?:"))
+    if not short.any():
+        return texts
+    days = texts[short].str.replace(_SHORT + ".*", r"\1 \2", regex=True)
+    pairs = [tuple(map(int, day.split()[:2])) for day in days.unique()]
+    orders = {"day-first" for one, other in pairs if 31 >= one > 12 >= other}
+    orders |= {"month-first" for one, other in pairs if one <= 12 < other <= 31}
+    if not orders and texts[short].str.match(r"\d+\.").all():
+        orders = {"day-first"}
+    order = reading.settings.dates or (orders.pop() if len(orders) == 1 else None)
+    doubtful = [f"{one} {other}" for one, other in pairs if one != other and max(one, other) <= 12]
+    if doubtful and not order:
+        plain = days.str.replace(r"\b0", "", regex=True)
+        first = int(
+            cells.among(column, column.categories[days.index[plain.isin(doubtful)]]).argmax()
+        )
+        raise InputError(
+            f'{reading.name} row {rows[first]}: "{column[first]}" could have the day or the month '
+            f"first, and nothing in the file settles it. Say which with "
+            f"{reading.setting('dates', 'day-first')}, or `month-first`."
+        )
+    swapped = texts[short].str.replace(
+        _SHORT, r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2", regex=True
+    )
+    swapped = (
+        swapped.str.replace(r"^(\d+)-(1[3-9]|[23]\d)-(\d+)", r"\1-\3-\2", regex=True)
+        if not order
+        else swapped
+    )
+    texts[short] = swapped.str.replace(r"^(\d\d)-", r"20\1-", regex=True)
+    return texts
+
+
+def _spelled_out(text: str, zone: ZoneInfo) -> str:
+    """Any other usual spelling as ISO 8601, or "" if it is no whole date."""
+    from dateutil import parser
+
+    if re.fullmatch(r"\d{5}([.,]\d+)?|\d{10}(\.\d+)?|\d{13}", text):
+        return _counted(float(text.replace(",", ".")))
+    if len(text) > 80 or re.match(r"\d{4}-(1[3-9]|[2-9]\d)-", text):
+        return ""
+    # dateutil would read GMT+1 as an hour behind, the way POSIX does.
+    text = re.sub(r"\s*\([^()]*\)$|(?:GMT|UTC)(?=[+-]\d)", "", text.replace("\u202f", " "))
+
+    def named(name: str | None, offset: int | None) -> tzinfo | int | None:
+        if offset is not None or name is None:
+            return offset
+        if name in {zone.tzname(datetime(2025, month, 1)) for month in (1, 7)}:
+            return None
+        return _HOURS[name] * 3600
+
+    try:
+        one, other = (
+            parser.parse(text, default=default, tzinfos=named)  # type: ignore[arg-type]
+            for default in (datetime(2001, 1, 1, 1), datetime(2002, 3, 2, 2))
+        )
+        if one.date() != other.date():
+            return ""
+        return one.isoformat() if one.hour == other.hour else one.date().isoformat()
+    except (ValueError, ArithmeticError, KeyError):
+        return ""
+
+
+def _counted(count: float) -> str:
+    """A spreadsheet's count of days, or Unix seconds or milliseconds."""
+    if count >= 1e5:
+        return datetime.fromtimestamp(count / 1000 if count >= 1e11 else count, UTC).isoformat()
+    moment = datetime(1899, 12, 30) + timedelta(seconds=round(count * 86400))
+    return moment.date().isoformat() if count.is_integer() else moment.isoformat()
