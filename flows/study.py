@@ -1,0 +1,114 @@
+"""The flows. They take paths and never a threshold: those are in the frozen protocol.
+
+`quote` keeps Prefect from searching a result, which can be large, for other tasks' results.
+"""
+
+from prefect import Flow
+from prefect.utilities.annotations import quote
+
+from secondpass.analysis.study import StudyResults
+from secondpass.flows import tasks
+from secondpass.flows.runtime import say_nothing_new, study_flow
+from secondpass.steps.folder import Folder
+from secondpass.steps.reporting import is_reported
+
+
+@study_flow("after-session")
+def after_session(study: str) -> StudyResults | None:
+    """Store what is new in the inbox, analyze it and write the report.
+
+    Scores under rewritten anchors are picked up too, and the rewrite is tested once they are in.
+
+    Args:
+        study: The study's folder.
+    """
+    return _bring_up_to_date(study)
+
+
+@study_flow("daily")
+def daily(study: str) -> StudyResults | None:
+    """Store a live window's new scores, publish the daily table and announce each new stop.
+
+    Args:
+        study: The window's folder.
+    """
+    return _bring_up_to_date(study)
+
+
+def _bring_up_to_date(study: str) -> StudyResults | None:
+    """None where nothing was new."""
+    ingested = tasks.ingest(study)
+    live = Folder.at(study).record().protocol.design == "window"
+    if not ingested.files and is_reported(study):
+        say_nothing_new()
+        if live:
+            # Commands typed by hand bring the report up to date and announce nothing.
+            tasks.announce_stops(study, quote(tasks.analyze(study)))
+        return None
+    tasks.publish_rejects(quote(ingested))
+    results = tasks.analyze(study)
+    if live:
+        tasks.announce_stops(study, quote(results))
+    tasks.publish(study, "answer", quote(results))
+    # The report comes last: until it is written, the next run does all of this again.
+    tasks.report(study, quote(results))
+    return results
+
+
+@study_flow("freeze")
+def freeze(study: str) -> None:
+    """Draw the sample, the split and the orders, and lock the protocol.
+
+    Args:
+        study: The study's folder.
+    """
+    tasks.publish(study, "frozen", quote(tasks.freeze(study)))
+
+
+@study_flow("ingest")
+def ingest(study: str) -> None:
+    """Validate and store what is new in the inbox.
+
+    Args:
+        study: The study's folder.
+    """
+    tasks.publish_rejects(quote(tasks.ingest(study)))
+
+
+@study_flow("analyze")
+def analyze(study: str) -> None:
+    """Analyze the stored scores and publish the results.
+
+    Args:
+        study: The study's folder.
+    """
+    tasks.publish(study, "answer", quote(tasks.analyze(study)))
+
+
+@study_flow("split")
+def split(study: str, anchors: str, hypothesis: str = "") -> None:
+    """Register rewritten anchors, with the items to develop them on and the items to test them on.
+
+    Args:
+        study: The study's folder.
+        anchors: The YAML file of new anchors. A relative path is found from the study's folder.
+        hypothesis: What was wrong with the old wording, for the record.
+    """
+    tasks.publish(study, "rewrite", quote(tasks.rewrite(study, anchors, hypothesis)))
+
+
+@study_flow("validate")
+def validate(study: str) -> None:
+    """Store new scores, test the latest rewrite if its evidence is complete, and write the report.
+
+    Args:
+        study: The study's folder.
+    """
+    tasks.publish_rejects(quote(tasks.ingest(study)))
+    tasks.publish(study, "verdict", quote(tasks.validate(study)))
+    tasks.report(study)
+
+
+def flow_for(design: str) -> Flow[[str], StudyResults | None]:
+    """The flow that keeps a study of this design up to date."""
+    return daily if design == "window" else after_session

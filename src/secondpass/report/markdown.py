@@ -1,0 +1,61 @@
+"""Pages as Markdown. Users' text is never read as markup, a link or HTML."""
+
+import re
+from collections.abc import Iterator
+
+from secondpass.errors import printable
+from secondpass.report.blocks import Block, Bullets, Code, Facts, Table, Text
+from secondpass.report.page import Page
+
+_MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
+# Renderers make links of addresses after they have removed the backslashes. A word joiner, which
+# has no width, keeps them from seeing one.
+_ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=\S)(?=@\S)", re.IGNORECASE)
+
+
+def escaped(text: str) -> str:
+    """One line that reads as `text` does."""
+    line = _ADDRESS.sub("\N{WORD JOINER}", " ".join(printable(text).split()))
+    return _MARKUP.sub(r"\\\g<0>", line)
+
+
+def to_markdown(page: Page) -> str:
+    """The answer, and the sections that a terminal would show."""
+    parts = [f"# {escaped(page.title)}"]
+    if page.badges:
+        parts.append(" · ".join(escaped(badge.text) for badge in page.badges))
+    parts.append(f"**{escaped(page.answer.text)}**")
+    for section in page.sections:
+        blocks = [part for block in section.blocks if section.terminal for part in _parts(block)]
+        if blocks and section.title:
+            parts.append(f"## {escaped(section.title)}")
+        parts += blocks
+    return "\n\n".join(parts) + "\n"
+
+
+def _parts(block: Block) -> Iterator[str]:
+    match block:
+        case Text() if block.text:
+            yield escaped(block.text)
+        case Code():
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+            yield f"{fence}\n{printable(block.text)}\n{fence}"
+        case Bullets() if block.entries:
+            yield "\n".join(f"- {escaped(each.text)}" for each in block.entries)
+        case Facts() if block.entries:
+            yield "\n".join(f"- {escaped(name)}: {escaped(value)}" for name, value in block.entries)
+        case Table() if block.rows and block.terminal_rows:
+            yield from _table(block.shown(terminal=True))
+
+
+def _table(table: Table) -> Iterator[str]:
+    if table.title:
+        yield f"### {escaped(table.title)}"
+    lines = [
+        [escaped(column.label) for column in table.columns],
+        [":--" if column.kind == "text" else "--:" for column in table.columns],
+        *([escaped(each.text(row.get(each.key))) for each in table.columns] for row in table.rows),
+    ]
+    yield "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    if table.note:
+        yield escaped(table.note)
