@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from secondpass.analysis import plan_trials as trials
 from secondpass.analysis.plan_trials import Model, simulate
 from secondpass.analysis.results import Headline
+from secondpass.analysis.window.outlook import StopCurve
 from secondpass.errors import InputError, counted
 from secondpass.protocol.model import Protocol
 from secondpass.result import UNLISTED, Result
@@ -39,7 +39,7 @@ class Reading:
 class Outcome:
     """What becomes of a category whose true value is `truth`.
 
-    `validated` is for a rewrite tested on all the evidence, and `holdout_alone` without the reserve.
+    `validated` is for a rewrite tested on all the evidence; `holdout_alone` has no reserve.
     """
 
     truth: float
@@ -128,7 +128,7 @@ class Plan(Result):
 class WindowPlan(Result):
     study: str
     frozen: bool
-    stop_curve: Any
+    stop_curve: StopCurve
 
 
 def make_plan(

@@ -35,6 +35,7 @@ MOST_LEVELS = 11
 MOST_RATERS = 5
 MOST_NEEDED = 10_000
 _RESAMPLES = 400
+_BATCHES = 10
 _LARGEST = 500
 _POPULATION = 20_000
 
@@ -185,10 +186,16 @@ def _pairs(model: Model, truth: float, items: int, rng: np.random.Generator) -> 
         return kappas(tables, model.values, weights="unweighted"), _one_by_one(
             lambda at, how: table_kappa(tables[at], model.values, weights="unweighted", how=how)
         )
-    return (
-        kappas(tables, model.values),
-        lambda some, how: np.array(kappa_intervals(tables[some], model.values, how=how)[1:]),
-    )
+
+    def ends_of(some: Ints, how: Resampling) -> Floats:
+        # Tables of one batch share their draws, and with them any luck of the seed.
+        ends = np.empty((2, len(some)))
+        for at in range(min(_BATCHES, len(some))):
+            batch, own = tables[some[at::_BATCHES]], replace(how, seed=how.seed + at)
+            ends[:, at::_BATCHES] = kappa_intervals(batch, model.values, how=own)[1:]
+        return ends
+
+    return kappas(tables, model.values), ends_of
 
 
 def _one_by_one(

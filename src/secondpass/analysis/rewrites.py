@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 import pandas as pd
 
+from secondpass.analysis.checks import dated_before, gap_check
 from secondpass.analysis.compared import among
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.plan import good_rewrite, power
@@ -26,8 +26,8 @@ from secondpass.analysis.rewrite_scores import (
     WITHHELD,
     counted_items,
     development_under_way,
-    round_progress,
     peoples,
+    round_progress,
     scored,
     withheld,
 )
@@ -245,26 +245,17 @@ def _cautions(evidence: Evidence, each: Round) -> Iterator[str]:
         if tries > 1:
             yield f"This is look {tries} at {label}, and each look is another chance of luck."
         if _on_evidence(evidence, each, name)[0].result.quarantine == "prefilled":
-            yield f"{label} is prefilled: a scorer who accepts a default twice agrees by construction."
+            yield f"{label} is prefilled: a default that is accepted twice agrees with itself."
     yield from _timing(evidence, each)
 
 
 def _timing(evidence: Evidence, each: Round) -> Iterator[str]:
-    protocol, ratings = evidence.protocol, scored(evidence, each, each.evidence)
-    # A score that has only a date counts from midnight.
-    if early := int((ratings["scored_at"] < each.entry.at - timedelta(days=1)).sum()):
+    ratings = scored(evidence, each, each.evidence)
+    if early := dated_before(evidence, ratings, each.entry.at):
         yield (
-            f"{counted(early, 'score')} dated before the rewrite was registered: the test was not "
-            "fixed in advance of them."
+            f"Dated before the rewrite was registered: {counted(early, 'score')}. The test was "
+            "not fixed in advance of them."
         )
-    if protocol.design != "retest":
-        return
-    times = ratings.groupby(["item", "rater", "category"], observed=True)["scored_at"]
-    gaps = (times.max() - times.min())[times.count() > 1] / timedelta(days=1)
-    if gaps.empty:
-        yield "The scores carry no dates, so the wait between the two passes is unverified."
-    elif round(gaps.median()) < protocol.gap_days:
-        yield (
-            f"The passes were {gaps.median():.1f} days apart, where the protocol asks for "
-            f"{protocol.gap_days:g}. Remembered scores make agreement look better than it is."
-        )
+    if evidence.protocol.design == "retest":
+        gap = gap_check(evidence, ratings)
+        yield from [gap.detail] if gap.outcome != "passed" else []

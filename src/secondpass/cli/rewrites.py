@@ -38,9 +38,9 @@ def plan(
     from secondpass.steps.planning import plan
 
     if html:
-        from secondpass.cli.agreeing import _check_destination
+        from secondpass.cli.agreeing import check_destination
 
-        _check_destination(html)
+        check_destination(html)
     with working():
         planned = plan(
             study,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 from secondpass.analysis.plan import Plan, Sizes, WindowPlan, make_plan, summary
+from secondpass.analysis.window.outlook import stop_curve
 from secondpass.protocol.manifest import EVIDENCE_SIZE, Manifest, build_manifest
 from secondpass.protocol.model import Protocol
 from secondpass.protocol.record import Record
@@ -36,9 +36,7 @@ def plan(
         refuse_edits(folder, record, protocol)
     doing("Simulating")
     if protocol.design == "window":
-        return WindowPlan(
-            study=protocol.name, frozen=bool(record), stop_curve=_stop_curve(protocol)
-        )
+        return WindowPlan(study=protocol.name, frozen=bool(record), stop_curve=stop_curve(protocol))
     manifest, notes = (record.manifest, []) if record else _draft(folder, protocol)
     return make_plan(
         protocol,
@@ -56,14 +54,8 @@ def plan(
 def outlook(manifest: Manifest) -> str:
     """The plan in one line, for `freeze` to print."""
     if manifest.protocol.design == "window":
-        return str(_stop_curve(manifest.protocol).summary)
+        return stop_curve(manifest.protocol).summary
     return summary(manifest.protocol, _sizes(Record(manifest)))
-
-
-def _stop_curve(protocol: Protocol) -> Any:
-    from secondpass.analysis.window.outlook import stop_curve
-
-    return stop_curve(protocol)
 
 
 def _sizes(record: Record) -> Sizes:

@@ -12,7 +12,7 @@ from secondpass.analysis import rewrite_wording as wording
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.gaps import progress
 from secondpass.analysis.rewrite_results import Rewritten, Validation
-from secondpass.analysis.rewrite_scores import counted_items, round_progress, peoples
+from secondpass.analysis.rewrite_scores import counted_items, peoples, round_progress
 from secondpass.analysis.rewrites import look_at, prospects, state_of, validation
 from secondpass.errors import InputError, counted
 from secondpass.files import write

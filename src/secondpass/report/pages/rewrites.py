@@ -1,7 +1,6 @@
 """What `validate` shows, and the report's before and after."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from secondpass.analysis.plan import NAMES
 from secondpass.analysis.rewrite_results import (
@@ -62,22 +61,19 @@ def validation_sections(validation: Validation) -> list[Section]:
     return [
         Section("Before and after the rewrite", blocks, terminal=True),
         *rounds,
-        *[Section("What was reworded", [wording_table(reworded, reach="page")])] * bool(reworded),
+        *[Section("What was reworded", [wording_table(reworded)])] * bool(reworded),
         *[Section("Log of looks", [_looks(validation)], terminal=True)] * bool(validation.looks),
     ]
 
 
-def wording_table(
-    changes: Sequence[tuple[int, Reworded]], *, reach: Literal["terminal", "page"]
-) -> Table:
-    """A page sets the two texts side by side; a terminal has room for their difference."""
+def wording_table(changes: Sequence[tuple[int, Reworded]]) -> Table:
     columns = [
         Column("version", "Version", "count", "page"),
         Column("category", "Category"),
         Column("level", "Level"),
-        Column("old", "Before", reach="page"),
-        Column("new", "After", reach="page"),
-        Column("difference", "[-Removed-] {+added+}", reach="file" if reach == "page" else reach),
+        Column("old", "Before"),
+        Column("new", "After"),
+        Column("difference", "Difference", reach="file"),
     ]
     rows = [{"version": version, **vars(change)} for version, change in changes]
     return Table("rewrite_wording", columns, rows)

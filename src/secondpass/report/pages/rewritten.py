@@ -19,7 +19,7 @@ def _page(done: Rewritten) -> Page:
     else:
         again = "" if done.state == "open" else " To test the same wording anew, give --again."
         answer = Text(f"Already registered as {what}. Nothing changed.{again}")
-    wording = wording_table([(done.version, each) for each in done.changes], reach="terminal")
+    wording = wording_table([(done.version, each) for each in done.changes])
     sections = [Section("Wording", [wording], terminal=True)]
     if done.state == "open":
         sections += [
@@ -63,9 +63,9 @@ def _notes(done: Rewritten) -> Iterator[Text]:
 
 
 def _steps(done: Rewritten) -> Iterator[str]:
-    yield "Check that the new anchors settle the worklist. Until evidence is scored, you can still revise them."
+    yield "Check that the new anchors settle the worklist. Revise them before you score."
     wait = f", {done.gap_days:g} days apart" if done.gap_days else ""
     extra = done.listed - done.evidence
     mixed = f" They mix in {counted(extra, 'development item')}, to hide the split." * (extra > 0)
     yield f"Commit log.jsonl, then score from {some_of(done.orders)}{wait}.{mixed}"
-    yield f"Put the scores in {done.inbox}/, then run `secondpass ingest` and `secondpass validate`."
+    yield f"Put the scores in {done.inbox}/. Run `secondpass ingest`, then `secondpass validate`."

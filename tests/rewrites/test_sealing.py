@@ -1,0 +1,107 @@
+"""A sealed item's scores show nowhere, and the same search finds them once they may."""
+
+import re
+import shutil
+
+from rewrites.rounds import (
+    RUBRIC,
+    SAMPLE,
+    anchors,
+    logged,
+    query,
+    register,
+    sampled,
+    score,
+    steady,
+)
+from studies import answer, cli, csv_text, drop, make_study
+
+COMMANDS = ("freeze", "ingest", "status", "analyze", "report", "validate", "sheet", "rebuild")
+
+
+def scored_with_notes(folder):
+    """Only held-out items get a 5. They disagree the most, so that any list would lead with them."""
+    make_study(folder, items=60, rubric=RUBRIC, sample=SAMPLE, resamples=200)
+    held = sampled(folder, "holdout")
+    rows = [
+        [item, category, side + 1, (1, 5)[side] if item in held else 2 + (place + side) % 3]
+        + [f"remark-{item}"]
+        for place, item in enumerate(sampled(folder))
+        for category in ("motion", "light")
+        for side in (0, 1)
+    ]
+    drop(folder, "first.csv", csv_text("item,category,pass,score,note", rows))
+    answer("ingest", folder)
+    return folder
+
+
+def everything_shown(folder, *more):
+    """Each place at which a reader meets results, with its text."""
+    shown = {}
+    commands = [(name, folder) for name in COMMANDS] + [("verify", folder / "reports"), *more]
+    for command in commands:
+        for flags in ((), ("--json",)):
+            outcome = cli(*command, *flags)
+            assert outcome.code == 0 or "no rewrite to validate" in outcome.err, outcome.err
+            shown[" ".join([command[0], *flags])] = outcome.out + outcome.err
+    patterns = ("reports/index.html", "reports/results.json", "reports/tables/*", "rewrites/*")
+    for path in (path for pattern in patterns for path in folder.glob(pattern)):
+        shown[path.relative_to(folder).as_posix()] = path.read_text(encoding="utf-8")
+    shown["disagreements"] = str(query(folder, "SELECT * FROM disagreements"))
+    tables = "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'results'"
+    for (table,) in query(folder, tables):
+        shown[f"results.{table}"] = str(query(folder, f"SELECT * FROM results.{table}"))
+    return shown
+
+
+def places_naming(items, shown):
+    """An item's scores can only be shown beside its id, or with the note that holds its id."""
+    named = re.compile(rf"(?<![0-9a-zA-Z#])({'|'.join(items)})(?![0-9a-zA-Z])")
+    return {place for place, text in shown.items() if named.search(text)}
+
+
+def fives_in_heat_maps(folder):
+    tables = (each["confusion"]["counts"] for each in answer("analyze", folder)["categories"])
+    return sum(row[4] for counts in tables for row in counts)
+
+
+LISTS = {
+    "analyze --json",
+    "reports/index.html",
+    "reports/results.json",
+    "reports/tables/disagreements.csv",
+    "disagreements",
+}
+
+
+def test_held_out_items_show_nowhere_until_the_look(tmp_path):
+    folder = scored_with_notes(tmp_path)
+    held, open_ = sampled(folder, "holdout"), sampled(folder, "development")
+    shown = everything_shown(folder, ("plan", folder))
+    assert places_naming(open_, shown) >= LISTS
+    assert places_naming(held, shown) == set()
+
+    evidence = register(folder)["evidence"]
+    score(folder, "v2/most.csv", [*held, *evidence[:15]], steady)
+    shown = everything_shown(folder, ("rewrite", folder, anchors(folder)))
+    assert places_naming(open_, shown) >= LISTS | {"rewrites/v2-worklist.csv"}
+    assert places_naming(evidence, shown) == set()
+    assert fives_in_heat_maps(folder) == 0
+
+    score(folder, "v2/all.csv", evidence, steady)
+    assert places_naming(held, everything_shown(folder)) >= LISTS
+    assert fives_in_heat_maps(folder) == 20
+
+
+def test_nothing_published_before_the_look_depends_on_the_evidence_scores(study, tmp_path):
+    """Two studies that differ in those scores alone give the same results and dataset."""
+    evidence = register(study)["evidence"]
+    twin = shutil.copytree(study, tmp_path / "twin")
+    published = []
+    for folder, how in ((study, steady), (twin, lambda item, side: 1 + 4 * side)):
+        score(folder, "v2/most.csv", evidence[:-1], how)
+        answer("report", folder)
+        assert not logged(folder, "look")
+        dataset = (folder / "reports" / "dataset.csv").read_bytes()
+        published.append((answer("validate", folder), cli("validate", folder).out, dataset))
+    assert published[0] == published[1]

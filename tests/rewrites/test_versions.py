@@ -1,0 +1,98 @@
+"""No score lands under a version of the anchors that it was not made with."""
+
+import pytest
+
+from rewrites.rounds import (
+    NEW,
+    erratic,
+    first_read,
+    query,
+    register,
+    sampled,
+    score,
+    sheet,
+    steady,
+    verdict,
+)
+from studies import answer, cli, drop
+
+BY_VERSION = "SELECT version, count(*) FROM ratings GROUP BY 1 ORDER BY 1"
+
+
+def rejected(folder, name, content):
+    path = drop(folder, name, content)
+    outcome = cli("ingest", folder)
+    assert outcome.code == 2
+    return path, outcome.err.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("name", "version"), [("v2/a.csv", None), ("a-v2.csv", None), ("a.csv", 2)]
+)
+def test_a_version_comes_from_the_folder_the_name_or_a_column(study, name, version):
+    before = answer("analyze", study)["pooled"]
+    score(study, name, register(study)["evidence"], steady, version=version)
+    assert query(study, BY_VERSION) == [[1, 112], [2, 60]]
+    assert answer("analyze", study)["pooled"] == before
+
+
+def test_unlabelled_scores_are_told_where_to_go_and_are_taken_from_there(study):
+    path, lines = rejected(study, "new.csv", sheet(register(study)["evidence"], steady))
+    assert all("inbox/v2/" in line for line in lines)
+    # The reserve can have no other version; the holdout can.
+    assert query(study, BY_VERSION) == [[1, 112], [2, 40]]
+    assert verdict(study)["verdict"] == "waiting"
+    path.rename(study / "inbox" / "v2" / "new.csv")
+    assert answer("ingest", study)["accepted"] == 20
+    assert verdict(study)["verdict"] == "validated"
+
+
+def test_an_unlabelled_third_pass_is_not_taken_for_version_1(study):
+    register(study, NEW, "--third-pass")
+    _, lines = rejected(study, "third.csv", sheet(sampled(study), steady, sides=[("ana", 3)]))
+    assert "reads as version 1" in lines[0]
+    assert query(study, BY_VERSION) == [[1, 112]]
+
+
+def test_nor_is_a_new_rater(tmp_path):
+    folder = first_read(tmp_path, design="raters", sides=[("ana", 1), ("ben", 1)])
+    register(folder)
+    rejected(folder, "cy.csv", sheet(sampled(folder), steady, sides=[("cy", 1)]))
+    assert query(folder, BY_VERSION) == [[1, 112]]
+
+
+def test_an_old_export_given_again_is_only_a_duplicate(study):
+    register(study)
+    done = score(study, "again.csv", sampled(study), erratic)
+    assert (done["accepted"], done["duplicate"]) == (0, 56)
+
+
+def test_scores_from_before_the_registration_never_become_evidence(study):
+    rejected(study, "early.csv", sheet(sampled(study, "holdout"), steady, version=2))
+    register(study)
+    assert "before version 2 was registered" in cli("ingest", study).err
+    assert query(study, BY_VERSION) == [[1, 112]]
+
+
+def test_after_the_look_only_development_items_take_scores(tmp_path):
+    sides = [("ana", 1), ("ben", 1)]
+    folder = first_read(tmp_path, design="raters", sides=sides)
+    drawn = register(folder)
+    score(folder, "v2/evidence.csv", drawn["evidence"], steady, sides=sides)
+    looked = verdict(folder)
+    assert score(folder, "v2/rest.csv", drawn["development"], steady, sides=sides)["accepted"] == 36
+    _, lines = rejected(folder, "v2/cy.csv", sheet(drawn["evidence"], steady, sides=[("cy", 1)]))
+    assert "has had its one look" in lines[0]
+    now = verdict(folder)
+    assert (now["holdout"], now["development"]["n"]) == (looked["holdout"], 18)
+    stored = query(folder, BY_VERSION)
+    answer("rebuild", folder)
+    assert query(folder, BY_VERSION) == stored == [[1, 112], [2, 96]]
+
+
+def test_a_replaced_version_takes_no_score(study):
+    drawn = register(study)
+    register(study, "motion: {3: Exactly one jump.}")
+    _, lines = rejected(study, "v2/late.csv", sheet(drawn["evidence"], steady))
+    assert "has ended" in lines[0]
+    assert "inbox/v3/" in lines[0]
