@@ -37,7 +37,7 @@ def cli(*arguments):
 def answer(*arguments):
     """The JSON of a command that must succeed."""
     outcome = cli(*arguments, "--json")
-    assert outcome.code == 0, outcome.err
+    assert outcome.code == 0, outcome.err + outcome.out[:2000]
     return outcome.json
 
 

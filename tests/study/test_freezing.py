@@ -102,7 +102,8 @@ def test_every_fault_of_a_protocol_is_named_with_its_line(tmp_path):
         "      optinal: true\n"
     )
     assert cli("freeze", study).err.splitlines() == [
-        "study.yaml line 5, rubric.scale: the numbers are out of order. List them from low to high.",
+        "study.yaml line 5, rubric.scale: the numbers are out of order. List them from low to "
+        "high.",
         'study.yaml line 8, rubric.categories.a.optinal: "optinal" is not a known key. '
         'Did you mean "optional"?',
     ]

@@ -107,7 +107,7 @@ def test_hostile_text_stays_text_and_round_trips(tmp_path):
         rubric={"scale": labels, "categories": {"=c": category}},
     )
     scores = (
-        (f'"{i}"', p, labels[(n * p) % 3], "=note") for n, i in enumerate(ids) for p in (1, 2)
+        (f'"{i}"', p, labels[(n + p) % 3], "=note") for n, i in enumerate(ids) for p in (1, 2)
     )
     drop(study, "=a.csv", csv_text("item,pass,score,note", scores))
     assert answer("ingest", study)["accepted"] == 16

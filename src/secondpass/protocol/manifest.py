@@ -145,17 +145,10 @@ def draw_unused(
 
 def check_columns(protocol: Protocol, columns: Sequence[str]) -> None:
     """Refuse a protocol that names a column which items.csv does not have."""
-    machines = protocol.machines
-    named = {
-        "sample.mix": list(protocol.sample.mix),
-        "by": list(protocol.by),
-        "machines": [column for column in (machines.group, machines.held_out) if column],
-    }
     faults = [
         f'study.yaml, {key}: items.csv has no column "{column}".'
         + (did_you_mean(column, columns) or " Add the column, or take it out of the protocol.")
-        for key, wanted in named.items()
-        for column in wanted
+        for column, key in protocol.item_columns().items()
         if column not in columns
     ]
     if faults:

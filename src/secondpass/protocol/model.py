@@ -92,6 +92,15 @@ class Protocol(Settings):
         own = self.rubric.categories[category].targets.model_dump(exclude_none=True)
         return self.targets.model_copy(update=own)
 
+    def item_columns(self) -> dict[str, str]:
+        """Each column of items.csv that the protocol names, with the key that names it."""
+        named = {
+            "sample.mix": self.sample.mix,
+            "by": self.by,
+            "machines": (self.machines.group, self.machines.held_out),
+        }
+        return {column: key for key, columns in named.items() for column in columns if column}
+
     def frozen_part(self) -> dict[str, Any]:
         """Everything that freezing locks, with the defaults filled in."""
         unused = {"input"} if self.design == "window" else {"input", "window"}

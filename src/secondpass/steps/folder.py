@@ -67,7 +67,9 @@ class Folder:
         path = self.roster("items")
         if path is None:
             raise InputError(f"{self / 'items.csv'} is missing. List the items in a column `item`.")
-        table = read_items(read_file(path), path.name, protocol.input)
+        table = read_items(
+            read_file(path), path.name, protocol.input, wanted=list(protocol.item_columns())
+        )
         return {str(column): cells.tolist() for column, cells in table.items()}
 
     def record(self) -> Record:

@@ -23,7 +23,7 @@ def mix_table(mix: Sequence[MixRow]) -> Table:
         | {"achieved": Marked(row.achieved, "plain" if row.achieved == row.planned else "warn")}
         for row in mix
     ]
-    return Table("mix", columns, rows, terminal_rows=40)
+    return Table("mix", columns, rows, title="Planned and achieved mix", terminal_rows=40)
 
 
 @layout.register
@@ -40,7 +40,7 @@ def _page(frozen: Frozen) -> Page:
         answer = Text(f"Frozen: {what}.", "good")
     notes = [Text(concern, "warn") for concern in frozen.concerns] + [Text(frozen.outlook)]
     sections = [
-        Section("Planned and achieved mix", [mix_table(frozen.mix)], terminal=True),
+        Section("", [mix_table(frozen.mix)], terminal=True),
         Section("", [Bullets(notes)], terminal=True),
     ]
     if frozen.locked:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from secondpass.analysis.study import Reported, StudyResults
 from secondpass.errors import counted
-from secondpass.report.blocks import Bullets, Section, Text
+from secondpass.report.blocks import Block, Bullets, Section, Text
 from secondpass.report.page import Page
 from secondpass.report.pages.agreement import agreement_page
 from secondpass.report.pages.provenance import (
@@ -33,9 +33,11 @@ def study_page(results: StudyResults) -> Page:
         figures[1:1] = validation_sections(results.validation)
         since = validation_answer(results.validation).text
         page = replace(page, answer=replace(page.answer, text=f"{page.answer.text} {since}"))
-    cautions = list(_cautions(results))
+    about, cautions = results.protocol["description"], list(_cautions(results))
+    opening: list[Block] = [Text(about, "muted")] if about else []
+    opening += [Bullets(cautions)] if cautions else []
     sections = [
-        *([Section("", [Bullets(cautions)], terminal=True)] if cautions else []),
+        *([Section("", opening, terminal=True)] if opening else []),
         *figures,
         *([changes_section(results)] if results.amendments or results.verdict_history else []),
         *([checks_section(results)] if results.checks else []),
@@ -69,8 +71,6 @@ def _badges(results: StudyResults) -> Iterator[Text]:
 
 def _cautions(results: StudyResults) -> Iterator[Text]:
     """What a reader must know before any figure."""
-    if results.protocol["description"]:
-        yield Text(results.protocol["description"], "muted")
     done = results.progress
     if done and not done.complete:
         state = "Still collecting" if results.interim else "Collection was closed with gaps"
