@@ -1,6 +1,6 @@
 """What each score is held against: the key on a check paper, a partner on a double score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,8 @@ from secondpass.stats.arrays import Ints
 
 Source = Literal["check", "double"]
 SOURCES: tuple[Source, ...] = ("check", "double")
+ENOUGH_PAIRS = 1000
+"""For finding a cause. Ten times as many would only show effects too small to act on."""
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,19 @@ def _partners(state: State) -> tuple[Ints, Ints]:
     return rows, rows[start + (np.arange(len(rows)) - start + stride) % size]
 
 
-def comparison_frame(state: State, compared: tuple[Compared, ...]) -> pd.DataFrame:
+def _sampled(state: State, doubles: Compared) -> Compared:
+    """About `ENOUGH_PAIRS` for each scorer who has more. Both sides of a pair stay or go together."""
+    rater, item = state.scorings.rater, state.scorings.item
+    held = np.bincount(rater[doubles.own], minlength=len(state.scorings.raters))
+    fewer = np.minimum(held[rater[doubles.own]], held[rater[doubles.other]])
+    # Multiples of the golden ratio fall in step with no rota.
+    kept = (item[doubles.own] * 0.6180339887498949 % 1) * fewer < ENOUGH_PAIRS
+    return replace(doubles, own=doubles.own[kept], other=doubles.other[kept])
+
+
+def comparison_frame(state: State, checks: Compared, doubles: Compared) -> pd.DataFrame:
     """A row for each score with a reference, as `pointers` takes them. Codes are left out."""
-    scorings, ratings = state.scorings, state.ratings
+    scorings, ratings, compared = state.scorings, state.ratings, (checks, _sampled(state, doubles))
     parts = []
     for c, criterion in enumerate(state.criteria):
         for each in compared:

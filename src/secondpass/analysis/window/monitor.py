@@ -126,7 +126,7 @@ def monitor(evidence: Evidence, *, day: date | None = None) -> Monitor:
         set_aside=tuple(_set_aside(state, aside)),
         set_aside_total=len(aside),
         trends=tuple(trends_of(state, compared, list(followed)[:FOLLOWED])),
-        pointers=pointers(protocol, comparison_frame(state, compared), state.ratings),
+        pointers=pointers(protocol, comparison_frame(state, *compared), state.ratings),
         machines=track_machines(protocol, _for_reliability(state), evidence.items)
         if protocol.machines.names
         else (),
@@ -173,9 +173,10 @@ def _scorers(state: State, cells: Sequence[Cell], today: int | None) -> tuple[Sc
     return tuple(sorted(scorers, key=_urgency))
 
 
-def _urgency(scorer: Scorer) -> tuple[bool, float, int, str]:
-    worst = max((cell.z for cell in scorer.cells if cell.out_of_line), default=0.0)
-    return scorer.status != "stopped", -worst, _URGENCY[scorer.status], scorer.rater
+def _urgency(scorer: Scorer) -> tuple[int, float, str]:
+    """By status, then by the worst cell; active scorers, who need no look, by name."""
+    worst = max((cell.z for cell in scorer.cells if scorer.status != "active"), default=0.0)
+    return _URGENCY[scorer.status], -worst, scorer.rater
 
 
 def _scorer(

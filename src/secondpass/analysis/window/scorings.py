@@ -100,7 +100,7 @@ def micros(moment: datetime) -> int:
 
 
 def times_of(ratings: pd.DataFrame) -> Ints:
-    return ratings["scored_at"].dt.tz_localize(None).to_numpy("M8[us]").view(np.int64)
+    return ratings["scored_at"].to_numpy("M8[us]").view(np.int64)
 
 
 def scorings_of(ratings: pd.DataFrame, criteria: Sequence[Criterion], record: Record) -> Scorings:
@@ -138,12 +138,13 @@ def place_table(
     row = positions(scores["category"], [criterion.name for criterion in criteria])
     code, given = positions(scores["code"], codes), scores["score"].to_numpy()
     places = np.full(len(scores), NONE, dtype=np.int16)
+    blank = np.flatnonzero(np.isnan(given))
     scales = {criterion.values: criterion for criterion in criteria}
     for values, criterion in scales.items():
         own = np.array([each.values == values for each in criteria] + [False])
         rows = slice(None) if len(scales) == 1 else np.flatnonzero(own[row])
         places[rows] = criterion.places(given[rows])
-        unscored = np.flatnonzero(own[row] & np.isnan(given))
+        unscored = blank[own[row[blank]]]
         places[unscored] = np.where(code[unscored] < 0, NONE, criterion.levels + code[unscored])
     # The spare last row takes the scores of a category that an amendment removed.
     table = np.full((len(criteria) + 1, size), NONE, dtype=np.int16)
@@ -162,7 +163,7 @@ def _in_order(column: pd.Series) -> tuple[pd.Index, Ints]:
     """The names in use, sorted, and each row's place among them."""
     names, codes = column.cat.categories, column.cat.codes.to_numpy()
     used = np.zeros(len(names), dtype=bool)
-    used[codes] = True
+    used[codes[np.diff(codes, prepend=codes.dtype.type(-1)) != 0]] = True
     if used.all() and (names[1:] > names[:-1]).all():
         return names, codes
     order = np.flatnonzero(used)[names[used].argsort()]

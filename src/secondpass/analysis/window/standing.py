@@ -154,7 +154,7 @@ def _stop(
         checks=checks,
         missed=misses,
         of=len(run),
-        reason=f"{standing.rater} missed {misses} of {counted(len(run), 'check paper')} running "
+        reason=f"{standing.rater} missed {misses} of a run of {counted(len(run), 'check paper')} "
         f"on {criterion.label}: {1 - misses / len(run):.0%} agreement, where the target is "
         f"{criterion.target:.0%}.",
         requalified=False,

@@ -113,8 +113,10 @@ def state_of(evidence: Evidence, *, until: date | None = None) -> State:
     if until is not None:
         days = local_days(times_of(ratings), protocol.timezone)
         ratings = ratings[days <= (until - EPOCH.date()).days]
-    by_machine = positions(ratings["rater"], protocol.machines.names) >= 0
-    people = ratings[~by_machine] if by_machine.any() else ratings
+    people, machines = ratings, ratings[:0]
+    if protocol.machines.names:
+        by_machine = positions(ratings["rater"], protocol.machines.names) >= 0
+        people, machines = ratings[~by_machine], ratings[by_machine]
     criteria = criteria_of(protocol)
     scorings = scorings_of(people, criteria, evidence.record)
     key = key_of(evidence.key, protocol, criteria)
@@ -130,7 +132,7 @@ def state_of(evidence: Evidence, *, until: date | None = None) -> State:
         evidence=evidence,
         criteria=criteria,
         ratings=people,
-        machines=ratings[by_machine],
+        machines=machines,
         scorings=scorings,
         key=key,
         paper=marking.paper,

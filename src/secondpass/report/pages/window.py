@@ -12,7 +12,7 @@ from secondpass.report.pages.pointers import pointer_sections, tracking_sections
 from secondpass.report.pages.window_trends import trend_figures
 from secondpass.result import layout
 
-_FINDINGS_SHOWN = 8
+_FINDINGS_SHOWN, _STOPS_SHOWN = 8, 4
 
 
 @layout.register
@@ -22,11 +22,11 @@ def monitor_page(monitor: Monitor) -> Page:
     notes = Bullets([Text(note, "warn") for note in monitor.notes])
     sections = [
         Section("Look at these first", _findings(monitor), terminal=True),
-        Section("The daily table", [window_cells.daily(monitor)], terminal=True),
         Section("Every scorer at a glance", window_cells.heat_maps(monitor)),
-        Section("Stops", window_history.stops(monitor), terminal=True),
-        Section("Day by day", trend_figures(monitor)),
+        Section("The daily table", [window_cells.daily(monitor)], terminal=True),
         *pointer_sections(monitor.pointers),
+        Section("Day by day", trend_figures(monitor)),
+        Section("Stops", window_history.stops(monitor), terminal=True),
         *tracking_sections(monitor.machines),
         Section("The work", [Facts(list(_work(monitor))), notes], terminal=True),
         Section("Every cell", [window_cells.cells_table(monitor)], folded=True),
@@ -55,32 +55,34 @@ def _answer(monitor: Monitor) -> Text:
         for state, names in groups.items()
         if names
     ]
+    weak = {each.category for each in monitor.pointers.found if each.rater is None}
+    if labels := [criterion.label for criterion in monitor.criteria if criterion.name in weak]:
+        sentences.append(f"Weak for everyone, so look at the rubric first: {some_of(labels)}.")
     if stopped or astray:
         return Text(" ".join(sentences), "bad" if stopped else "warn")
     if not any(scorer.cells for scorer in monitor.scorers):
         lead = "Nothing can be compared yet. No check paper or double score has come in."
         return Text(" ".join([lead, *sentences]), "muted")
     lead = "No scorer is stopped or out of line."
-    return Text(" ".join([lead, *sentences]), "plain" if watched else "good")
+    return Text(" ".join([lead, *sentences]), "plain" if watched or weak else "good")
 
 
 def _findings(monitor: Monitor) -> list[Bullets | Text]:
-    """A line for each stop, and for the strongest cell of each scorer and criterion."""
-    lines = {
-        (stop.rater, stop.category): Text(f"Stopped: {stop.reason}", "bad")
-        for stop in monitor.stops
-        if not stop.requalified
-    }
+    """The clearest stops, and the strongest cell of each other scorer and criterion."""
+    current = {stop.rater: stop for stop in monitor.stops if not stop.requalified}
+    stops = [current[each.rater] for each in monitor.scorers if each.rater in current]
+    stops = stops[:_STOPS_SHOWN]
+    lines = {(stop.rater, stop.category): Text(f"Stopped: {stop.reason}", "bad") for stop in stops}
     for cell in monitor.out_of_line:
-        lines.setdefault(
-            (cell.rater, cell.category), Text(window_cells.finding(monitor, cell), "warn")
-        )
+        line = Text(window_cells.finding(monitor, cell), "warn")
+        lines.setdefault((cell.rater, cell.category), line)
     if not lines:
         return []
     shown: list[Bullets | Text] = [Bullets(list(lines.values())[:_FINDINGS_SHOWN])]
-    if len(lines) > _FINDINGS_SHOWN:
-        total = counted(monitor.out_of_line_total, "cell")
-        shown.append(Text(f"These are the clearest. In all, {total} are out of line.", "muted"))
+    if len(lines) > _FINDINGS_SHOWN or len(current) > _STOPS_SHOWN:
+        cells = counted(monitor.out_of_line_total, "cell")
+        total = f"{counted(len(current), 'scorer')} stopped and {cells} out of line"
+        shown.append(Text(f"These are the clearest, of {total}.", "muted"))
     return shown
 
 

@@ -82,8 +82,8 @@ def daily(monitor: Monitor) -> Table:
         ]
     note = (
         f"Agreement on {SOURCE_NAMES[source]}, {' · '.join(_PERIOD_NAMES[v[1]] for v in shown)}. "
-        f"Brackets: under {monitor.rules.thin_below} papers. A ! marks a criterion that is out of "
-        "line, here or in another of the scorer's cells."
+        f"Brackets: under {monitor.rules.thin_below} papers. A ! marks a criterion with a stop, "
+        "or with any cell out of line."
     )
     rows = [_daily_row(monitor, scorer, shown) for scorer in monitor.scorers]
     return Table("daily", columns, rows, note=note if shown else "", terminal_rows=60)
@@ -98,6 +98,7 @@ def _daily_row(monitor: Monitor, scorer: Scorer, shown: list[_View]) -> dict[str
     row = vars(scorer) | {"status": Marked(scorer.status, STATUS_TONES[scorer.status])}
     row |= {_key(place[0], place[1:]): cell.agreement.value for place, cell in cells.items()}
     flagged = {cell.category for cell in scorer.cells if cell.out_of_line}
+    flagged |= {s.category for s in monitor.stops if s.rater == scorer.rater and not s.requalified}
     for name in (criterion.name for criterion in monitor.criteria if shown):
         whole = cells.get((name, *shown[-1]))
         text = " · ".join(_share(cells.get((name, *view))) for view in shown) if whole else "–"
@@ -131,24 +132,20 @@ def heat_maps(monitor: Monitor) -> list[Block]:
 
     agreement = [
         heat_map(f"{SOURCE_NAMES[view[0]].capitalize()} {_PERIOD_NAMES[view[1]]}", view, _agreement)
-        for view in sorted(views, key=lambda view: view[1] == "day")
+        for view in views
     ]
     leniency = [
-        heat_map(f"Against {'the key' if view[0] == 'check' else 'partners'}", view, _leniency)
+        heat_map(f"Leniency to {'the key' if view[0] == 'check' else 'partners'}", view, _leniency)
         for view in views
         if view[1] == "to_date"
     ]
     cut = f" The first {len(scorers)} scorers are shown." * (len(scorers) == _MOST_MAPPED)
-    return [
-        Text(
-            "Agreement in percent. Red with a ! is out of line, amber is under target, green "
-            f"meets it, and grey in brackets rests on under {monitor.rules.thin_below} papers. "
-            f"Beside a name, ✗ is stopped and ! on watch.{cut}"
-        ),
-        *agreement,
-        Text("Leniency to date, in points: amber scores higher, blue lower, red is out of line."),
-        *leniency,
-    ]
+    key = (
+        "Agreement is in percent: red with a ! is out of line, amber is under target and green "
+        "meets it. Leniency is in points: amber scores higher and blue lower. Brackets hold cells "
+        f"of under {monitor.rules.thin_below} papers. By a name, ✗ is stopped and ! on watch.{cut}"
+    )
+    return [Text(key, "muted"), *agreement, *leniency]
 
 
 def _hint(cell: Cell) -> str:

@@ -20,7 +20,11 @@ def _row(monitor: Monitor, event: Any, **more: Any) -> dict[str, Any]:
     """An event's fields, with its time shown in the study's zone."""
     at: datetime | None = event.at
     local = f"{at.astimezone(ZoneInfo(monitor.timezone)):%Y-%m-%d %H:%M}" if at else ""
-    return {**vars(event), "at": Marked(at, text=local), **more}
+    row = {**vars(event), "at": Marked(at, text=local), **more}
+    for criterion in monitor.criteria:
+        if criterion.name == row.get("category"):
+            return row | {"category": Marked(criterion.name, text=criterion.label)}
+    return row
 
 
 def stops(monitor: Monitor) -> list[Block]:
@@ -60,7 +64,7 @@ def stops(monitor: Monitor) -> list[Block]:
             papers,
             [_row(monitor, paper) for paper in review],
             title="Papers to review",
-            terminal_rows=20 if current else 0,
+            terminal_rows=15 if current else 0,
         ),
     ]
 

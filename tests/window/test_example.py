@@ -1,0 +1,65 @@
+import runpy
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from studies import answer, cli
+from window.window_helpers import cell, scorers, writing52
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    folder = shutil.copytree(ROOT / "data/window", tmp_path_factory.mktemp("example") / "window")
+    answer("ingest", folder)
+    return folder
+
+
+def test_the_example_is_what_its_generator_writes(tmp_path):
+    runpy.run_path(str(ROOT / "tests/benchmarks/make_window.py"))["main"](tmp_path)
+    written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(written) == 10
+    for path in written:
+        assert (ROOT / "data/window" / path).read_text() == (tmp_path / path).read_text(), (
+            f"{path} is stale: run python tests/benchmarks/make_window.py"
+        )
+
+
+def test_what_was_planted_is_found_and_nothing_else(example):
+    result = answer("monitor", example)
+    assert [(stop["rater"], stop["category"]) for stop in result["stops"]] == [("s3", "evidence")]
+    found = {(each["kind"], each["rater"]) for each in result["pointers"]["found"]}
+    assert found == {("drift", "s3"), ("fatigue", "s5")}
+    assert [each["outcome"] for each in scorers(example)["s8"]["attempts"]] == ["failed", "passed"]
+
+
+def test_an_earlier_day_shows_the_window_as_it_stood(example):
+    assert cli("monitor", example, "--strict").code == 1
+    assert cli("monitor", example, "--strict", "--day", "2025-04-08").code == 0
+    assert scorers(example, "--day", "2025-04-08")["s3"]["checks"] == 26
+
+
+def test_the_report_of_a_window_can_be_verified(example, tmp_path):
+    folder = shutil.copytree(example, tmp_path / "window")
+    answer("queue", folder)
+    answer("close", folder, "--reason", "done")
+    answer("report", folder)
+    assert (folder / "reports/tables/daily.csv").exists()
+    assert cli("verify", folder / "reports").code == 0
+
+
+def test_writing52_runs_as_a_window(reference, tmp_path):
+    ratings, key = writing52(reference, tmp_path / "w")
+    found = scorers(tmp_path / "w", "--html", tmp_path / "page.html")
+    assert len(found) == 52
+    assert key.index.levels[0].size == 36
+    checks = ratings.join(key.rename("agreed"), on=["item", "category"], how="inner")
+    by_cell = checks.assign(hit=checks["score"] == checks["agreed"]).groupby(["rater", "category"])
+    for (rater, category), hits in by_cell["hit"]:
+        own = cell(found[rater], "check", category=category)
+        assert (own["n"], own["exact"]) == (len(hits), pytest.approx(hits.mean()))
+    answer("finals", tmp_path / "w")
+    assert pd.read_csv(tmp_path / "w/finals.csv")["item"].nunique() == 561 - 36

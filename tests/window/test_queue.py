@@ -1,0 +1,184 @@
+import hashlib
+import random
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+from secondpass.analysis.window.disguise import telling_ids
+from studies import answer, cli, csv_text
+from window.window_helpers import (
+    CHECKS,
+    LIVE,
+    SET_A,
+    SET_B,
+    finals_of,
+    hand_out,
+    ingest,
+    key_text,
+    list_in,
+    log_of,
+    make_window,
+    rows,
+)
+
+TEAM = ["ann", "bo", "cy", "di"]
+
+
+def opened(folder, items=LIVE[:400], key=None, **settings):
+    return make_window(folder, key=key or key_text(CHECKS), items=items, raters=TEAM, **settings)
+
+
+def list_items(folder, items):
+    (folder / "items.csv").write_text(csv_text("item", ([item] for item in items)))
+
+
+def responses(lists):
+    return Counter(item for papers in lists.values() for item in papers if item in LIVE)
+
+
+def test_lists_are_balanced_and_doubles_follow_the_published_draw(tmp_path):
+    lists = hand_out(opened(tmp_path))
+    loads = [len(set(papers) - set(CHECKS)) for papers in lists.values()]
+    assert max(loads) - min(loads) <= 1
+    assert all(len(set(papers)) == len(papers) for papers in lists.values())
+    tickets = {item: hashlib.sha256(f"7:double:{item}".encode()).hexdigest() for item in LIVE[:400]}
+    assert responses(lists) == {i: 1 + (int(t, 16) < 0.15 * 2**256) for i, t in tickets.items()}
+    partners = {frozenset(name for name in lists if item in lists[name]) for item in LIVE[:400]}
+    assert sum(len(pair) == 2 for pair in partners) == 6
+
+
+def test_lists_follow_from_the_seed_and_not_from_row_order(tmp_path):
+    shuffled = random.Random(1).sample(LIVE[:400], 400)
+    lists = hand_out(opened(tmp_path / "a"))
+    assert hand_out(opened(tmp_path / "b", shuffled)) == lists
+    assert hand_out(opened(tmp_path / "c", seed=8)) != lists
+
+
+def test_nothing_in_a_list_marks_its_check_papers(tmp_path):
+    window = opened(tmp_path, LIVE + CHECKS)
+    lists = hand_out(window)
+    assert list(pd.read_csv(window / "orders/ann-01.csv")) == ["position", "item"]
+    places = [n / len(own) for own in lists.values() for n, i in enumerate(own) if i in CHECKS]
+    assert len(places) / sum(map(len, lists.values())) == pytest.approx(0.1, abs=0.005)
+    assert all(sum(low <= p < low + 0.25 for p in places) > 10 for low in (0, 0.25, 0.5, 0.75))
+    assert not set(CHECKS) & set(finals_of(window).index)
+
+
+def test_ids_that_give_check_papers_away_are_refused_until_accepted(tmp_path):
+    window = opened(tmp_path, LIVE[:100], key_text([f"gold{n}" for n in range(20)]))
+    refusal = cli("queue", window)
+    assert (refusal.code, "would give those check papers away" in refusal.err) == (2, True)
+    assert not (window / "orders").exists()
+    assert hand_out(window, "--accept-ids")
+    list_items(window, LIVE[:200])
+    assert hand_out(window)
+
+
+@pytest.mark.parametrize(
+    ("check", "others", "telling"),
+    [
+        ("r0500", ["r0001", "r0002", "r0003"], False),
+        ("k0001", ["r0001", "r0002", "r0003"], True),
+        ("r12", ["r0001", "r0002", "r0003"], True),
+        ("1000", ["8", "75", "420"], False),
+        ("9fe2c1", ["a41f0b", "07cc3e", "be55d2"], False),
+        ("9fe2", ["a41f0b", "07cc3e", "be55d2"], True),
+        ("check-heron", ["otter", "big-kingfisher", "stoat"], True),
+    ],
+)
+def test_which_ids_stand_out(check, others, telling):
+    assert bool(telling_ids([check], pd.Series(others))) == telling
+
+
+def test_check_papers_without_the_responses_columns_are_pointed_out(tmp_path):
+    window = opened(tmp_path)
+    (window / "items.csv").write_text(csv_text("item,text", ([i, "words"] for i in LIVE[:99])))
+    assert "every response its text" in answer("queue", window)["notes"][0]
+
+
+def test_work_handed_out_never_moves(tmp_path):
+    window = opened(tmp_path, LIVE[:100])
+    first = hand_out(window)
+    entries = len(log_of(window))
+    assert (hand_out(window), len(log_of(window))) == ({}, entries)
+    list_items(window, LIVE[:300])
+    second = hand_out(window, "--scorer", "eve")
+    assert {name: list_in(window / f"orders/{name}-01.csv") for name in TEAM} == first
+    assert set(responses(second)) == set(LIVE[100:300])
+    assert all(not set(first[name]) & set(second[name]) for name in TEAM)
+    held = [len(set(first.get(name, []) + own) - set(CHECKS)) for name, own in second.items()]
+    assert (len(held), max(held) - min(held) <= 1) == (5, True)
+    list_items(window, LIVE[1:300])
+    assert 'p300: "listed" -> (none)' in cli("queue", window).err
+
+
+def test_a_lost_list_is_written_again(tmp_path):
+    first = hand_out(window := opened(tmp_path))
+    (window / "orders/bo-01.csv").unlink()
+    assert (hand_out(window), list_in(window / "orders/bo-01.csv")) == ({}, first["bo"])
+
+
+def test_a_limit_caps_what_anyone_holds(tmp_path):
+    window = opened(tmp_path)
+    first = hand_out(window, "--limit", 20)
+    assert responses(first).total() == 80
+    ingest(window, rows("ann", first["ann"], 3))
+    assert list(hand_out(window, "--limit", 20)) == ["ann"]
+
+
+def test_the_open_work_of_someone_away_goes_to_others(tmp_path):
+    window = opened(tmp_path, LIVE[:60])
+    first = hand_out(window)
+    ingest(window, rows("ann", first["ann"][:5], 3))
+    second = hand_out(window, "--away", "ann")
+    assert set(responses(second)) == set(first["ann"][5:]) - set(CHECKS)
+    assert all(not set(first[name]) & set(own) for name, own in second.items())
+    list_items(window, LIVE[:90])
+    assert "ann" not in hand_out(window)
+    assert 'Did you mean "ann"?' in cli("queue", window, "--away", "anne").err
+    assert 'already here as "ann"' in cli("queue", window, "--scorer", "Ann").err
+
+
+def test_a_window_runs_from_qualifying_to_final_scores(tmp_path):
+    window = opened(tmp_path, key=key_text(CHECKS, A=SET_A, B=SET_B), window={"check_share": 0.2})
+    assert {name: sorted(own) for name, own in hand_out(window).items()} == dict.fromkeys(
+        TEAM, SET_A
+    )
+    assert hand_out(window) == {}
+    ingest(window, *(rows(name, SET_A, 3) for name in TEAM))
+    had = {name: list(SET_A) for name in TEAM}
+    for day in range(1, 6):
+        lists = hand_out(window)
+        for name, papers in lists.items():
+            had[name] += papers
+        # di is wrong on every paper of her first list, is stopped, and then requalifies.
+        wrong = {name: name == "di" and day == 1 for name in lists}
+        scores = [
+            rows(name, own, 5 if wrong[name] else 3, 1440 * day) for name, own in lists.items()
+        ]
+        if scores:
+            ingest(window, *scores)
+    assert lists == {}
+    assert all(len(set(papers)) == len(papers) for papers in had.values())
+    assert set(SET_B) < set(had["di"])
+    result, final = answer("monitor", window), finals_of(window)
+    assert [stop["requalified"] for stop in result["stops"]] == [True]
+    assert (len(final), final["score"].notna().all()) == (400, True)
+    assert (final["set_aside_rater"] == "di").sum() == result["set_aside_total"] > 0
+    assert set(final["score"][final["set_aside_rater"] == "di"]) == {3}
+    ruled = final[final["how"] == "adjudicated"]
+    assert len(ruled) > 0
+    assert (ruled[["first_rater", "second_rater", "adjudicator_rater"]].nunique(axis=1) == 3).all()
+    drawn = [
+        i for i in final.index if hashlib.sha256(f"7:double:{i}".encode()).hexdigest() < "2666"
+    ]
+    assert list(final.index[final["scores"] == 2]) == drawn
+
+
+def test_a_dispute_waits_when_there_is_no_third_scorer(tmp_path):
+    window = make_window(tmp_path)
+    ingest(window, rows("ann", LIVE[:1], 1), rows("bo", LIVE[:1], 4))
+    result = answer("queue", window)
+    assert (result["handed_out"], result["waiting"]) == (0, 1)
+    assert hand_out(window, "--scorer", "cy") == {"cy": LIVE[:1]}

@@ -1,0 +1,182 @@
+import random
+
+import pytest
+
+from studies import answer, cli, csv_text, drop
+from window.window_helpers import (
+    CHECKS,
+    LIVE,
+    SET_A,
+    SET_B,
+    at,
+    finals_of,
+    ingest,
+    key_text,
+    make_window,
+    rows,
+    scorers,
+)
+
+SEVEN, SIX = [3] * 7 + [4] * 3, [3] * 6 + [4] * 4
+# With one criterion the limit is 154 points and a miss adds 24, so the seventh in a row stops.
+TO_A_STOP = 7
+
+
+@pytest.fixture
+def window(tmp_path):
+    return make_window(tmp_path / "w", key=key_text(CHECKS, A=SET_A, B=SET_B))
+
+
+def career():
+    return [
+        rows("ann", LIVE[:2], 2, minute=0),
+        rows("ann", SET_A, 3, minute=10),
+        rows("ann", LIVE[2:5], 2, minute=30),
+        rows("ann", CHECKS[:15], [3] * 5 + [4] * 10, minute=40),
+        rows("ann", LIVE[5:9], 2, minute=60),
+        rows("ann", SET_B, 3, minute=70),
+        rows("ann", LIVE[9:14], 2, minute=90),
+        rows("ann", CHECKS[15:20], 3, minute=100),
+    ]
+
+
+def test_seven_of_ten_qualifies_and_six_does_not(window):
+    ingest(window, rows("ann", SET_A, SEVEN), rows("bo", SET_A, SIX), rows("cy", SET_A[:9], 3))
+    found = scorers(window)
+    assert [found[name]["status"] for name in ("ann", "bo", "cy")] == [
+        "active",
+        "unqualified",
+        "unqualified",
+    ]
+    assert found["cy"]["reason"] == "Has scored 9 of the 10 papers of attempt 1."
+    ingest(window, rows("bo", SET_B, SEVEN, minute=20))
+    attempts = scorers(window)["bo"]["attempts"]
+    assert [(a["set"], a["agreement"]["motion"], a["outcome"]) for a in attempts] == [
+        ("A", 0.6, "failed"),
+        ("B", 0.7, "passed"),
+    ]
+
+
+@pytest.mark.parametrize(("papers", "attempts"), [(6, [6]), (12, [12]), (25, [12, 12])])
+def test_unnamed_qualifying_papers_are_cut_into_attempts(tmp_path, papers, attempts):
+    window = make_window(tmp_path, key=key_text(**{"": LIVE[:papers]}))
+    ingest(window, rows("ann", LIVE[:papers], 5))
+    assert [each["papers"] for each in scorers(window)["ann"]["attempts"]] == attempts
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"), [("each_criterion", "unqualified"), ("overall", "active")]
+)
+def test_one_weak_criterion_fails_an_attempt_unless_judged_overall(tmp_path, rule, status):
+    key = csv_text("item,category,score,use", ([i, c, 3, "qualify"] for i in SET_A for c in "ab"))
+    rubric = {"scale": [1, 2, 3, 4, 5], "categories": ["a", "b"]}
+    window = make_window(tmp_path, key=key, rubric=rubric, window={"qualify_on": rule})
+    given = ([item, "ann", 3, score] for item, score in zip(SET_A, SIX, strict=True))
+    drop(window, "q.csv", csv_text("item,rater,a,b", given))
+    answer("ingest", window)
+    assert scorers(window)["ann"]["status"] == status
+
+
+def test_a_stop_has_its_evidence_and_requalifying_keeps_the_history(window):
+    ingest(window, *career())
+    result = answer("monitor", window)
+    (ann,), (stop,) = result["scorers"], result["stops"]
+    assert [each["status"] for each in ann["history"]] == ["active", "watch", "stopped", "active"]
+    assert ann["checks_at_stop"] == 5 + TO_A_STOP
+    assert (stop["missed"], stop["of"], stop["requalified"]) == (TO_A_STOP, TO_A_STOP, True)
+    assert stop["at"] == at(40 + 5 + TO_A_STOP - 1) + ":00+00:00"
+    assert [paper["item"] for paper in result["review"]] == CHECKS[5 : 5 + TO_A_STOP]
+    marked = {each["item"]: each["status"] for each in result["set_aside"]}
+    assert marked == dict.fromkeys(LIVE[:2], "unqualified") | dict.fromkeys(LIVE[5:9], "stopped")
+    how = finals_of(window)["how"]
+    assert set(how[how == "awaiting_rescore"].index) == set(marked)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_late_and_shuffled_files_give_the_same_result(tmp_path, seed):
+    scores = [row for part in career() for row in part] + rows("bo", SET_A + LIVE[:14], 3)
+    timely, late = (
+        make_window(tmp_path / name, key=key_text(CHECKS, A=SET_A, B=SET_B)) for name in "ab"
+    )
+    ingest(timely, scores)
+    random.Random(seed).shuffle(scores)
+    for part in range(3):
+        ingest(late, scores[part::3])
+    results = [answer("monitor", each) for each in (timely, late)]
+    for result in results:
+        del result["digest"], result["stops"][0]["id"]
+    assert results[0] == results[1]
+
+
+def test_a_stop_keeps_its_id_when_a_late_file_moves_it(tmp_path):
+    window = make_window(tmp_path, key=key_text(CHECKS))
+    ingest(window, rows("ann", CHECKS[:10], 4, minute=100))
+    (before,) = answer("monitor", window)["stops"]
+    ingest(window, rows("ann", CHECKS[10:13], 4))
+    (after,) = answer("monitor", window)["stops"]
+    assert (after["id"], after["at"] < before["at"]) == (before["id"], True)
+
+
+def test_a_set_passed_before_the_stop_does_not_lift_it(window):
+    ingest(window, rows("ann", SET_A + SET_B, 3), rows("ann", CHECKS[:10], 4, minute=50))
+    assert scorers(window)["ann"]["status"] == "stopped"
+    assert cli("monitor", window, "--strict").code == 1
+
+
+@pytest.mark.parametrize(("rule", "status"), [("sequential", "watch"), ("literal", "stopped")])
+def test_six_of_ten_is_a_watch_unless_the_rule_is_literal(tmp_path, rule, status):
+    window = make_window(tmp_path, key=key_text(CHECKS), window={"stop_rule": rule})
+    ingest(window, rows("ann", CHECKS[:10], SIX), rows("bo", CHECKS[:10], SEVEN))
+    found = scorers(window)
+    assert (found["ann"]["status"], found["bo"]["status"]) == (status, "active")
+
+
+def test_without_dates_qualifying_comes_first_and_files_keep_their_order(window):
+    ingest(window, rows("ann", LIVE[:3] + CHECKS[:10] + LIVE[3:5], 5, minute=None))
+    ingest(window, rows("ann", SET_A, 3, minute=None))
+    ann = scorers(window)["ann"]
+    assert (ann["status"], ann["checks_at_stop"], ann["set_aside"]) == ("stopped", TO_A_STOP, 2)
+    ingest(window, rows("ann", SET_B, 3, minute=None))
+    assert scorers(window)["ann"]["status"] == "active"
+    assert "no day can be shown" in cli("monitor", window, "--day", "2025-04-07").err
+
+
+def test_a_qualifying_set_added_later_leaves_earlier_scorers_active(tmp_path):
+    window = make_window(tmp_path, key=key_text(CHECKS))
+    ingest(window, rows("ann", LIVE[:5], 3), rows("bo", CHECKS[:10], 5))
+    (window / "key.csv").write_text(key_text(CHECKS, A=SET_A))
+    ingest(window, rows("bo", SET_A, 3, minute=60), rows("cy", LIVE[5:8], 3, minute=90))
+    found = {name: each["status"] for name, each in scorers(window).items()}
+    assert (found["ann"], found["cy"]) == ("active", "unqualified")
+    assert answer("monitor", window)["stops"][0]["requalified"]
+
+
+def test_a_key_score_in_use_changes_only_on_the_record(tmp_path):
+    window = make_window(tmp_path, key=key_text(CHECKS))
+    ingest(window, rows("ann", CHECKS[:TO_A_STOP], 4))
+    unused = key_text(CHECKS).replace("p150,motion,3", "p150,motion,2")
+    (window / "key.csv").write_text(unused)
+    assert scorers(window)["ann"]["status"] == "stopped"
+    (window / "key.csv").write_text(unused.replace("p100,motion,3", "p100,motion,4"))
+    refusal = cli("monitor", window)
+    assert refusal.code == 2
+    assert "p100.motion: 3 -> 4" in refusal.err
+    answer("amend", window, "--reason", "The key had a slip")
+    assert scorers(window)["ann"]["status"] == "watch"
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        key_text(CHECKS, A=SET_A + SET_B[:1]),
+        key_text(CHECKS, A=SET_A[:9]),
+        key_text(CHECKS + LIVE[:1], A=SET_A),
+        key_text(CHECKS + SET_A),
+    ],
+    ids=["set grown", "set cut", "response made a check", "use changed"],
+)
+def test_other_rewrites_of_history_are_refused(tmp_path, key):
+    window = make_window(tmp_path, key=key_text(CHECKS, A=SET_A))
+    ingest(window, rows("ann", SET_A[:5] + LIVE[:1], 3))
+    (window / "key.csv").write_text(key)
+    assert "already scored or handed out" in cli("ingest", window).err
