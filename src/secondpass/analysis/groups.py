@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -27,8 +28,8 @@ def grouping(by: str, items: pd.DataFrame, names: pd.Index) -> tuple[Ints, list[
     listed = items.drop_duplicates("item").set_index("item", drop=False)
     listed.index = listed.index.astype("str")
     cells = listed[columns_of(by, items)].astype("str").reindex(names).fillna("").replace("", BLANK)
-    first, *rest = (cells[column] for column in cells)
-    groups, labels = pd.factorize(first.str.cat(rest, sep=" / ") if rest else first, sort=True)
+    crossed = reduce(lambda one, other: one + " / " + other, (each for _, each in cells.items()))
+    groups, labels = pd.factorize(crossed, sort=True)
     return groups, list(labels)
 
 

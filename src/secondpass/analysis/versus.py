@@ -31,7 +31,7 @@ class Meetings:
     partners: Floats | None = None
 
 
-def meetings(cell: Ints, own: Ints | Floats, other: Ints | Floats, scale: Scale) -> Meetings:
+def meetings(cell: Ints, own: np.ndarray, other: np.ndarray, scale: Scale) -> Meetings:
     """Of one score with one other. They are level indices unless the scale is continuous."""
     count = np.ones(len(cell))
     if not scale.continuous:
@@ -86,10 +86,10 @@ class Versus:
 
     def _estimates(self, *ends: Floats) -> list[Estimate]:
         return [
-            Estimate(*(tidy(end) for end in found if end == end))
-            if n > 1 and found[0] == found[0]
+            Estimate(tidy(value), tidy(low), tidy(high))
+            if n > 1 and value == value
             else Estimate(None, reason=NO_VARIANCE if n > 1 else ONE_ITEM)
-            for n, *found in np.column_stack([self.n, *ends]).tolist()
+            for n, value, low, high in np.column_stack([self.n, *ends]).tolist()
         ]
 
 
@@ -111,15 +111,17 @@ def versus(met: Meetings, size: int, scale: Scale) -> Versus:
     by_chance += (2 * own * other)[met.cell]
     influence = apart - divide(observed, expected)[met.cell] * by_chance
     shifts = (met.own - met.other - (own - other)[met.cell]) ** 2
-    # One typical item joins each variance, so that a short run without a slip proves nothing.
+    # A typical slip joins each variance, so that a short run without one proves nothing.
     typical = divide((shifts * met.count).sum(), n.sum())
+    slip = divide((apart**2 * met.count).sum(), (apart * met.count).sum()) if apart.any() else 0
+    unseen = 1 + divide(slip, expected) ** 2 / 2
     length = scale.values[-1] - scale.values[0]
     return Versus(
         n=n,
         exact=np.full(size, np.nan) if scale.continuous else exact,
         observed=observed / length**2,
         expected=expected / length**2,
-        kappa_error=divide(np.sqrt(n * divide(mean(influence**2), expected**2) + 1), n),
+        kappa_error=divide(np.sqrt(n * divide(mean(influence**2), expected**2) + unseen), n),
         lean=own - other,
         lean_error=divide(np.sqrt(n * mean(shifts) + typical), n),
     )
@@ -132,11 +134,12 @@ def _unordered(met: Meetings, n: Floats, exact: Floats, scale: Scale) -> Versus:
     matches = (_by_level(met, met.own, scale) * met.partners).sum(axis=1)
     chance[: len(matches)] = divide(matches, n[: len(matches)] ** 2)
     expected, nothing = gap(np.ones(len(n)), chance), np.full(len(n), np.nan)
-    error = divide(np.sqrt(n * divide(exact * gap(np.ones(len(n)), exact), expected**2) + 1), n)
+    observed = gap(np.ones(len(n)), exact)
+    error = divide(np.sqrt(n * exact * observed + 1), n * expected)
     return Versus(
         n=n,
         exact=exact,
-        observed=gap(np.ones(len(n)), exact),
+        observed=observed,
         expected=expected,
         kappa_error=error,
         lean=nothing,

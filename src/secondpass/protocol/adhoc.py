@@ -37,6 +37,11 @@ def checked(kind: type[S], given: Any, option: str = "") -> S:
 def levels_of(scale: Levels) -> str | Sequence[float | str] | Span:
     """Beside a list of levels, `1-5` stands for whole points and `0..1` for a continuous range."""
     if isinstance(scale, Mapping):
+        if set(scale) != {"low", "high"}:
+            raise InputError(
+                'A continuous scale is {"low": 0, "high": 1}. Give categories their own scales '
+                'with `scales={"category": [1, 2, 3]}`.'
+            )
         return checked(Span, scale, "scale")
     if isinstance(scale, str) and (ends := re.fullmatch(rf"{_NUMBER}\.\.{_NUMBER}", scale)):
         return Span(low=float(ends[1]), high=float(ends[2]))

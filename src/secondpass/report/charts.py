@@ -41,6 +41,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 10,
     "text.color": INK,
+    "axes.prop_cycle": f"cycler(color={list(SERIES)})",
     "axes.edgecolor": RULE,
     "axes.labelcolor": MUTED,
     "axes.spines.top": False,
@@ -63,12 +64,11 @@ _DRAWING = Lock()
 
 def chart(draw: Callable[["Figure"], object], *, height: float) -> str:
     """Call `draw` on an empty figure, `height` inches tall, and return it as an `<svg>` element."""
-    from matplotlib import cycler, style
+    from matplotlib import style
     from matplotlib.figure import Figure
 
     out = io.StringIO()
-    styles = ["default", _STYLE | {"axes.prop_cycle": cycler(color=SERIES)}]
-    with _DRAWING, style.context(styles), warnings.catch_warnings():
+    with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         # The reader's own fonts set the text, so a glyph missing here is missed by nobody.
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")
         figure = Figure(figsize=(WIDTH, height), layout="constrained")

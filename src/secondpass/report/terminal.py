@@ -23,7 +23,7 @@ def renderable(
     said.stylize(_STYLES[answer.tone], end=len(answer.lead))
     parts: list[RenderableType] = [head, said]
     for section in sections:
-        blocks = [part for block in section.blocks if section.terminal for part in _parts(block)]
+        blocks = list(_spaced(section.blocks)) if section.terminal else []
         if blocks:
             parts += ["", *([_styled(section.title, "bold")] if section.title else []), *blocks]
     return Group(*parts)
@@ -43,6 +43,15 @@ def _styled(text: str, style: str = "") -> Styled:
 
 def _toned(text: Text) -> Styled:
     return _styled(text.text, _STYLES[text.tone])
+
+
+def _spaced(blocks: Sequence[Block]) -> Iterator[RenderableType]:
+    """A blank line sets a table off from what follows it."""
+    after_table = False
+    for block in blocks:
+        if parts := list(_parts(block)):
+            yield from ["", *parts] if after_table else parts
+            after_table = isinstance(block, Table)
 
 
 def _parts(block: Block) -> Iterator[RenderableType]:

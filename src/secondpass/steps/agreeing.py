@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, sep
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -90,24 +89,21 @@ def agree(
     wanted = [column for each in by for column in (each, *each.split("+"))]
     wanted = list(_names([*wanted, *filter(None, (group, held_out))]))
     doing("Reading the scores")
-    own = {category: levels_of(each) for category, each in (scales or {}).items()}
-    more: dict[str, Any] = {"scales": own} if own else {}
-    if wanted and items is None:
-        more["keep"] = wanted
     read = read_unplanned(
         sources,
         Expected(settings=settings, machines=every_machine),
         scale=None if scale is None else levels_of(scale),
+        scales={category: levels_of(each) for category, each in (scales or {}).items()},
         level=level,
         codes=_names(codes),
-        **more,
+        keep=wanted if items is None else (),
     )
     files = [each[0] for each in sources if isinstance(each, tuple)]
     del sources
     batch = _of_raters(read.batch, _names(raters), every_machine)
     skipped = _skipped(batch, skip_rejected)
     scores = _of_version(batch.ratings, version)
-    table = getattr(read, "items", None) if items is None else _items(items, settings, wanted)
+    table = read.items if items is None else _items(items, settings, wanted)
     table = _with_columns(table, by, [group, held_out])
     protocol = adhoc_protocol(
         read.rubric,
@@ -170,8 +166,9 @@ def _title(files: Sequence[str]) -> str:
 
 def _publishable(sentences: Iterable[str], files: Sequence[str]) -> tuple[str, ...]:
     """Reports are passed on, so they leave out the folders that the files have in common."""
-    folder = commonprefix(list(files)).rpartition(sep)[0] + sep
-    return tuple(each.replace(folder, "") if len(folder) > 1 else each for each in sentences)
+    shared = set.intersection(*({*Path(each).parents} for each in files)) if files else set()
+    folder = max(shared, key=lambda each: len(each.parts), default=Path())
+    return tuple(each.replace(f"{folder}{sep}", "") if folder.name else each for each in sentences)
 
 
 def _of_raters(batch: Batch, raters: Sequence[str], machines: Sequence[str]) -> Batch:

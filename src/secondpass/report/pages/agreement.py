@@ -83,13 +83,7 @@ def _overview(result: Agreement) -> Iterator[Block]:
 def _plot(result: Agreement) -> str:
     ranked = sorted(result.categories, key=lambda each: each.quarantined)[:_MOST_PLOTTED]
     rows = [
-        Row(
-            each.label,
-            [each.estimate],
-            each.target,
-            "muted" if each.quarantined else words.reading(each).tone,
-        )
-        for each in ranked
+        Row(each.label, [each.estimate], each.target, words.reading(each).tone) for each in ranked
     ]
     if len(result.pooled.categories) > 1:
         pooled = result.pooled

@@ -72,7 +72,8 @@ def _heat(count: float, most: float, apart: int, category: CategoryResult) -> He
         return Heat("")
     text = f"{count:,.0f}" if count > 0.5 else "<1"
     far = apart > 1 or category.level == "nominal"
-    shade = float(count / most) ** 0.6
+    # One level apart is the ordinary slip, and must not outshine the wide gaps.
+    shade = float(count / most) ** 0.6 * (0.65 if apart and not far else 1)
     return Heat(text, shade, "plain" if not apart else "bad" if far else "warn")
 
 

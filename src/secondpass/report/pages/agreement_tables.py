@@ -62,7 +62,8 @@ def category_tables(result: Agreement) -> list[Table]:
     apart = [row for row in rows if row["quarantined"]]
     pooled = [_row(result.pooled, category="Pooled")]
     if whole := result.pooled_with_quarantined:
-        pooled.append(_row(whole, category=Marked("Pooled with quarantined", text="Pooled, all")))
+        pooled.append(_row(whole, category=Marked("Pooled with quarantined", text="All, pooled")))
+        pooled[1]["reading"] = Marked("for comparison", "muted")
     reasons = " ".join(
         f"{each.label} {_QUARANTINES[each.quarantine]}."
         for each in result.categories

@@ -29,6 +29,8 @@ def headline_name(result: Agreement) -> str:
 
 
 def reading(figures: Figures) -> Text:
+    if isinstance(figures, CategoryResult) and figures.quarantined:
+        return Text("in quarantine", "muted")
     if figures.flagged:
         return Text("under target", "bad") if figures.certain else Text("under, in doubt", "bad")
     if figures.estimate.value is None:
