@@ -46,10 +46,19 @@ def test_what_is_planted_is_found_and_nothing_else(plant, expected):
     assert found(pointers(PROTOCOL, *simulate(1, scorers=8, **plant))) == expected
 
 
-def test_the_interval_holds_the_planted_drift():
-    [pointer] = pointers(PROTOCOL, *simulate(2, scorers=8, drift=-0.6)).found
-    assert pointer.effect.low < -0.6 < pointer.effect.high < 0
-    assert "lower on their latest day than 9 days before" in pointer.finding
+def test_the_interval_holds_the_planted_drift_in_most_windows():
+    held = 0
+    for seed in range(20):
+        (comparisons, drifting), (_, steady) = (
+            simulate(seed, scorers=4, drift=d) for d in (-0.6, 0)
+        )
+        own = drifting["rater"] == "s00"
+        planted = (drifting["score"] - steady["score"])[own]
+        over_nine_days = 9 * stats.linregress(drifting["scored_at"][own].dt.day, planted).slope
+        pointer = pointers(PROTOCOL, comparisons, drifting).of("s00")[0]
+        held += pointer.effect.low < over_nine_days < pointer.effect.high < 0
+        assert "lower on their latest day than 9 days before" in pointer.finding
+    assert held >= 17
 
 
 def test_a_drifting_scorers_partners_are_not_blamed():

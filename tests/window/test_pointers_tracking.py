@@ -13,6 +13,7 @@ from secondpass.ratings import ratings_frame
 from secondpass.report.blocks import Text
 from secondpass.report.page import Page
 from secondpass.report.pages.pointers import tracking_sections
+from studies import answer, cli, csv_text, drop, make_study
 
 A, B, GOOD = people(1000, 3)
 BOT = np.r_[GOOD[:900], people(1000, 3, noise=2.0)[2][900:]]
@@ -54,3 +55,23 @@ def test_a_bad_day_shows_while_the_figure_to_date_still_looks_well():
 def test_undated_scores_still_count_to_date():
     track = tracked(dated=False)
     assert (track.days, track.to_date.n) == ((), 1000)
+
+
+def test_monitor_tracks_a_machine_and_counts_its_failures(tmp_path):
+    rubric = {"scale": [1, 2, 3, 4, 5], "categories": ["essay"]}
+    study = make_study(
+        tmp_path, items=None, design="window", rubric=rubric, machines={"names": ["bot"]}
+    )
+    start = pd.Timestamp.now("UTC")
+    scores = {"ann": A, "ben": B, "bot": ["ERR"] * 20 + list(GOOD[20:])}
+    rows = [
+        (f"e{k}", rater, own[k], (start + pd.Timedelta(seconds=1)).isoformat())
+        for rater, own in scores.items()
+        for k in range(200)
+    ]
+    drop(study, "day.csv", csv_text("item,rater,essay,scored_at", rows))
+    answer("ingest", study)
+    outcome = cli("monitor", study, "--strict", "--json")
+    [track] = outcome.json["machines"]
+    assert (outcome.code, track["to_date"]["problems"]) == (1, ["fails to score"])
+    assert [(day["n"], day["failure_rate"]) for day in track["days"]] == [(180, 0.1)]

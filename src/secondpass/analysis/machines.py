@@ -10,7 +10,7 @@ import pandas as pd
 from secondpass.analysis.categories import resampling
 from secondpass.analysis.machines_figures import figures_of, groups_of, levels_of, stability_of
 from secondpass.analysis.machines_gates import checks_of, verdict_of
-from secondpass.analysis.machines_results import Check, MachineResult, MachineVerdict
+from secondpass.analysis.machines_results import Check, Failures, MachineResult, MachineVerdict
 from secondpass.analysis.machines_sample import Sample, State, samples
 from secondpass.analysis.machines_scales import outside
 from secondpass.errors import counted
@@ -76,7 +76,7 @@ def judge_sample(protocol: Protocol, sample: Sample) -> MachineResult:
         groups=groups,
         checks=tuple(replace(c, problem="") if c.outcome == "clear" else c for c in checks),
         levels=levels_of(sample),
-        notes=tuple(_notes(sample)),
+        notes=tuple(_notes(sample, None if checks else failures)),
     )
 
 
@@ -105,8 +105,10 @@ def _obstacle(protocol: Protocol, sample: Sample) -> tuple[str, str] | None:
     return None
 
 
-def _notes(sample: Sample) -> Iterator[str]:
+def _notes(sample: Sample, ungated: Failures | None) -> Iterator[str]:
     run = sample.runs[0]
+    if ungated and ungated.rate and ungated.all_rows:
+        yield f"No usable score for {ungated.rate:.1%} of {counted(ungated.due, 'response')}."
     if off := np.count_nonzero(run.state[sample.held] == State.OFF_SCALE):
         yield (
             f"{counted(int(off), 'value')} off the scale {sample.scale}: counted as failing to "

@@ -69,7 +69,8 @@ class Sample:
     def due(self) -> Mask:
         """The human sample: the double-scored responses, or whatever comes nearest to that."""
         if not len(self.item_ids):
-            return np.logical_and(self.held, self.runs[0].state != State.MISSING)
+            asked: Mask = self.held & (self.runs[0].state != State.MISSING)
+            return asked
         due = np.zeros(len(self.held), dtype=bool)
         due[self.item_ids] = self.people.counts > self.double_scored
         return due

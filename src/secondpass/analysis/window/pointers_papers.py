@@ -180,7 +180,8 @@ def partner_habits(papers: Papers) -> list[Floats]:
 
     def elsewhere(amounts: Floats) -> Floats:
         by_pair = sum_by(mine, amounts, len(pairs))
-        return sum_by(owner, by_pair, people)[owner] - by_pair
+        rest: Floats = sum_by(owner, by_pair, people)[owner] - by_pair
+        return rest
 
     habits = []
     for view in papers.views:

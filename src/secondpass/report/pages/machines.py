@@ -81,6 +81,7 @@ def _chart(
     axis: str,
     span: tuple[float, float],
     gate: float | None = None,
+    name: str = "gate",
 ) -> str:
     """A row for each category, with the machines side by side; or a row for each result."""
     machines, labels, places = _cells(results)
@@ -90,12 +91,12 @@ def _chart(
             Row(label, [found.get((machine, category)) for machine in machines], gate)
             for category, label in labels.items()
         ]
-        return interval_plot(rows, axis=axis, series=machines, span=span, target_name="gate")
+        return interval_plot(rows, axis=axis, series=machines, span=span, target_name=name)
     rows = []
     for each in results:
         names = [each.machine] * (len(machines) > 1) + [each.label] * (len(labels) > 1)
         rows.append(Row(", ".join(names) or each.machine, [figure(each)], gate))
-    return interval_plot(rows, axis=axis, span=span, target_name="gate")
+    return interval_plot(rows, axis=axis, span=span, target_name=name)
 
 
 def _kappa_chart(results: Results) -> list[Figure]:
@@ -123,7 +124,9 @@ def _lean_chart(results: Results) -> list[Figure]:
         Figure(
             "machine_bias",
             "Each machine's mean score less people's, with a 95% interval.",
-            lambda: _chart(results, lambda r: r.bias, axis=axis, span=(-0.3, 0.3)),
+            lambda: _chart(
+                results, lambda r: r.bias, axis=axis, span=(-0.3, 0.3), gate=0, name="people"
+            ),
         )
     ]
 

@@ -37,8 +37,8 @@ def row_of(
     word = verdict_word(result.verdict)
     row["verdict"] = Marked(result.verdict, VERDICT_TONES[result.verdict], word)
     row["problems"] = ", ".join(result.problems)
-    # Only the difference is shown with its interval: it is the one that decides.
-    for key in ("machine_kappa", "human_kappa"):
+    # These decide nothing, so their intervals are left to the files.
+    for key in ("machine_kappa", "human_kappa", "correlation"):
         row[key] = Marked(row[key], text=str(row[key]).split()[0])
     for check in result.checks:
         key = "difference" if check.gate == "kappa_drop" else check.gate
@@ -54,6 +54,11 @@ def summary(results: Results) -> Table:
         f"same n responses. A machine κw of {results[0].kappa_guide:.2f} is a guide, not a gate."
     )
     rows = [row_of(each) for each in results]
+    if all(each.human_kappa.value is None for each in results):
+        alone = [Column("alpha", "Interval alpha", "estimate"), Column("exact", "Exact", "share")]
+        columns[4:6] = [*(replace(each, reach="file") for each in columns[4:6]), *alone]
+        rows = [row | {"machine_kappa": row["machine_kappa"].value} for row in rows]
+        note = "Machine κw is its weighted kappa with people, on n responses."
     for row, each in zip(rows, results, strict=True):
         if each.verdict == "fails":
             row["verdict"] = replace(row["verdict"], text=f"fails: {each.problems[0]}")

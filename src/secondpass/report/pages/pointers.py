@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from secondpass.analysis.window.pointers_results import Pointers
@@ -97,7 +98,7 @@ def _day_table(tracks: Sequence[MachineTrack]) -> Table:
         for track in tracks
         for day in track.days
     ]
-    return Table("machine_days", columns, sorted(rows, key=lambda row: row["day"], reverse=True))
+    return Table("machine_days", columns, sorted(rows, key=itemgetter("day"), reverse=True))
 
 
 def _trend_charts(tracks: Sequence[MachineTrack]) -> Iterator[Figure]:
