@@ -127,7 +127,9 @@ def test_two_passes_by_keyboard_through_the_flow(page, tmp_path):
     assert (found["fit"]["n"], found["flicker"]["quarantined"]) == (5, False)
     assert (results["registered"], results["timing"]) == (True, "verified")
     checks = {each["name"]: each["outcome"] for each in results["checks"]}
-    assert checks["order"] == checks["prefill"] == checks["gap"] == "passed"
+    assert {checks[name] for name in ("order pass-1", "order pass-2", "prefill", "gap")} == {
+        "passed"
+    }
     assert "Très sombre, 1 &amp; 2" in (study / "reports/index.html").read_text(encoding="utf-8")
 
 

@@ -129,7 +129,7 @@ def window(folder, check_url):
 def test_a_window_has_a_page_for_each_list_still_to_score(tmp_path):
     study = window(tmp_path, "https://example.org/seeded/{n}.png")
     assert "secondpass queue" in cli("sheet", study).err
-    answer("queue", study)
+    answer("queue", study, "--accept-ids")
     written = answer("sheet", study)
     assert sorted(each["rater"] for each in written["sheets"]) == ["ana", "bo"]
     assert "whether it is a check paper" in written["warnings"][0]
@@ -146,7 +146,7 @@ def test_a_window_has_a_page_for_each_list_still_to_score(tmp_path):
 
 def test_a_check_paper_with_nothing_to_show_stops_the_pages(tmp_path):
     study = window(tmp_path, "")
-    answer("queue", study)
+    answer("queue", study, "--accept-ids")
     outcome = cli("sheet", study)
     assert (outcome.code, "could tell them from the rest" in outcome.err) == (2, True)
     assert not (study / "sheets").exists()

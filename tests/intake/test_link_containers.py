@@ -1,9 +1,12 @@
+import json
+
 import pandas as pd
 import pytest
 
 from intake.link_helpers import SITE, link, scored, study
 from secondpass.intake.batch import Expected
 from secondpass.intake.links.containers import from_json, from_lines, from_table
+from secondpass.intake.read import read_ratings
 
 ONE, TWO = {"motion": 4}, {"motion": 3}
 FIRST, SECOND = (link({"clip": "c01", "scores": scores}) for scores in (ONE, TWO))
@@ -72,6 +75,19 @@ def test_the_row_names_the_item_and_rater_where_the_link_does_not():
     assert scored(raw, "item", "rater", "pass") == [("c02", "ana", "1")]
 
 
+def test_columns_headed_by_raters():
+    raw = table("item,Ana pass 1,Bo pass 1", ["C01", FIRST, SECOND])
+    assert scored(raw, "item", "rater", "score") == [("c01", "Ana", "4"), ("c01", "Bo", "3")]
+
+
+@pytest.mark.parametrize("more", [{}, {"study": "pilot"}])
+def test_plain_payloads_through_the_one_way_in(more):
+    payloads = [more | {"item": "c01", "pass": n, "scores": {"motion": 5 - n}} for n in (1, 2)]
+    lines = "\n".join(map(json.dumps, payloads))
+    ratings = read_ratings(lines.encode(), "a.jsonl", study()).ratings
+    assert ratings[["item", "pass", "score"]].values.tolist() == [["c01", 1, 4], ["c01", 2, 3]]
+
+
 def test_a_date_belongs_to_one_pass():
     raw = table("item,date,pass 2 date,pass1,pass2", ["c01", "1 May", "9 May", FIRST, SECOND])
     assert scored(raw, "pass", "scored_at") == [("1", ""), ("2", "9 May")]
@@ -109,7 +125,12 @@ def test_other_tables_are_left_to_other_readers():
         {"name": "Pilot", "pass1": [FIRST], "pass2": [SECOND]},
         {"pass1": {"c01": ONE}, "pass2": {"c01": SECOND}},
         [{"item": "c01", "pass": 1, "link": FIRST}, {"item": "c01", "pass": 2, "link": SECOND}],
-        [{"item": "c01", "pass": 1, "scores": ONE}, {"item": "c01", "pass": 2, "scores": TWO}],
+        [{"study": "pilot", "item": "c01", "pass": n, "scores": {"motion": 5 - n}} for n in (1, 2)],
+        {
+            "pass1": {"date": "2025-03-03"},
+            "ratings": {"lowest": 1},
+            "clips": [{"id": "c01", "pass1": ONE, "pass2": TWO}],
+        },
     ],
 )
 def test_datasets(document):
@@ -152,6 +173,7 @@ def test_a_misspelt_exclusion_is_rejected():
         [{"item": "c01", "pass1": 4, "pass2": 3}, {"item": "c02", "pass1": None, "pass2": None}],
         [{"item": "c01", "motion": 4, "url": f"{SITE}/c01.mp4"}],
         [{"id": 1, "data": {"video": f"{SITE}/c01.mp4"}, "annotations": [{"result": []}]}],
+        [{"item": "c01", "judge": "model-a", "scores": ONE}],
         {},
         4,
     ],

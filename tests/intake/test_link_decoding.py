@@ -136,7 +136,7 @@ def test_messages_hold_neither_the_wrapper_nor_the_link():
         (b64(zlib.compress(b'{"a":' * 50_000)), "limit of 64 levels"),
         (quote('{"a":' * 70 + "1" + "}" * 70), "limit of 64 levels"),
         ("eyJ" + "A" * 300_000, "limit of 200,000 characters"),
-        (quote('{"item":"c01","scores":{"motion":4,"motion":5}}'), "one field twice"),
+        (quote('{"item":"c01","scores":{"motion":4,"motion":5}}'), "given twice"),
     ],
     ids=range(6),
 )

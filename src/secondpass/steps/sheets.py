@@ -140,7 +140,7 @@ class _Gallery:
         return Exhibit("", "link" if kind == "text" else kind, address)
 
     def _bare(self) -> list[str]:
-        return [item for item, row in self.rows.items() if not any(row[c] for c in self.columns)]
+        return sorted(i for i, row in self.rows.items() if not any(row[c] for c in self.columns))
 
     def refuse_bare_checks(self, checks: Collection[str]) -> None:
         if self.columns and (bare := [item for item in self._bare() if item in checks]):
@@ -156,7 +156,7 @@ class _Gallery:
                 "scorers need the lists in orders/. Add a column `url` or `text`, or use --show."
             )
         elif bare := self._bare():
-            yield f"There is nothing to show for {counted(len(bare), 'item')}: {some_of(sorted(bare))}."
+            yield f"There is nothing to show for {counted(len(bare), 'item')}: {some_of(bare)}."
         if self.missing:
             yield f"Not found in the study's folder: {some_of(self.missing, 3)}."
         if self.left_beside:

@@ -106,7 +106,9 @@ class Collector:
     def _merged(self, outer: Place, inner: Place) -> Place:
         aliases = self.expected.settings.aliases
         items = [known_item(e.item, self.expected) or e.item for e in (outer, inner)]
-        _agree("item", *(aliases.get(item, item) for item in items))
+        known = all(known_item(item, self.expected) for item in items)
+        if known or items[0].casefold() != items[1].casefold():
+            _agree("item", *(aliases.get(item, item) for item in items))
         _agree("rater", *(aliases.get(e.rater, e.rater) for e in (outer, inner)))
         _agree("pass", _number(outer.pass_), _number(inner.pass_))
         _agree("version", _number(outer.version), _number(inner.version))

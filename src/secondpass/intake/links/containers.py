@@ -17,8 +17,9 @@ from secondpass.intake.links.address import carries_payload, open_link
 from secondpass.intake.links.collect import Collector
 from secondpass.intake.links.datasets import Place, is_record, pass_key, records
 from secondpass.intake.links.faults import LinkError
-from secondpass.intake.links.payloads import known_item
+from secondpass.intake.links.payloads import known_item, leads_to_scores
 from secondpass.intake.links.scores import candidates
+from secondpass.protocol.blind_ids import is_blind
 
 _LINK_START = re.compile(r"(?:^|(?<=[\s,;|<(\[\"'“‘*_`]))[a-z]{3,12}://", re.IGNORECASE)
 _REMNANT = re.compile(r"(?=\D*\d)[\w+/=%-]{40}")
@@ -117,6 +118,7 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
         if rest in tree.USUAL["scored_at"]
     }
     passes = {n: pass_key(headers[n])[0] for n in sorted(columns)}
+    raters = _raters({n: headers[n] for n in passes}, expected)
     if len(set(passes.values())) > 1:
         # One date cannot be that of two passes.
         roles.pop("scored_at", None)
@@ -125,10 +127,21 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
         of_row = said.pop("pass", "")
         for n, number in passes.items():
             if (cell := cells[n].strip()) not in ("", "-", headers[n]):
-                dated = {"scored_at": cells[dates[number]]} if number in dates else {}
-                place = Place(int(row), headers[n][:60], pass_=number or of_row, **said | dated)
+                own = {"scored_at": cells[dates[number]]} if number in dates else {}
+                own |= {"rater": raters[n]} if n in raters else {}
+                place = Place(int(row), headers[n][:60], pass_=number or of_row, **said | own)
                 collector.add(place, cell)
     return collector.raw()
+
+
+def _raters(titles: dict[int, str], expected: Expected) -> dict[int, str]:
+    """The columns of links that are headed by a rater, as in `item,ana,bo` or `Ana pass 1`."""
+    rests = {n: names.without_pass(title) for n, title in titles.items()}
+    if expected.raters is not None:
+        known = set(map(tree.fold, expected.raters))
+        return {n: rest for n, rest in rests.items() if tree.fold(rest) in known}
+    plain = all(rest and not re.search("(?i)link|url|share", rest) for rest in rests.values())
+    return rests if plain and len(set(rests.values())) > 1 else {}
 
 
 def _roles(titles: list[str], expected: Expected) -> dict[str, int]:
@@ -175,20 +188,26 @@ def from_json(document: Any, name: str, expected: Expected) -> Raw | None:
 
 
 def is_dataset(document: Any, expected: Expected) -> bool:
-    return any(_is_ours(*each) for each in islice(records(document, Place(), expected), _SAMPLE))
+    """Records with no link, no pass around them and no mark of ours are a table's rows."""
+    marked = isinstance(document, dict) and "excludefromheadline" in map(tree.fold, document)
+    mapped = bool(expected.settings.links.scores or expected.settings.links.categories)
+    sample = islice(records(document, Place(), expected), _SAMPLE)
+    return any(_is_scoring(*each, expected, marked=marked, mapped=mapped) for each in sample)
 
 
-def _is_ours(place: Place, content: Any) -> bool:
-    """Flat objects in a list are the rows of a table, which other readers take."""
+def _is_scoring(
+    place: Place, content: Any, expected: Expected, *, marked: bool, mapped: bool
+) -> bool:
     if isinstance(content, str):
         return carries_payload(content)
     if not isinstance(content, dict):
         return bool(place.pass_ and place.item)
-    keys = {tree.fold(key) for key in content}
-    has_item = bool(place.item) or not keys.isdisjoint(tree.USUAL["item"])
-    nested = is_record(content, Expected())
+    if mapped and leads_to_scores(content, expected.settings.links):
+        return True
+    has_item = bool(place.item) or any(tree.fold(key) in tree.USUAL["item"] for key in content)
     by_pass = any(pass_key(key)[0] or key == "passes" for key in place.column.split("."))
-    return has_item and (nested or by_pass)
+    ours = "study" in content or "times" in content or is_blind(tree.text_of(content.get("item")))
+    return has_item and (by_pass or ((marked or ours) and is_record(content, Expected())))
 
 
 def _excluded(document: Any, collector: Collector) -> tuple[str, ...]:

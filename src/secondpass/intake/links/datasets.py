@@ -62,6 +62,9 @@ def _in_object(node: dict[str, Any], place: Place, expected: Expected) -> Iterat
     links = {key: value for key, value in node.items() if _is_link(key, value)}
     groups = {key: value for key, value in node.items() if _holds_records(key, value, expected)}
     scored = any(_is_scores(key, node[key]) for key in node.keys() - groups.keys())
+    if _is_list(node) and any(tree.fold(key) in _COLLECTIONS for key in groups):
+        # Beside a list of clips, `pass1` or `ratings` may only describe the study.
+        passes, scored = [], False
     if passes:
         place = _told(node, place, expected)
         for key, number, value in passes:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
-from secondpass.intake.limits import MAX_JSON_DEPTH
+from secondpass.intake.documents import loaded
 from secondpass.intake.links import lzstring
 from secondpass.intake.links.faults import LinkError
 
@@ -115,24 +115,8 @@ def _inflated(data: bytes) -> bytes:
 
 def _parse(text: str) -> Any:
     try:
-        document = json.loads(text, object_pairs_hook=_object)
-    except RecursionError:
-        raise _too_deep() from None
-    level = [document]
-    for _ in range(MAX_JSON_DEPTH + 1):
-        nested = (each for each in level if isinstance(each, dict | list))
-        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
-        if not level:
-            return document
-    raise _too_deep()
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if any(members[key] != value for key, value in pairs if members[key] is not value):
-        raise LinkError("the link gives one field twice, with different values.")
-    return members
-
-
-def _too_deep() -> LinkError:
-    return LinkError(f"the link nests deeper than the limit of {MAX_JSON_DEPTH} levels.")
+        return loaded(text.encode())
+    except (json.JSONDecodeError, UnicodeError):
+        raise
+    except ValueError as error:
+        raise LinkError(f"the link's JSON is refused: {str(error).partition(';')[0]}.") from None

@@ -60,11 +60,15 @@ def read_payload(
     return Reading(fields | _plain_forms(fields), scores, own, times)
 
 
+def leads_to_scores(document: Any, mapping: LinkFields) -> bool:
+    paths = [*mapping.categories.values(), *filter(None, [mapping.scores])]
+    return any(tree.at(document, path) is not None for path in paths)
+
+
 def _is_own(document: Any, mapping: LinkFields) -> bool:
     if not isinstance(document, dict) or not document.keys() <= {*OWN, "scores", "times"}:
         return False
-    mapped = [*mapping.categories.values(), *filter(None, [mapping.scores])]
-    theirs = "study" not in document and any(tree.at(document, path) for path in mapped)
+    theirs = "study" not in document and leads_to_scores(document, mapping)
     scores = document.get("scores")
     flat = isinstance(scores, dict) and not any(isinstance(e, dict | list) for e in scores.values())
     return flat and bool(tree.text_of(document.get("item"))) and not theirs

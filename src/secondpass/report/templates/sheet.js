@@ -178,7 +178,9 @@ function drawItem(message) {
   if ($("note") !== document.activeElement) $("note").value = entry.note;
   $("sharing").hidden = !given(entry).length;
   $("link").href = linkTo(items[position].id);
-  $("hint").textContent = message ?? (left ? `${left} left to score` : "");
+  const open = rows.filter((row) => scoreOf(entry, row) === undefined).length;
+  $("hint").textContent = message ?? (left ? `${left} left to score` : open ? `${open} optional left` : "");
+  $("back").disabled = position === 0;
   $("next").textContent = position === items.length - 1 ? "Finish" : "Next";
   $("next").classList.toggle("primary", !left);
 }
@@ -199,7 +201,7 @@ function draw(message) {
   if (position === items.length) {
     $("summary").textContent = done === items.length ? "All scored. Thank you." : $("count").textContent;
     $("advice").textContent = waiting || $("finish").disabled
-      ? "One step is left: export your scores and hand in the file."
+      ? "Export your scores and hand in the file."
       : "Everything is exported. Hand in the newest file from your downloads, for the study's inbox.";
     $("finish").textContent = waiting ? "Export" : "Export again";
     $("finish").classList.toggle("primary", waiting > 0);
@@ -286,7 +288,7 @@ function actionFor(key, target) {
     s: () => row && "optional" in row.dataset && (mark(row, ""), focusOn(after(row))),
   };
   if (anywhere[key] || inField) return anywhere[key];
-  if (/^[0-9.,-]$/.test(key) && (row || target === document.body)) {
+  if (/^[0-9.,-]$/.test(key)) {
     const into = row ?? lacking(current())[0];
     return into && (() => type(into, key.replace(",", ".")));
   }
