@@ -101,7 +101,7 @@ def test_row_order_and_names_change_nothing(seed, size, missing):
     wide = np.where(rng.random((n, 6)) < missing, np.nan, simulated(n, 6, rng, levels))
     categories = [long(half, range(levels)) for half in np.hsplit(wide, 2)]
     others = list(relabelled(categories, rng))
-    assert pooled_panels(others, how=QUICK) == pooled_panels(categories, how=QUICK)
+    assert pooled_panels(others[::-1], how=QUICK) == pooled_panels(categories, how=QUICK)
     assert panel_agreement(others[0], how=QUICK) == panel_agreement(categories[0], how=QUICK)
 
 

@@ -19,7 +19,7 @@ from secondpass.stats.intraclass import ALIKE, mean_squares
 from secondpass.stats.moments import kappa_draws, quadratic
 from secondpass.stats.pairs import UNORDERED
 from secondpass.stats.panel import CONTINUOUS, for_icc
-from secondpass.stats.resample import Drawn, Scores, resample
+from secondpass.stats.resample import Drawn, Scores, by_content, resample
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ def pooled_pairs(categories: Sequence[Pairs], *, how: Resampling = DEFAULT) -> P
     given = [each.long() for each in categories if len(each.items)]
     if not given:
         return _nothing()
-    drawn, n = resample(given, how=how), _count(given)
+    drawn, n = resample(by_content(given), how=how), _count(given)
     return Pooled(
         n=n,
         kappa=_pooled((cohen(d, "unweighted") for d in drawn if d.values is not None), n),
@@ -80,7 +80,7 @@ def pooled_panels(categories: Sequence[Scores], *, how: Resampling = DEFAULT) ->
     given = [each for each in map(for_icc, categories) if len(each.items)]
     if not given:
         return _nothing()
-    drawn, n = resample(given, how=how), _count(given)
+    drawn, n = resample(by_content(given), how=how), _count(given)
     return Pooled(
         n=n,
         kappa=_pooled((Votes.of(d).fleiss() for d in drawn if d.values is not None), n),

@@ -157,6 +157,17 @@ def resample(
     return list(map(cut_down, categories, by_category, seats))
 
 
+def by_content(categories: Sequence[Scores]) -> list[Scores]:
+    """The categories in an order set by their scores, since draws depend on that order."""
+    size = max(int(each.items.max(initial=-1)) + 1 for each in categories)
+    keys = np.zeros((len(categories), size), dtype=np.uint64)
+    for each, own in zip(categories, keys, strict=True):
+        np.add.at(own, each.items, _marks(each.scores, 0))
+    whole = mix(keys.sum(axis=0))
+    prints = [(mix(own + whole) * (own != 0)).sum() for own in keys]
+    return [categories[place] for place in np.argsort(prints, kind="stable")]
+
+
 def pairable(given: Scores) -> Scores:
     """The ratings of the items that have at least two."""
     keep = np.bincount(given.items)[given.items] >= 2
