@@ -61,6 +61,11 @@ def test_the_interval_holds_the_planted_drift_in_most_windows():
     assert held >= 17
 
 
+def test_a_cause_that_touches_every_criterion_is_not_pinned_on_one():
+    result = pointers(PROTOCOL, *simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1, tiring=2))
+    assert [each.category for each in result.of("s00")] == [None] * 3
+
+
 def test_a_drifting_scorers_partners_are_not_blamed():
     frames = simulate(3, scorers=4, checks=0, per_sitting=200, drift=1.0)
     assert found(pointers(PROTOCOL, *frames)) == [("drift", "s00", None, "leniency")]

@@ -62,10 +62,16 @@ class Signal:
     n: int
     main_partner: int | None
 
-    @property
-    def rank(self) -> tuple[bool, float]:
-        """A growing lean also widens the errors, and is the more telling of the two."""
-        return self.test.measure == "leniency", self.strength
+    def outranks(self, earlier: "Signal", criteria: int) -> bool:
+        """Whether this says more than a signal of the same cause that was found before it."""
+        if self.test != earlier.test:
+            # A growing lean also widens the errors, and is the more telling of the two.
+            return self.test.measure == "leniency"
+        if earlier.category is None:
+            # Some criterion is always the worst. It is named only if it stands well apart.
+            size, overall = (abs(each.effect.value or 0) for each in (self, earlier))
+            return size > overall * min((1 + criteria) / 2, 2.5)
+        return self.strength > earlier.strength
 
     def explains(self, rater: int, theirs: "Signal") -> bool:
         """Whether this may be the source of another scorer's signal, and not its mirror."""
@@ -100,7 +106,7 @@ class Search:
         for view, habits in zip(self.papers.views, self.habits, strict=True):
             for signal in self._tested(rater, rows[~np.isnan(view.error[rows])], view, habits):
                 cause = signal.test.cause
-                if cause not in found or signal.rank > found[cause].rank:
+                if cause not in found or signal.outranks(found[cause], len(self.habits) - 1):
                     found[cause] = signal
         return found
 

@@ -122,9 +122,8 @@ def findings(results: Results) -> Iterator[Text]:
 
 def _mendable(own: Results) -> bool:
     """Whether a machine that fails on its mean orders the responses about as well as people."""
-    return any(
-        c.gate == "smd" and c.outcome == "past" for each in own for c in each.checks
-    ) and all(
+    past = {check.gate for each in own for check in each.checks if check.outcome == "past"}
+    return past - {"kappa_drop"} == {"smd"} and all(
         (each.correlation.value or 0) >= (each.human_kappa.value or 1) - each.kappa_drop
         for each in own
     )
