@@ -1,7 +1,8 @@
 """pandera models for what is read from a file.
 
 They see each distinct value once, already parsed: pandera's own coercion would turn 2.5 into 2,
-and a batch of millions of rows has few distinct values. A check's name is the fault it finds.
+and a batch of millions of rows has few distinct values. A check is named for the fault it finds, by
+its method: pandera forgets a `name=` once a model is inherited.
 """
 
 from collections.abc import Collection, Mapping
@@ -23,16 +24,16 @@ class Ids(pa.DataFrameModel):
 
     id: str
 
-    @pa.check("id", name="missing")
-    def _given(cls, ids: pd.Series) -> pd.Series:
+    @pa.check("id")
+    def missing(cls, ids: pd.Series) -> pd.Series:
         return ids != ""
 
-    @pa.check("id", name="too_long")
-    def _short(cls, ids: pd.Series) -> pd.Series:
+    @pa.check("id")
+    def too_long(cls, ids: pd.Series) -> pd.Series:
         return ids.str.len() <= MAX_ID_LENGTH
 
-    @pa.check("id", name="garbled")
-    def _plain(cls, ids: pd.Series) -> pd.Series:
+    @pa.check("id")
+    def garbled(cls, ids: pd.Series) -> pd.Series:
         """Control characters, or what a spreadsheet leaves of a failed formula."""
         return ~ids.str.contains(r"[\x00-\x1f\x7f]|^#(?:N/A|UNCALCULATED|[A-Z/0]+[!?])$")
 
@@ -42,8 +43,8 @@ class Numbers(pa.DataFrameModel):
 
     id: int
 
-    @pa.check("id", name="not_a_number")
-    def _from_one(cls, numbers: pd.Series) -> pd.Series:
+    @pa.check("id")
+    def not_a_number(cls, numbers: pd.Series) -> pd.Series:
         return numbers.between(1, MAX_NUMBER)
 
 
@@ -57,15 +58,15 @@ class Scores(pa.DataFrameModel):
     high: float
     nearest: float = pa.Field(nullable=True)
 
-    @pa.dataframe_check(name="unreadable", ignore_na=False, n_failure_cases=1)
-    def _readable(cls, rows: pd.DataFrame) -> pd.Series:
-        return rows["coded"] | np.isfinite(rows["score"])
+    @pa.dataframe_check(ignore_na=False, n_failure_cases=1)
+    def unreadable(cls, rows: pd.DataFrame) -> pd.Series:
+        return rows["coded"] | (rows["score"].abs() < np.inf)
 
-    @pa.dataframe_check(name="off_scale", ignore_na=False, n_failure_cases=1)
-    def _on_scale(cls, rows: pd.DataFrame) -> pd.Series:
+    @pa.dataframe_check(ignore_na=False, n_failure_cases=1)
+    def off_scale(cls, rows: pd.DataFrame) -> pd.Series:
         score, nearest = rows["score"], rows["nearest"]
         inside = score.between(rows["low"], rows["high"]) & (nearest.isna() | (score == nearest))
-        return inside | rows["machine"] | ~np.isfinite(score)
+        return inside | rows["machine"] | score.isna()
 
 
 class Times(pa.DataFrameModel):
@@ -73,8 +74,8 @@ class Times(pa.DataFrameModel):
 
     year: int
 
-    @pa.check("year", name="not_a_time")
-    def _plausible(cls, years: pd.Series) -> pd.Series:
+    @pa.check("year")
+    def not_a_time(cls, years: pd.Series) -> pd.Series:
         return years.between(1950, 2150)
 
 
@@ -83,16 +84,16 @@ class Uses(pa.DataFrameModel):
 
     id: str
 
-    @pa.check("id", name="unknown")
-    def _known(cls, uses: pd.Series) -> pd.Series:
+    @pa.check("id")
+    def unknown(cls, uses: pd.Series) -> pd.Series:
         return uses.isin(["qualify", "check"])
 
 
 class Roster(Ids):
     """The ids of items.csv, one for each row."""
 
-    @pa.check("id", name="repeated")
-    def _once(cls, ids: pd.Series) -> pd.Series:
+    @pa.check("id")
+    def repeated(cls, ids: pd.Series) -> pd.Series:
         return ~ids.duplicated() | (ids == "")
 
 

@@ -5,7 +5,7 @@ A column made here is tidy, and an empty cell is "".
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,12 @@ import pyarrow.compute as pc
 from secondpass.protocol.scale import number
 from secondpass.protocol.settings import tidy
 
-Column = pd.Categorical
+if TYPE_CHECKING:
+    Column = pd.Categorical[str]
+else:
+    Column = pd.Categorical
+_SAMPLE = 20_000
+"""A column with few values has shown them all by this row, as a rule, which saves a full scan."""
 _PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
 
@@ -37,6 +42,7 @@ def of_values(values: Iterable[Any]) -> Column:
 
 
 def of_arrow(array: Any) -> Column:
+    """With only the values that its cells have."""
     if not pa.types.is_dictionary(array.type):
         array = pc.dictionary_encode(_encodable(array))
     if isinstance(array, pa.ChunkedArray):
@@ -45,7 +51,11 @@ def of_arrow(array: Any) -> Column:
     if codes.null_count:
         codes = codes.cast(pa.int32()).fill_null(len(texts))
         texts = pa.concat_arrays([texts, pa.array([""], texts.type)])
-    return _merged(codes.to_numpy(), _tidied(texts))
+    places, keep = codes.to_numpy(), np.zeros(len(texts), dtype=bool)
+    keep[places] = True
+    if not keep.all():
+        places, texts = (np.cumsum(keep, dtype=np.int32) - 1)[places], texts.filter(keep)
+    return _merged(places, _tidied(texts))
 
 
 def of_series(series: pd.Series) -> Column:
@@ -97,7 +107,7 @@ def _merged(codes: np.ndarray, texts: Any) -> Column:
 
 
 def _column(codes: np.ndarray, dtype: pd.CategoricalDtype) -> Column:
-    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)  # type: ignore[arg-type]
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
 def coded(codes: np.ndarray, texts: Iterable[str]) -> Column:
@@ -133,8 +143,8 @@ def empty(column: Column) -> np.ndarray:
 def spread(column: Column, flags: Any) -> np.ndarray:
     """A flag for each distinct value, as a flag for each cell."""
     flags = np.asarray(flags, dtype=bool)
-    if not flags.any():
-        return np.zeros(len(column), dtype=bool)
+    if flags.all() or not flags.any():
+        return np.full(len(column), flags.any())
     cells: np.ndarray = flags[column.codes]
     return cells
 
@@ -165,13 +175,16 @@ def chained(columns: Sequence[Column]) -> Column:
 def used(column: Column, *, drop_empty: bool = False) -> Column:
     """Without the values that no cell has. With `drop_empty`, an empty cell becomes missing."""
     keep = np.zeros(len(column.categories), dtype=bool)
-    keep[column.codes] = True
+    keep[column.codes[:_SAMPLE]] = True
+    if not keep.all():
+        keep[column.codes] = True
     if drop_empty:
         keep &= np.asarray(column.categories != "")
     if keep.all():
         return column
     places = np.where(keep, np.cumsum(keep) - 1, -1).astype(column.codes.dtype)
-    return _column(places[column.codes], pd.CategoricalDtype(column.categories[keep]))
+    codes = places[column.codes] if len(places) > 1 else places.repeat(len(column))
+    return _column(codes, pd.CategoricalDtype(column.categories[keep]))
 
 
 def column_of(frame: pd.DataFrame, name: str) -> Column:

@@ -135,7 +135,7 @@ def _assembled(
     rows = np.delete(rows, [row - 1 for row in odd]) if odd else rows
     skipped = int(np.searchsorted(rows, len(top), side="right"))
     rows = rows[skipped:]
-    columns = [cells.used(cells.of_arrow(column)[skipped:]) for column in parsed.columns]
+    columns = [cells.of_arrow(column.slice(skipped)) for column in parsed.columns]
     split = {row: _records(text, separator, 1) for row, text in odd.items() if row > len(top)}
     records = {row: each[0] if each else ["?"] * (width + 1) for row, each in split.items()}
     short = {row: each for row, each in records.items() if len(each) < width and any(each)}

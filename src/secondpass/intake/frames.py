@@ -54,7 +54,7 @@ def read_parquet(data: bytes, name: str) -> Table:
         table = table.flatten()
         flat = [not pa.types.is_nested(kind) for kind in table.schema.types]
         table = table.select(np.flatnonzero(flat).tolist())
-        columns = [cells.used(cells.of_arrow(column)) for column in table.columns]
+        columns = [cells.of_arrow(column) for column in table.columns]
     except (pa.ArrowException, OSError, UnicodeError):
         raise InputError(
             f"{name} is not a whole Parquet file: it is damaged or cut short. Export it again."

@@ -45,9 +45,11 @@ def layout_of(table: Table, reading: Reading, *, survey: bool = False) -> Layout
     if "item" not in roles and (first := _unnamed_item(table, roles, labels, reading)) is not None:
         roles["item"] = first
         del labels[first]
-    kind, guessed = settings.layout or "", False
-    if not kind:
-        kind, guessed = _kind(table, roles, labels, reading, survey=survey)
+    kind, guessed = (
+        (settings.layout, False)
+        if settings.layout
+        else _kind(table, roles, labels, reading, survey=survey)
+    )
     if kind != "items" and "item" not in roles:
         raise InputError(no_column("item", table, roles, reading))
     roles.pop(_AXES[kind], None)
@@ -63,19 +65,23 @@ def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Rea
     """Roles that a header suggested and the rest of the table contradicts."""
     settings, wrong = reading.settings, []
     named = any(label.category for label in labels.values())
+    item = roles.get("item", None if table.header[0] else 0)
     if named and "category" in roles:
         values = table.columns[roles["category"]].categories[:50]
         wrong += [] if any(map(reading.category_named, values)) else ["category"]
     if "score" in roles:
         vague = (headers.role_of(table.header[roles["score"]]) or ("", 0))[1] > 1
+        # A lone file of one rater's scores has nothing to compare, so `score` is one of several.
+        open_ended = not (reading.expected.rubric or reading.several or reading.expected.needs_pass)
+        vague |= open_ended and not {"rater", "pass"} & roles.keys()
         by_row = "category" in roles and "category" not in wrong
         rivals = named or any(label.rater for label in labels.values())
         rivals |= vague and any(_fits(table, place, reading) for place in labels)
         if settings.scores or settings.layout in _AXES or (rivals and not by_row):
             wrong.append("score")
-    elif "rater" in roles and "item" in roles and "category" not in roles and not named:
+    elif "rater" in roles and "category" not in roles and not named and item is not None:
         # In `item, human, judge` the judge is no column of names.
-        once = cells.counts(table.columns[roles["item"]]).max(initial=0) == 1
+        once = cells.counts(table.columns[item]).max(initial=0) == 1
         column = table.columns[roles["rater"]]
         varied = len(column.categories) > 1 and scores.look_at(column, reading).numeric > 0.5
         if once and varied and table.header[roles["rater"]].casefold() != "rater":
@@ -84,7 +90,7 @@ def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Rea
 
 
 def _long(table: Table, roles: Roles, labels: dict[int, Label], reading: Reading) -> Layout:
-    if "item" not in roles and "rater" not in roles and 0 in labels and not table.header[0]:
+    if "item" not in roles and "rater" not in roles and list(labels) == [0] and not table.header[0]:
         roles["item"] = 0
     for role in ("item", "score"):
         if role not in roles:
@@ -132,10 +138,10 @@ def _kind(
         return ("categories" if "rater" in roles else "raters"), False
     if any(label.category for label in labels.values()):
         return "categories", False
-    if reading.expected.rubric or any(
-        label.rater or headers.names_a_rater(label.rest) for label in labels.values()
-    ):
+    if any(label.rater or headers.names_a_rater(label.rest) for label in labels.values()):
         return "raters", False
+    if reading.expected.rubric:
+        return ("categories" if reading.expected.default_rater else "raters"), False
     one_rater = reading.several or reading.expected.needs_pass or "pass" in roles
     one_rater |= any(label.number for label in labels.values())
     return ("categories" if one_rater else "raters"), any(label.rest for label in labels.values())
@@ -166,6 +172,8 @@ def _score_columns(
     if kind == "categories" and rubric and found >= set(rubric.categories):
         return named
     others = _fitting(table, [place for place in labels if place not in named], reading, kind=kind)
+    if kind == "categories" and any(labels[place].rater for place in others) and not rubric:
+        return [place for place in others if labels[place].rater]
     if kind != "categories" and not (reading.items if kind == "items" else reading.expected.raters):
         _check_strays(table, others, reading)
     return sorted([*named, *others])

@@ -58,9 +58,10 @@ def _melted(table: Table, layout: Layout, reading: Reading) -> pd.DataFrame:
     places = list(layout.scores)
     if not places:
         return pd.DataFrame({"row": table.rows[:0]})
+    rows: slice | np.ndarray = slice(None)
+    which: np.ndarray
     if layout.kind == "rows":
-        rows: slice | np.ndarray = slice(None)
-        which, score = np.zeros(len(table.rows), dtype=np.int8), table.columns[places[0]]
+        which, score = np.zeros(len(table.rows), dtype=np.int16), table.columns[places[0]]
     else:
         taken = [_cells_to_read(table, layout, place, reading) for place in places]
         rows = np.concatenate(taken)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.errors import counted, some_of
-from secondpass.intake import cells, scores
+from secondpass.intake import cells, names, scores
 from secondpass.intake.batch import RAW_TEXT, Raw
 from secondpass.intake.cells import Column
 from secondpass.intake.reading import Reading
@@ -40,10 +40,24 @@ def prepared(raw: Raw, reading: Reading) -> Raw:
     if (dropped := blank | skipped).any():
         columns, rows = {name: each[~dropped] for name, each in columns.items()}, rows[~dropped]
     columns = {name: cells.used(column) for name, column in columns.items()}
+    if not reading.expected.raters:
+        raters = columns["rater"].categories
+        notes += lookalikes("rater", raters, raters.map(names.loose), reading)
     scores.check_decimals(columns["score"], rows, reading)
     return replace(
         raw, entries=pd.DataFrame({**columns, "row": rows}, copy=False), notes=tuple(notes)
     )
+
+
+def lookalikes(field: str, ids: pd.Index, plain: pd.Index, reading: Reading) -> list[str]:
+    """Ids are text, so `Ana` and `ana` stay apart. But they are seldom meant to."""
+    if (ids == plain).all() or not (again := plain.duplicated()).any():
+        return []
+    one, other = ids[plain == plain[again][0]][:2]
+    return [
+        f'"{one}" and "{other}" look alike, and count as two {field}s. If they are one, use '
+        f"{reading.setting(f'aliases.{other}', one)}."
+    ]
 
 
 def _as_expected(column: Column, known: Collection[str], aliases: dict[str, str]) -> Column:

@@ -61,6 +61,7 @@ def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
     notes = ["Read as a Qualtrics export."]
     if "scored_at" not in given:
         kept[own["enddate"]] = "scored_at"
+        notes = ["Read as a Qualtrics export, with EndDate as scored_at."]
     if "rater" not in roles and reading.expected.default_rater is None:
         kept[own["responseid"]] = "rater"
         notes.append(

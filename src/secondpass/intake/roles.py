@@ -51,6 +51,27 @@ def find_roles(table: Table, reading: Reading, *, only: str = "") -> Roles:
             found[role].append((rank, place))
     for role, candidates in found.items():
         roles[role] = _best(role, candidates, table, reading)
+    return roles if only else _with_rater(roles, table, reading)
+
+
+def _with_rater(roles: Roles, table: Table, reading: Reading) -> Roles:
+    """A form asks for the rater under any heading, and its `Name` is seldom the item's."""
+    if "rater" in roles:
+        return roles
+    item = roles.get("item")
+    if item is not None and names.fold(table.header[item]) == "name":
+        repeats = cells.counts(table.columns[item]).max(initial=0) > 1
+        if (
+            repeats
+            and not {"category", "pass"} & roles.keys()
+            and "item" not in reading.settings.columns
+        ):
+            del roles["item"]
+    for place, column in enumerate(table.columns[:30] if reading.raters else ()):
+        texts = [text for text in column.categories[:50] if text]
+        named = texts and all(reading.is_rater(text) and not text.isdigit() for text in texts)
+        if named and not headers.listed(table.title(place), reading.settings.ignore):
+            return {role: at for role, at in roles.items() if at != place} | {"rater": place}
     return roles
 
 

@@ -79,8 +79,8 @@ def _one_table(data: Content, reading: Reading) -> Table:
 def _one_case(column: Column) -> Column:
     """`Sora` and `sora` are one level, under the commoner spelling."""
     counts = Counter(dict(zip(column.categories, cells.counts(column), strict=True)))
-    best = {text.casefold(): text for text in sorted(counts, key=lambda t: (counts[t], t))}
-    return cells.mapped(column, lambda text: best[text.casefold()])
+    best = {names.loose(text): text for text in sorted(counts, key=lambda t: (counts[t], t))}
+    return cells.mapped(column, lambda text: best[names.loose(text)])
 
 
 def _item_faults(ids: Column, table: Table, name: str) -> list[Reject]:

@@ -120,7 +120,8 @@ def _of_tables(tables: Sequence[Table], reading: Reading) -> Raw:
     if len(likely) == 1:
         raw = _of_sheet(likely[0], reading, alone=True)[0]
         return replace(raw, notes=(*raw.notes, *notes))
-    raws, faults, seen = [], [], {}
+    raws, faults = [], []
+    seen: dict[frozenset[tuple[str, str]], str] = {}
     for table in likely:
         try:
             raw, named = _of_sheet(table, replace(reading, several=True), alone=False)
@@ -182,7 +183,7 @@ def _together(raws: Sequence[Raw], rejects: Sequence[Reject], notes: Sequence[st
     frames = [raw.entries for raw in raws]
     entries = {
         name: cells.chained([cells.column_of(frame, name) for frame in frames])
-        for name in dict.fromkeys(name for frame in frames for name in frame)
+        for name in dict.fromkeys(name for frame in frames for name in frame.columns)
         if name != "row"
     }
     rows = np.concatenate([frame["row"].to_numpy(dtype=np.int32) for frame in frames])

@@ -38,7 +38,10 @@ def times_of(column: Column, rows: np.ndarray, zone: str, reading: Reading) -> p
     moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     moments = moments.where(moments.dt.year.between(1900, 2200))
     clock = moments[~zoned].dt.tz_localize(None)
-    clock = clock.where(texts[~zoned].str.contains(":", regex=False), clock + NOON)
+    # A typed column of dates, as pandas and Parquet keep it, has midnight on every row.
+    all_midnight = (clock.dropna() == clock.dropna().dt.normalize()).all()
+    timed = texts[~zoned].str.contains(":", regex=False) & (not all_midnight)
+    clock = clock.where(timed, clock + NOON)
     summer = np.ones(len(clock), dtype=bool)
     local = clock.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
     moments[~zoned] = local.dt.tz_convert("UTC")
@@ -102,7 +105,7 @@ def _spelled_out(text: str, zone: ZoneInfo) -> str:
 
     try:
         one, other = (
-            parser.parse(text, default=default, tzinfos=named)  # type: ignore[arg-type]
+            parser.parse(text, default=default, tzinfos=named)
             for default in (datetime(2001, 1, 1, 1), datetime(2002, 3, 2, 2))
         )
         if one.date() != other.date():

@@ -11,6 +11,7 @@ from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.intake import cells, names, scores
 from secondpass.intake.batch import Expected, Raw
 from secondpass.intake.faults import shown
+from secondpass.intake.prepare import lookalikes
 from secondpass.intake.reading import Reading
 from secondpass.intake.roles import KEPT
 from secondpass.protocol.rubric import Rubric, Span
@@ -260,12 +261,8 @@ def doubts(ratings: pd.DataFrame, readings: Sequence[Reading]) -> list[str]:
     said = [f"Files with no rater column were named after their raters: {some_of(named)}."] * bool(
         named
     )
-    for field in ("rater", "item"):
-        ids = ratings[field].cat.categories
-        if (ids != (lower := ids.str.lower())).any() and len(lower.unique()) < len(ids):
-            one, other = ids[lower == lower[lower.duplicated()][0]][:2]
-            said.append(
-                f'"{one}" and "{other}" differ only by case, and count as two {field}s. If they '
-                f"are one, use {readings[0].setting(f'aliases.{other}', one)}."
-            )
+    items = ratings["item"].cat.categories
+    said += lookalikes("item", items, items.str.lower(), readings[0])
+    if len(readings) > 1:
+        said += lookalikes("rater", raters, raters.map(names.loose), readings[0])
     return said

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from secondpass.errors import did_you_mean, some_of
 from secondpass.intake import cells, names, scores, times
-from secondpass.intake.batch import Batch, Raw
+from secondpass.intake.batch import RAW_TEXT, Batch, Raw
 from secondpass.intake.cells import Column
 from secondpass.intake.faults import Fault, id_faults, rejects_of, shown
 from secondpass.intake.reading import Reading
@@ -22,7 +23,7 @@ _YES = {"1", "true", "yes", "y", "x"}
 
 
 def validated(raw: Raw, reading: Reading, rubric: Rubric) -> Batch:
-    text = {name: cells.column_of(raw.entries, name) for name in raw.entries if name != "row"}
+    text = {name: cells.column_of(raw.entries, name) for name in RAW_TEXT}
     rows, faults = raw.entries["row"].to_numpy(), list[Fault]()
     category = cells.mapped(text["category"], lambda name: names.category_of(name, rubric) or name)
     text["category"] = category
@@ -145,12 +146,13 @@ def _numbered(
     }
     for problem, (flags, remedy) in problems.items():
         if flags.any():
-            said = f'"{{}}" {problem}'.format
-            faults.append(
-                Fault.of(field, column, flags, lambda t, said=said: said(shown(t)), remedy)
-            )
+            faults.append(Fault.of(field, column, flags, partial(_quoting, problem), remedy))
     entries: np.ndarray = np.where(unread | unknown, -1, numbers).astype(np.int16)[column.codes]
     return entries
+
+
+def _quoting(problem: str, text: str) -> str:
+    return f'"{shown(text)}" {problem}'
 
 
 def _passes(

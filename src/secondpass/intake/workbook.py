@@ -26,6 +26,7 @@ _KIND = re.compile(rb"""\st\s*=\s*["'](\w+)""")
 _CONTENT = re.compile(
     rb"\s*(<(?:\w+:)?f\b[^<>]*?(?:/>|>[^<]*</[\w:]+>))?\s*(?:<(?:\w+:)?v\b[^<>/]*>([^<]*))?"
 )
+_BLANK = (b"", b"")
 
 
 @dataclass
@@ -123,7 +124,7 @@ def _survey(xml: bytes, lengths: list[int]) -> _Survey:
             continue
         survey.height, survey.width = max(survey.height, row), max(survey.width, column)
         kind = found[1] if (found := _KIND.search(attributes)) else b"n"
-        formula, value = inside.groups() if (inside := _CONTENT.match(xml, tag.end())) else (0, 0)
+        formula, value = inside.groups() if (inside := _CONTENT.match(xml, tag.end())) else _BLANK
         if kind == b"s" and value:
             survey.text_bytes += lengths[int(value)]
         elif kind == b"e":
