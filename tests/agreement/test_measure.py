@@ -258,6 +258,15 @@ def test_blind_results_show_no_score():
     assert result.pooled.exact == result.category("look").exact
 
 
+def test_a_machine_does_not_give_a_blind_score_away():
+    frame = simulate().query("rater == 'r1' or category == 'look' or item == 'c000'")
+    result = measured(frame, machines={"names": ["r1"]}, blind=True)
+    found = {each.category: each for each in result.machines}
+    assert (found["motion"].bias.value, found["motion"].exact) == (None, None)
+    assert (found["look"].n, found["look"].levels) == (40, ())
+    assert "give their scores away" in result.to_html()
+
+
 @pytest.mark.parametrize("design", ["retest", "raters", "window"])
 @pytest.mark.parametrize("rows", [0, 1, 2, 7])
 @pytest.mark.parametrize("rubric", [{}, {"level": "nominal"}, {"scale": {"low": 0, "high": 5}}])

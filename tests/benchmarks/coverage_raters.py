@@ -41,7 +41,7 @@ def holds(estimate, truth):
 
 def main(trials):
     rng, rows = np.random.default_rng(0), []
-    for (name, cuts), noise, raters, n in product(CUTS.items(), (0.3, 0.9), (3, 10), (12, 40, 200)):
+    for cuts, noise, raters, n in product(CUTS.values(), (0.3, 0.9), (3, 10), (12, 40, 200)):
         a, b = scores(rng, 400_000, 2, noise, cuts, 0.3).T
         kappa = 1 - np.mean((a - b) ** 2) / (a.var() + b.var() + (a.mean() - b.mean()) ** 2)
         found = measured(scores(rng, n * trials, raters, noise, cuts, 0.3), cuts, n)

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from secondpass.analysis import raters
-from secondpass.analysis.categories import category_result, pooled_result
+from secondpass.analysis.categories import TOO_FEW, category_result, pooled_result
 from secondpass.analysis.compared import FEW, Comparison, among, compare
 from secondpass.analysis.disagreements import code_counts, largest
 from secondpass.analysis.groups import MOST_GROUPS, columns_of, group_results, grouping
 from secondpass.analysis.machines import judge
+from secondpass.analysis.machines_results import MachineResult
 from secondpass.analysis.results import Agreement, CategoryResult, GroupResult
-from secondpass.errors import counted
+from secondpass.errors import counted, some_of
 from secondpass.protocol.model import Protocol
 
 
@@ -38,11 +39,12 @@ def measure(
     ranked = sorted(results, key=_divergence)
     listed, own, total = largest(comparison, [each.category for each in ranked])
     groups, passed_over = _groups(protocol, comparison, items)
+    machines, withheld = _machines(protocol, comparison, items)
     return Agreement(
         name=protocol.name,
         design=comparison.design,
         interim=blind,
-        assumptions=(*_assumptions(protocol, comparison), *passed_over),
+        assumptions=(*_assumptions(protocol, comparison), *passed_over, *withheld),
         interval=protocol.interval,
         resamples=protocol.resamples,
         seed=protocol.seed,
@@ -59,7 +61,7 @@ def measure(
         stability=raters.stability(comparison),
         groups=groups,
         codes=tuple(code_counts(comparison)),
-        machines=judge(protocol, ratings, items),
+        machines=machines,
     )
 
 
@@ -91,6 +93,31 @@ def _groups(
             continue
         results += group_results(protocol, comparison, by, groups, labels)
     return tuple(results), passed_over
+
+
+def _machines(
+    protocol: Protocol, comparison: Comparison, items: pd.DataFrame
+) -> tuple[tuple[MachineResult, ...], list[str]]:
+    """A machine's scores are no secret, so a figure on a few items would tell a person's."""
+    ratings = comparison.ratings
+    results = judge(protocol, ratings, items)
+    if not comparison.secret.any():
+        return results, []
+    few = (each for each in results if 0 < each.n < FEW or 0 < each.n_scored < FEW)
+    exposed = tuple(dict.fromkeys(each.category for each in few if comparison.blind))
+    if exposed:
+        human = ~among(ratings["rater"], protocol.machines.names)
+        results = judge(protocol, ratings[~(human & among(ratings["category"], exposed))], items)
+    guarded = tuple(
+        replace(
+            each,
+            groups=tuple(group for group in each.groups if group.n >= FEW),
+            levels=() if comparison.blind else each.levels,
+        )
+        for each in results
+    )
+    said = f"People's scores for {some_of(exposed)} are kept from the machines' figures: {TOO_FEW}."
+    return guarded, [said] if exposed else []
 
 
 def _assumptions(protocol: Protocol, comparison: Comparison) -> Iterator[str]:

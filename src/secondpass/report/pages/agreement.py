@@ -1,5 +1,6 @@
 """What `agree` shows, and the heart of a study's report."""
 
+import re
 from collections.abc import Iterator
 
 from secondpass.analysis.results import Agreement
@@ -20,8 +21,9 @@ _MOST_PLOTTED = 40
 @layout.register
 def agreement_page(result: Agreement) -> Page:
     """The first section holds the main table, and the last one the limits."""
+    title = "Agreement between people" if result.machines else "Agreement by category"
     sections = [
-        Section("Agreement by category", list(_overview(result)), terminal=True),
+        Section(title, list(_overview(result)), terminal=True),
         *machine_sections(result.machines),
         *rater_sections(result),
         *_particulars(result),
@@ -45,7 +47,8 @@ def _answer(result: Agreement) -> Text:
     if not result.people:
         return machines
     tone = "bad" if result.flagged else machines.tone
-    return Text(f"{machines.text} Among the people: {people.text}", tone)
+    said = re.sub(r"^(All|Both|Agreement|So far)\b", lambda word: word[0].lower(), people.text)
+    return Text(f"{machines.text} Between people, {said}", tone)
 
 
 def _badges(result: Agreement) -> Iterator[Text]:
