@@ -116,7 +116,7 @@ def test_a_machine_is_no_scorer_and_no_partner(tmp_path):
     ingest(window, *people, rows("judge", LIVE[:40], [4, 3, 2, 1] * 10))
     result = answer("monitor", window)
     assert [cell(each, "double")["exact"] for each in result["scorers"]] == [1, 1]
-    assert [each["machine"] for each in result["machines"]] == ["judge"]
+    assert [each["to_date"]["machine"] for each in result["machines"]] == ["judge"]
 
 
 def test_a_code_on_a_check_paper_is_a_miss(tmp_path):

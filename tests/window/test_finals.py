@@ -94,7 +94,7 @@ def test_labels_codes_and_two_levels(tmp_path):
         rows("ann", LIVE[:4], ["pass", "pass", "blank", "blank"]),
         rows("bo", LIVE[:4], ["pass", "fail", "blank", "pass"]),
     )
-    final = finals_of(window).fillna("")
+    final = finals_of(window)[["label", "code", "how"]].fillna("")
     assert list(zip(final["label"], final["code"], final["how"], strict=True)) == [
         ("pass", "", "agreed"),
         ("", "", "awaiting_adjudication"),

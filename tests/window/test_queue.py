@@ -1,11 +1,14 @@
 import hashlib
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+from secondpass.analysis.window.audit import redraw_faults
 from secondpass.analysis.window.disguise import telling_ids
+from secondpass.steps.session import open_study
 from studies import answer, cli, csv_text
 from window.window_helpers import (
     CHECKS,
@@ -182,3 +185,18 @@ def test_a_dispute_waits_when_there_is_no_third_scorer(tmp_path):
     result = answer("queue", window)
     assert (result["handed_out"], result["waiting"]) == (0, 1)
     assert hand_out(window, "--scorer", "cy") == {"cy": LIVE[:1]}
+
+
+def test_a_queue_that_was_not_drawn_from_the_seed_is_found_out(tmp_path):
+    hand_out(window := opened(tmp_path))
+    with open_study(window, "test") as session:
+        evidence = session.evidence()
+    assert redraw_faults(evidence) == []
+    queue = evidence.queue
+    forged = {
+        "did not draw": queue.assign(purpose="second"),
+        "not in the order": queue.assign(position=-queue["position"]),
+        "twice": pd.concat([queue, queue[:1]]),
+    }
+    for words, rows_forged in forged.items():
+        assert words in " ".join(redraw_faults(replace(evidence, queue=rows_forged)))

@@ -82,6 +82,7 @@ def test_a_stop_has_its_evidence_and_requalifying_keeps_the_history(window):
     result = answer("monitor", window)
     (ann,), (stop,) = result["scorers"], result["stops"]
     assert [each["status"] for each in ann["history"]] == ["active", "watch", "stopped", "active"]
+    assert (ann["status"], ann["out_of_line"], ann["cells"][0]["n"]) == ("active", 0, 20)
     assert ann["checks_at_stop"] == 5 + TO_A_STOP
     assert (stop["missed"], stop["of"], stop["requalified"]) == (TO_A_STOP, TO_A_STOP, True)
     assert stop["at"] == at(40 + 5 + TO_A_STOP - 1) + ":00+00:00"

@@ -112,7 +112,8 @@ class Batches:
 
 def allowed_misses(target: float, papers: int | Ints) -> Ints:
     """The most misses that still meet `target`: 7 of 10 meets 70%, whatever floats make of it."""
-    return np.floor((1 - target) * np.asarray(papers) + 1e-9).astype(np.int64)
+    most: Ints = np.floor((1 - target) * np.asarray(papers) + 1e-9).astype(np.int64)
+    return most
 
 
 def chance_to_meet(target: float, rate: float, papers: int) -> float:

@@ -130,7 +130,8 @@ class Rosters:
         used = {*scored(papers), *queued[queued.isin(papers)]}
         begun = set(old["set"][old["item"].isin(used)]) - {""}
         used.update(new["item"][new["set"].isin(begun)], old["item"][old["set"].isin(begun)])
-        return list(differences(*(_by_paper(key[key["item"].isin(used)]) for key in (old, new))))
+        before, after = (_by_paper(key[key["item"].isin(used)]) for key in (old, new))
+        return list(differences(before, after))
 
 
 def _parse(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.DataFrame:

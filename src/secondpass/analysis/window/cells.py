@@ -11,12 +11,13 @@ from secondpass.analysis.window.comparisons import Compared, Source
 from secondpass.analysis.window.criteria import Criterion
 from secondpass.analysis.window.state import State
 from secondpass.stats import screening, tables
-from secondpass.stats.arrays import Floats, Ints, divide, sum_by
+from secondpass.stats.arrays import Floats, Ints, Weights, divide, sum_by
 from secondpass.stats.estimate import Estimate
 from secondpass.stats.shares import wilson
 
 Period = Literal["day", "to_date"]
 Fault = Literal["low", "lenient", "severe"]
+_SPANS: dict[Period, slice] = {"day": slice(1, 2), "to_date": slice(0, 2)}
 _TAILS = 3
 """Each cell is tested for low agreement, for leniency and for severity."""
 
@@ -27,7 +28,8 @@ class Cell:
 
     `agreement` is the share held against `target`: exact agreement, but on a long scale.
     `others` is the same share among the other scorers. `z` is the strength of the evidence that
-    the cell is out of line, and `faults` says how it is.
+    the cell is out of line, and `faults` says how it is. After a requalification the figures
+    still hold every paper, but only those since then can put a cell out of line.
     """
 
     rater: str
@@ -74,53 +76,75 @@ def _judged(tested: _Tested, limit: float) -> Cell:
 
 
 def _source_cells(state: State, compared: Compared, day: int | None) -> Iterator[_Tested]:
+    """Counts are kept by scorer, apart for the day and for what came before a requalification."""
     scorings, size = state.scorings, len(state.scorings.raters)
-    today = scorings.day[compared.own] == day
-    groups = scorings.rater[compared.own] + today * size
-    paired = compared.source == "double"
-    partners = scorings.rater[compared.other] + today * size if paired else groups
+    rater, paired = scorings.rater[compared.own], compared.source == "double"
+    since = np.array([standing.requalified_at for standing in state.standings], dtype=np.int64)
+    part = 2 * (scorings.at[compared.own] < since[rater]) + (scorings.day[compared.own] == day)
+    groups = part * size + rater
+    partners = part * size + scorings.rater[compared.other] if paired else groups
     for c, criterion in enumerate(state.criteria):
         kept, given, reference = compared.on(state, c)
         width = len(criterion.labels)
-        counts = tables.count_tables(reference, given, width, groups=groups[kept], size=2 * size)
+        counts = tables.count_tables(reference, given, width, groups=groups[kept], size=4 * size)
+        counts = counts.reshape(2, 2, size, width, width)
         # A scorer is also half of each pair in which they are the partner.
-        involved = np.zeros((2 * size, 2))
-        if paired:
-            outcome = partners[kept] * 2 + criterion.missed(given, reference)
-            involved = sum_by(outcome, None, 4 * size).reshape(-1, 2)
-        spans: dict[Period, slice] = {"day": slice(1, 2), "to_date": slice(0, 2)}
-        for period, span in spans.items():
-            own = counts.reshape(2, size, width, width)[span].sum(axis=0)
-            shared = involved.reshape(2, size, 2)[span].sum(axis=0)
-            yield from _column(state, criterion, compared.source, period, own, shared)
+        outcomes = partners[kept] * 2 + criterion.missed(given, reference) if paired else groups[:0]
+        shared = sum_by(outcomes, None, 8 * size).reshape(2, 2, size, 2)
+        for period, span in _SPANS.items():
+            fresh, whole = counts[0, span].sum(axis=0), counts[:, span].sum(axis=(0, 1))
+            low, others = _shortfall(criterion, fresh, shared[0, span].sum(axis=0), paired=paired)
+            leaning = _leaning(criterion, fresh, state.protocol.window.allowed_leniency)
+            for r, cell in _cells(state, criterion, compared.source, period, whole, others):
+                yield _Tested(cell, float(low[r]), float(leaning[r]))
 
 
-def _column(
-    state: State, criterion: Criterion, source: Source, period: Period, counts: Ints, shared: Floats
-) -> Iterator[_Tested]:
-    """`counts` holds a table for each scorer; `shared` their matches and misses as a partner."""
-    n, scored = counts.sum(axis=(1, 2)), counts[:, : criterion.levels, : criterion.levels]
-    codes = tables.agreeing(counts) - tables.agreeing(scored)
-    exact, adjacent, hits = (
-        tables.agreeing(scored, within=reach) + codes for reach in (0, 1, criterion.within)
-    )
-    sides = 2 if source == "double" else 1
-    others = np.maximum(n.sum() - n - shared.sum(axis=1), 0) / sides
-    other_hits = np.clip((hits.sum() - hits - shared[:, 0]) / sides, 0, others)
+def _scored(criterion: Criterion, counts: Ints) -> Ints:
+    """The part of each table in which neither side gave a code."""
+    return counts[:, : criterion.levels, : criterion.levels]
+
+
+def _agreeing(criterion: Criterion, counts: Ints, within: int) -> Floats:
+    scored = _scored(criterion, counts)
+    same_code = tables.agreeing(counts) - tables.agreeing(scored)
+    return (tables.agreeing(scored, within=within) + same_code).astype(float)
+
+
+def _shortfall(
+    criterion: Criterion, counts: Ints, shared: Floats, *, paired: bool
+) -> tuple[Floats, Floats]:
+    """How far each scorer is under both the target and the others, and the others' share.
+
+    `shared` holds each scorer's matches and misses as a partner.
+    """
+    n, hits = counts.sum(axis=(1, 2)).astype(float), _agreeing(criterion, counts, criterion.within)
+    others = np.maximum(n.sum() - n - shared.sum(axis=1), 0) / (1 + paired)
+    other_hits = np.clip((hits.sum() - hits - shared[:, 0]) / (1 + paired), 0, others)
     low = np.minimum(
-        screening.short_of_rate(hits * 1.0, n * 1.0, criterion.target),
-        screening.short_of_others(hits * 1.0, n * 1.0, other_hits, others),
+        screening.short_of_rate(hits, n, criterion.target),
+        screening.short_of_others(hits, n, other_hits, others),
     )
+    return low, divide(other_hits, others)
+
+
+def _leaning(criterion: Criterion, counts: Ints, allowed: float) -> Floats:
+    scored = _scored(criterion, counts)
+    matters = abs(tables.bias(scored, criterion.values)) > allowed * criterion.step
+    return np.where(matters & criterion.ordered, screening.leaning(scored, criterion.values), 0.0)
+
+
+def _cells(
+    state: State, criterion: Criterion, source: Source, period: Period, counts: Ints, others: Floats
+) -> Iterator[tuple[int, Cell]]:
+    n, scored = counts.sum(axis=(1, 2)), _scored(criterion, counts)
+    exact, adjacent, hits = (_agreeing(criterion, counts, k) for k in (0, 1, criterion.within))
     ordered = 1.0 if criterion.ordered else np.nan
     leniency = tables.bias(scored, criterion.values) * ordered
-    matters = abs(leniency) > state.protocol.window.allowed_leniency * criterion.step
-    leaning = np.where(matters, screening.leaning(scored, criterion.values), 0.0)
-    weights: tables.Weights = "quadratic" if criterion.ordered else "unweighted"
-    kappa = tables.kappas(scored, criterion.values, weights=weights)
-    ends, usual = wilson(hits, n), divide(other_hits, others)
-    for r in np.flatnonzero(n):
+    weights: Weights = "quadratic" if criterion.ordered else "unweighted"
+    kappa, ends = tables.kappas(scored, criterion.values, weights=weights), wilson(hits, n)
+    for r in np.flatnonzero(n).tolist():
         cell = Cell(
-            rater=state.scorings.raters[r],
+            rater=state.standings[r].rater,
             category=criterion.name,
             source=source,
             period=period,
@@ -131,10 +155,10 @@ def _column(
             leniency=_number(leniency[r]),
             agreement=Estimate(float(hits[r] / n[r]), float(ends[0][r]), float(ends[1][r])),
             target=criterion.target,
-            others=_number(usual[r]),
+            others=_number(others[r]),
             thin=bool(n[r] < state.protocol.window.thin_below),
         )
-        yield _Tested(cell, float(low[r]), float(leaning[r]))
+        yield r, cell
 
 
 def _number(value: float) -> float | None:

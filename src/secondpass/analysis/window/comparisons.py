@@ -58,7 +58,7 @@ def _partners(state: State) -> tuple[Ints, Ints]:
 
 
 def _sampled(state: State, doubles: Compared) -> Compared:
-    """About `ENOUGH_PAIRS` for each scorer who has more. Both sides of a pair stay or go together."""
+    """About `ENOUGH_PAIRS` for each scorer who has more. A pair's sides stay or go together."""
     rater, item = state.scorings.rater, state.scorings.item
     held = np.bincount(rater[doubles.own], minlength=len(state.scorings.raters))
     fewer = np.minimum(held[rater[doubles.own]], held[rater[doubles.other]])

@@ -176,11 +176,11 @@ def _export(
     return frame if rubric.codes else frame.drop(columns="code")
 
 
-def _labels(state: State, category: Ints, scores: Floats) -> pd.Categorical:
+def _labels(state: State, category: Ints, scores: Floats) -> pd.Series:
     """A score's word on the scale. A mean between two levels has none."""
     words = pd.Index(sorted({word for each in state.criteria for word in each.labels}))
     codes = np.full(len(scores), -1)
     for c, criterion in enumerate(state.criteria):
         rows = np.flatnonzero((category == c) & np.isin(scores, criterion.values))
         codes[rows] = words.get_indexer(pd.Index(criterion.labels))[criterion.places(scores[rows])]
-    return pd.Categorical.from_codes(codes, words)
+    return pd.Series(pd.Categorical.from_codes(codes, words))

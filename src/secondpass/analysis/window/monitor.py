@@ -105,19 +105,17 @@ def monitor(evidence: Evidence, *, day: date | None = None) -> Monitor:
     cells = cells_of(state, compared, today)
     flagged = sorted((cell for cell in cells if cell.out_of_line), key=lambda cell: -cell.z)
     stops = tuple(stop for standing in state.standings for stop in standing.stops)
-    followed = dict.fromkeys(
-        (each.rater, each.category) for each in [*(s for s in stops if not s.requalified), *flagged]
-    )
+    found = pointers(protocol, comparison_frame(state, *compared), state.ratings)
     live, aside = state.role < Role.CHECK, np.flatnonzero(state.aside)
     return Monitor(
         name=protocol.name,
         digest=evidence.record.manifest.digest,
         day=day,
         timezone=protocol.timezone,
-        responses=np.count_nonzero(np.bincount(state.scorings.item[live])),
-        double_scored=np.count_nonzero(np.bincount(state.scorings.item[compared[1].own])),
+        responses=_distinct(state.scorings.item[live]),
+        double_scored=_distinct(state.scorings.item[compared[1].own]),
         awaiting_adjudication=int(state.disputed.sum()),
-        awaiting_rescore=len(np.unique(state.scorings.item[aside[~_rescored(state, aside)]])),
+        awaiting_rescore=_distinct(state.scorings.item[aside[~_rescored(state, aside)]]),
         scorers=_scorers(state, cells, today),
         out_of_line=tuple(flagged[:LISTED]),
         out_of_line_total=len(flagged),
@@ -125,15 +123,29 @@ def monitor(evidence: Evidence, *, day: date | None = None) -> Monitor:
         review=tuple(paper for standing in state.standings for paper in standing.review),
         set_aside=tuple(_set_aside(state, aside)),
         set_aside_total=len(aside),
-        trends=tuple(trends_of(state, compared, list(followed)[:FOLLOWED])),
-        pointers=pointers(protocol, comparison_frame(state, *compared), state.ratings),
+        trends=tuple(trends_of(state, compared, _followed(stops, flagged, found))),
+        pointers=found,
         machines=track_machines(protocol, _for_reliability(state), evidence.items)
         if protocol.machines.names
         else (),
-        notes=tuple(_notes(state)),
+        notes=tuple(_notes(state, today)),
         rules=protocol.window,
         criteria=state.criteria,
     )
+
+
+def _distinct(items: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(items)))
+
+
+def _followed(
+    stops: Sequence[Stop], flagged: Sequence[Cell], found: Pointers
+) -> list[tuple[str, str]]:
+    """The scorers and criteria that get a trend of their own."""
+    places = [(stop.rater, stop.category) for stop in stops if not stop.requalified]
+    places += [(cell.rater, cell.category) for cell in flagged]
+    places += [(each.rater, each.category) for each in found.found if each.rater and each.category]
+    return list(dict.fromkeys(places))[:FOLLOWED]
 
 
 def reliability_ratings(evidence: Evidence) -> pd.DataFrame:
@@ -233,8 +245,10 @@ def _set_aside(state: State, rows: np.ndarray) -> Iterator[SetAside]:
         )
 
 
-def _notes(state: State) -> Iterator[str]:
+def _notes(state: State, today: int | None) -> Iterator[str]:
     rules = state.protocol.window
+    if today is not None and not (state.scorings.day == today).any():
+        yield f"Nothing was scored on {date_of(today)}, so only the figures to date are shown."
     if not state.key.checks:
         yield "key.csv has no check papers, so nobody can be stopped. Add rows with `use` = check."
     if undated := int((~state.scorings.dated).sum()):

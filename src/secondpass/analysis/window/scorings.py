@@ -155,8 +155,9 @@ def place_table(
 def positions(column: pd.Series, names: Sequence[str] | pd.Index) -> Ints:
     """Where each text of `column` stands in `names`; -1 if nowhere."""
     texts = column.astype("category").cat
-    found = pd.Index(names, dtype="str").get_indexer(texts.categories.astype("str"))
-    return np.append(found, -1).astype(np.int16 if len(names) < 2**15 else np.int32)[texts.codes]
+    found = pd.Index(pd.array(names, dtype="str")).get_indexer(texts.categories.astype("str"))
+    places: Ints = np.append(found, -1).astype(np.int16 if len(names) < 2**15 else np.int32)
+    return places[texts.codes.to_numpy()]
 
 
 def _in_order(column: pd.Series) -> tuple[pd.Index, Ints]:

@@ -33,6 +33,11 @@ class Standing:
         return self.history[-1].status if self.history else "unqualified"
 
     @property
+    def requalified_at(self) -> int:
+        beginnings = self.spells[2::2]
+        return beginnings[-1] if beginnings else NEVER
+
+    @property
     def may_score(self) -> bool:
         return self.status in ("active", "watch")
 

@@ -144,7 +144,7 @@ def state_of(evidence: Evidence, *, until: date | None = None) -> State:
 
 def _split(groups: Ints, size: int) -> list[Ints]:
     order = groups.astype(np.min_scalar_type(size)).argsort(kind="stable")
-    return np.split(order, np.bincount(groups, minlength=size).cumsum())[:size]
+    return [*np.split(order, np.bincount(groups, minlength=size).cumsum())[:size]]
 
 
 def handed_out(scorings: Scorings, queue: pd.DataFrame, rows: Ints) -> np.ndarray:
