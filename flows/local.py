@@ -55,6 +55,7 @@ def run_flow(study: str | PathLike[str]) -> Outcome:
         stack.enter_context(_connected(spare))
 
         from secondpass.flows.study import flow_for
+
         from secondpass.steps.analyzing import analyze
 
         root = folder.root.resolve()
@@ -112,7 +113,6 @@ def _flush() -> None:
 def _await_records() -> None:
     """A server makes its task records from events, and loses those it has not got to at exit."""
     from prefect import get_client
-
     from secondpass.flows.runtime import tasks_run
 
     deadline = time.monotonic() + _SECONDS_TO_RECORD
@@ -131,7 +131,7 @@ def _await_records() -> None:
 
 @contextmanager
 def _quiet() -> Iterator[list[str]]:
-    """Keep the run's log off the terminal, and gather its warnings. The server still gets it all."""
+    """Keep the run's log off the terminal, and gather its warnings. The server gets it all."""
     from prefect.logging.handlers import PrefectConsoleHandler
 
     import_module("prefect.main")  # sets up Prefect's logging

@@ -141,8 +141,8 @@ def using(url: str) -> Iterator[None]:
     """Point Prefect at a server of ours, which is never reached through a proxy."""
     from prefect.settings import temporary_settings
 
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")  # noqa: SIM112
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if HOST not in direct and direct != "*":
-        os.environ["no_proxy"] = f"{direct},{HOST}".lstrip(",")  # noqa: SIM112
+        os.environ["no_proxy"] = f"{direct},{HOST}".lstrip(",")
     with temporary_settings({"api.url": url}):
         yield

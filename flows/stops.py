@@ -57,6 +57,6 @@ def _confirm(ids: Collection[str]) -> None:
     while ids := _not_held(ids):
         if time.monotonic() > deadline:
             raise TimeoutError(
-                f"The server has not stored {len(ids)} of the events. The next run sends them again."
+                f"The server did not store {len(ids)} of the events. The next run sends them."
             )
         time.sleep(0.25)

@@ -5,10 +5,10 @@
 
 from prefect import Flow
 from prefect.utilities.annotations import quote
-
-from secondpass.analysis.study import StudyResults
 from secondpass.flows import tasks
 from secondpass.flows.runtime import say_nothing_new, study_flow
+
+from secondpass.analysis.study import StudyResults
 from secondpass.steps.folder import Folder
 from secondpass.steps.reporting import is_reported
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from prefect import get_run_logger
+from secondpass.flows import artifacts, stops
+from secondpass.flows.runtime import study_task
 
 from secondpass.analysis.receipts import Ingested
 from secondpass.analysis.study import StudyResults
 from secondpass.errors import counted, printable
-from secondpass.flows import artifacts, stops
-from secondpass.flows.runtime import study_task
 from secondpass.report.page import Page, page_of
 from secondpass.report.pages.ingested import rejects_table
 from secondpass.result import Result

@@ -1,0 +1,215 @@
+"""The after-session flow, run as `secondpass run` runs it, against a real server."""
+
+import asyncio
+import csv
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+
+import pytest
+from secondpass.flows import local
+
+from flow_helpers import free_port, until
+from secondpass.steps.folder import Folder
+from secondpass.steps.session import locked
+from studies import answer, cli, csv_text, drop, drop_pass, edit_protocol, make_study, manifest_of
+
+FIRST = [1, 2, 3, 4, 5, 3]
+TASKS = [
+    "Validate and store new files",
+    "Publish the rejects",
+    "Analyze",
+    "Publish the results",
+    "Write the report",
+]
+
+
+def scored(folder, second=FIRST, **protocol):
+    study = make_study(folder, **protocol)
+    drop_pass(study, 1, FIRST)
+    drop_pass(study, 2, second)
+    return study
+
+
+def written(study):
+    files = [each for each in study.rglob("*") if each.is_file() and each.suffix != ".lock"]
+    own = [each for each in files if each.name != "working.duckdb"]
+    return {each: (each.stat().st_mtime_ns, each.read_bytes()) for each in own}
+
+
+def test_a_run_publishes_its_results_under_readable_names(api, tmp_path):
+    study = scored(tmp_path / "clips", second=[1, 2, 3, 4, 5, 4])
+    outcome = cli("run", study)
+    assert (outcome.code, outcome.err) == (0, "")
+    assert outcome.out.endswith(f"Report: {study / 'reports' / 'index.html'}\n")
+
+    (run,) = api.runs(study)
+    assert run["state_type"] == "COMPLETED"
+    assert run["name"].startswith("clips 20")
+    until(lambda: api.tasks(run) == [(name, "COMPLETED") for name in TASKS], "the task records")
+    artifacts = api.artifacts(run)
+    assert set(artifacts) == {"trial-answer", "trial-agreement", "trial-plot", "trial-rejects"}
+    (row,) = artifacts["trial-agreement"]
+    assert "83%" in row.values()  # five of six
+    assert "<svg" in artifacts["trial-plot"]
+    assert "Writing the report" in api.log(run)
+    listed = cli("sql", study, "SELECT DISTINCT flow_run FROM runs WHERE step <> 'freeze'").out
+    assert run["name"] in listed
+
+
+def test_a_run_with_nothing_new_says_so_and_rewrites_nothing(api, tmp_path):
+    study = scored(tmp_path)
+    results = answer("run", study)
+    before = written(study)
+    assert answer("run", study) == results
+    assert "Nothing new" in cli("run", study).out
+    assert written(study) == before
+    run = api.runs(study)[-1]
+    assert (run["state_type"], api.artifacts(run)) == ("COMPLETED", {})
+    assert run["name"].endswith("(nothing new)")
+
+    shutil.rmtree(study / "reports")
+    assert "Nothing new" not in cli("run", study).out
+    assert (study / "reports" / "index.html").exists()
+
+
+def test_rejected_rows_are_published_and_do_not_fail_the_run(api, tmp_path):
+    study = scored(tmp_path, second=[1, 2, 3, 4, 5, 55])
+    outcome = cli("run", study, "--json")
+    assert (outcome.code, outcome.json["interim"]) == (0, True)
+    assert "1 row rejected" in outcome.err
+    (reject,) = api.artifacts(api.runs(study)[0])["trial-rejects"]
+    assert (reject["File"], reject["Row"]) == ("inbox/pass2.csv", "7")
+
+    drop_pass(study, 2, FIRST)
+    assert answer("run", study)["interim"] is False
+    assert api.artifacts(api.runs(study)[1])["trial-rejects"] == []
+
+
+def test_bad_input_fails_the_run_with_its_message_alone(api, tmp_path):
+    study = scored(tmp_path)
+    edit_protocol(study, targets={"weighted_kappa": 0.1})
+    outcome = cli("run", study, "--json")
+    assert (outcome.code, outcome.out) == (2, "")
+    assert outcome.err.count("targets.weighted_kappa") == 1
+    (run,) = api.runs(study)
+    assert run["state_type"] == "FAILED"
+    assert run["state"]["message"] == outcome.err.strip()
+    assert "Traceback" not in api.log(run) + outcome.err
+
+
+def test_strict_exits_with_1_only_on_a_flag(api, tmp_path):
+    assert cli("run", scored(tmp_path / "sound"), "--strict").code == 0
+    assert cli("run", scored(tmp_path / "weak", second=FIRST[::-1]), "--strict").code == 1
+
+
+def test_a_run_waits_for_the_one_that_has_the_study(api, tmp_path):
+    study = scored(tmp_path)
+
+    def waiting():
+        runs = {"flow_run_id": {"any_": [run["id"] for run in api.runs(study)]}}
+        return "Waiting for another run" in str(api.post("/logs/filter", logs=runs))
+
+    with ThreadPoolExecutor(1) as pool, locked(Folder(study), "run"):
+        second = pool.submit(copy_context().run, local.run, study)
+        until(waiting, "the run to wait")
+        assert not (study / "log.jsonl").exists()
+    assert second.result().categories[0].exact == 1
+
+
+def test_it_runs_inside_an_event_loop_as_in_a_notebook(api, tmp_path):
+    async def cell():
+        return local.run(scored(tmp_path))
+
+    assert asyncio.run(cell()).categories[0].n == 6
+
+
+def test_a_server_that_does_not_answer_is_named(api, tmp_path):
+    from prefect.settings import temporary_settings
+
+    url = f"http://127.0.0.1:{free_port()}/api"
+    with temporary_settings({"api.url": url}):
+        outcome = cli("run", scored(tmp_path))
+    assert outcome.code == 2
+    assert f"The Prefect server at {url}" in outcome.err
+
+
+def test_users_text_stays_text(api, tmp_path):
+    label = "A|B <b>[x](y)"
+    rubric = {"scale": [1, 2, 3, 4, 5], "categories": {"motion": {"label": label}}}
+    study = scored(tmp_path / "{braces} 100%", name="Étude_2 *é*", rubric=rubric)
+    answer("run", study)
+    (run,) = api.runs(study)
+    artifacts = {key.rpartition("-")[2]: each for key, each in api.artifacts(run).items()}
+    assert label in artifacts["agreement"][0].values()
+    assert r"A\|B \<b\>\[x\]\(y\)" in artifacts["answer"]
+    assert label not in artifacts["answer"] + artifacts["plot"]
+
+
+def everything_shown(api, frozen, place, scores):
+    """The artifacts and log of a run on a copy of `frozen` with these scores for each item."""
+    study = shutil.copytree(frozen, place / "study")
+    for number in (1, 2):
+        rows = [(item, "motion", number, pair[number - 1]) for item, pair in scores.items()]
+        drop(study, f"pass{number}.csv", csv_text("item,category,pass,score", rows))
+    conflict = [(item, "motion", 1, pair[0] % 5 + 1) for item, pair in scores.items()]
+    drop(study, "slips.csv", csv_text("item,category,pass,score", conflict))
+    answer("run", study)
+    (run,) = api.runs(study)
+    log = api.log(run).replace(run["name"], "").replace(str(study), "")
+    return api.artifacts(run), sorted(log.splitlines())
+
+
+@pytest.mark.parametrize("collecting", [True, False], ids=["collecting", "closed"])
+def test_nothing_shown_depends_on_which_hidden_item_got_which_scores(api, tmp_path, collecting):
+    """Passing scores round among items keeps every total, so any difference would be a leak."""
+    frozen = make_study(tmp_path / "frozen", items=20, sample={"holdout": 0.4})
+    splits = {each["item"]: each["split"] for each in manifest_of(frozen)["items"]}
+    scores = {item: (i % 5 + 1, i * i // 3 % 5 + 1) for i, item in enumerate(sorted(splits))}
+    if collecting:
+        scores.popitem()
+
+    def passed_round(items):
+        return scores | {a: scores[b] for a, b in zip(items, items[1:] + items[:1], strict=True)}
+
+    hidden = [item for item in scores if collecting or splits[item] == "holdout"]
+    assert passed_round(hidden) != scores
+    shown = everything_shown(api, frozen, tmp_path / "a", scores)
+    assert everything_shown(api, frozen, tmp_path / "b", passed_round(hidden)) == shown
+    other = scores | {hidden[0]: (scores[hidden[0]][0], scores[hidden[0]][1] % 5 + 1)}
+    assert everything_shown(api, frozen, tmp_path / "c", other) != shown
+
+
+def public(path, keep):
+    with path.open(encoding="utf-8") as file:
+        return [row for row in csv.DictReader(file) if keep(row)]
+
+
+def through_the_flow(folder, rows, **protocol):
+    items = csv_text("item", ([item] for item in sorted({row["item"] for row in rows})))
+    study = make_study(folder, items=items, **protocol)
+    drop(study, "ratings.csv", csv_text(",".join(rows[0]), (row.values() for row in rows)))
+    return {each["category"]: each for each in answer("run", study)["categories"]}
+
+
+def test_reprohum_retest(api, tmp_path, reference):
+    rows = public(reference / "data/reprohum/ratings.csv", lambda row: row["rater"] == "P002")
+    retested = {row["item"] for row in rows if row["pass"] == "2"}
+    rubric = {"scale": [1, 2, 3, 4], "categories": {"fluency": {}}}
+    rows = [row for row in rows if row["item"] in retested]
+    fluency = through_the_flow(tmp_path, rows, rubric=rubric)["fluency"]
+    assert (fluency["n"], round(fluency["weighted_kappa"]["value"], 4)) == (90, 0.8603)
+    (row,) = api.artifacts(api.runs(tmp_path)[0])["trial-agreement"]
+    assert any(cell.startswith("0.86") for cell in row.values())
+
+
+def test_fetv_two_raters(api, tmp_path, reference):
+    rows = public(reference / "data/fetv/ratings.csv", lambda row: row["rater"] != "human2")
+    rubric = {"scale": [1, 2, 3, 4, 5], "categories": {row["category"]: {} for row in rows}}
+    found = through_the_flow(tmp_path, rows, design="raters", rubric=rubric)
+    peers = public(reference / "data/expected.csv", lambda row: row["raters"] == "human0 vs human1")
+    assert len(peers) == 15
+    for peer in peers:
+        figure = found[peer["category"]][peer["statistic"]]
+        value = figure["value"] if isinstance(figure, dict) else figure
+        assert value == pytest.approx(float(peer["expected"]), abs=1e-6), peer

@@ -1,0 +1,116 @@
+"""The daily flow: its table, and one event for each stop, seen through a real automation."""
+
+import pytest
+from secondpass.flows import stops
+
+from flow_helpers import until
+from studies import answer, cli, csv_text, drop, make_study
+
+PAPERS = [f"k{number:02}" for number in range(30)]
+
+
+def window(folder, name):
+    study = make_study(folder, name=name, design="window", frozen=False)
+    key = ([paper, "motion", 3, "check"] for paper in PAPERS)
+    (study / "key.csv").write_text(csv_text("item,category,score,use", key))
+    answer("freeze", study)
+    return study
+
+
+def score(study, rater, given):
+    """Every check paper's agreed score is 3."""
+    rows = (
+        [paper, rater, "motion", given, f"2025-05-05T09:{minute:02}:00Z"]
+        for minute, paper in enumerate(PAPERS)
+    )
+    drop(study, f"{rater}.csv", csv_text("item,rater,category,score,scored_at", rows))
+
+
+def automation(api, study):
+    """Start another flow on each stop. Returns a function that lists whom its runs were for."""
+    flow = api.post("/flows/", name="tell-a-lead")
+    alert = api.post("/deployments/", name=study, flow_id=flow["id"])
+    trigger = {
+        "type": "event",
+        "posture": "Reactive",
+        "expect": ["secondpass.scorer.stopped"],
+        "match": {"secondpass.study": study},
+    }
+    action = {
+        "type": "run-deployment",
+        "source": "selected",
+        "deployment_id": alert["id"],
+        "parameters": {"rater": "{{ event.payload.rater }}"},
+    }
+    api.post("/automations/", name=study, trigger=trigger, actions=[action])
+
+    def told():
+        runs = api.post("/flow_runs/filter", deployments={"id": {"any_": [alert["id"]]}})
+        return sorted(run["parameters"]["rater"] for run in runs)
+
+    return told
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """Whom events were sent for. The server drops a quick repeat, which would hide a fault."""
+    raters, emit = [], stops.emit_event
+
+    def watched(*args, **options):
+        raters.append(options["payload"]["rater"])
+        return emit(*args, **options)
+
+    monkeypatch.setattr(stops, "emit_event", watched)
+    return raters
+
+
+def test_each_stop_reaches_an_automation_once(api, tmp_path, sent):
+    study, told = window(tmp_path, "essays"), automation(api, "essays")
+    score(study, "ann", 3)
+    score(study, "bob", 5)
+    outcome = cli("run", study, "--strict")
+    assert (outcome.code, "Stopped: bob" in outcome.err) == (1, True)
+    daily = api.artifacts(api.runs(study)[0])["essays-daily"]
+    assert [(row["Scorer"], row["Status"]) for row in daily] == [
+        ("bob", "stopped"),
+        ("ann", "active"),
+    ]
+    assert until(told, "the automation") == ["bob"]
+
+    answer("run", study)
+    score(study, "cy", 1)
+    for by_hand in ("ingest", "report"):
+        answer(by_hand, study)
+    answer("run", study)
+    assert until(lambda: len(told()) > 1 and told(), "the automation") == sent == ["bob", "cy"]
+    events = [each for each in api.events(stops.STOPPED) if each["payload"]["study"] == "essays"]
+    assert sorted(each["resource"]["prefect.resource.name"] for each in events) == ["bob", "cy"]
+    assert not any(paper in str(events) for paper in PAPERS)
+
+
+@pytest.mark.parametrize("dies_at", ["emit_event", "write"], ids=["before", "after"])
+def test_a_run_that_dies_around_the_sending_neither_loses_nor_repeats_it(
+    api, tmp_path, sent, monkeypatch, dies_at
+):
+    study, told = window(tmp_path, dies_at), automation(api, dies_at)
+    score(study, "bob", 5)
+
+    def die(*args, **options):
+        raise SystemError("the machine went down")
+
+    with monkeypatch.context() as patch, pytest.raises(SystemError):
+        patch.setattr(stops, dies_at, die)
+        cli("run", study)
+    answer("run", study)
+    assert until(told, "the automation") == sent == ["bob"]
+
+
+def test_a_stop_is_not_sent_again_once_the_server_has_forgotten_it(
+    api, tmp_path, sent, monkeypatch
+):
+    study = window(tmp_path, "forgotten")
+    score(study, "bob", 5)
+    answer("run", study)
+    monkeypatch.setattr(stops, "_not_held", list)
+    answer("run", study)
+    assert sent == ["bob"]
