@@ -67,6 +67,11 @@ def test_the_difference_marks_the_words(study):
     assert change.difference == "[-Very-] {+Perfectly+} smooth."
 
 
+def test_anchors_can_be_pasted_from_the_protocol_and_removed(study):
+    drawn = register(study, "motion:\n  anchors:\n    1: null\n    2.0: Jerky, often.\n")
+    assert drawn["anchors"] == {"motion": {"2": "Jerky, often.", "5": "Very smooth."}}
+
+
 def test_orders_follow_the_seed_alone_and_mix_in_the_development_items(study):
     register(study)
     items = [*sampled(study), *manifest_of(study)["reserve"]]
@@ -112,6 +117,7 @@ def test_a_stale_anchors_file_does_not_undo_a_later_version(study):
         ("motion: {1: jerky, stiff}\n", "put quotes around text that holds a comma"),
         ("motion:\n  1: a\n  1.0: b\n", "level 1.0 is given twice"),
         ("motion: smooth\n", "line 1, motion: expected `key: value`"),
+        ("motion: {label: M, anchors: {1: a}}", "changes anchors alone. Take out label"),
         ("", "has no anchors"),
         ("motion:\n  1: Broken.\n", "changes no anchor"),
     ],

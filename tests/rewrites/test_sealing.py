@@ -20,15 +20,14 @@ COMMANDS = ("freeze", "ingest", "status", "analyze", "report", "validate", "shee
 
 
 def scored_with_notes(folder):
-    """Only held-out items get a 5. They disagree the most, so that any list would lead with them."""
+    """Only held-out items get a 5. They disagree the most, so any list would lead with them."""
     make_study(folder, items=60, rubric=RUBRIC, sample=SAMPLE, resamples=200)
     held = sampled(folder, "holdout")
     rows = [
-        [item, category, side + 1, (1, 5)[side] if item in held else 2 + (place + side) % 3]
-        + [f"remark-{item}"]
+        [item, category, side + 1, level, f"remark-{item}"]
         for place, item in enumerate(sampled(folder))
         for category in ("motion", "light")
-        for side in (0, 1)
+        for side, level in enumerate((1, 5) if item in held else (2 + place % 3, 3))
     ]
     drop(folder, "first.csv", csv_text("item,category,pass,score,note", rows))
     answer("ingest", folder)

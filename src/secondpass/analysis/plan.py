@@ -9,7 +9,7 @@ from secondpass.analysis import plan_trials as trials
 from secondpass.analysis.plan_trials import Model, simulate
 from secondpass.analysis.results import Headline
 from secondpass.analysis.window.outlook import StopCurve
-from secondpass.errors import InputError, counted
+from secondpass.errors import InputError
 from secondpass.protocol.model import Protocol
 from secondpass.result import UNLISTED, Result
 from secondpass.stats.simulate import Shape
@@ -17,12 +17,11 @@ from secondpass.stats.simulate import Shape
 ENOUGH = 0.75
 """Evidence is called too small where a good rewrite is validated less often than this."""
 MARGIN = 0.1
-NAMES = {"weighted_kappa": "κw", "alpha": "α"}
 MOST_SIZES = 8
 _GOOD, _FAIR = 0.75, 0.5
 _SIZES = (10, 20, 50, 100, 200)
 _WIDTH = 0.2
-_FEW, _SOME = 20, 50
+_FEW = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -276,39 +275,3 @@ def _assumptions(protocol: Protocol, model: Model, categories: Sequence[str]) ->
     if any(protocol.rubric.categories[name].optional for name in categories):
         notes.append("An optional category has fewer items than this, and is less certain.")
     return notes
-
-
-def summary(protocol: Protocol, sizes: Sizes) -> str:
-    """The plan's main findings in a line, from a simulation small enough to go unnoticed."""
-    model, _ = usual_model(protocol)
-    here, good = reading(model, sizes.items), good_rewrite(model)
-    validated = simulate(model, good, sizes.evidence, _SOME).validated
-    return (
-        in_words(model.headline, here, *either_side(model))
-        + f" A rewrite that truly reaches {good:g} is validated {how_often(validated, step=5)} on "
-        + _evidence_in_words(sizes)
-        + ("." if validated >= ENOUGH else ", which is too few to decide; see `secondpass plan`.")
-    )
-
-
-def in_words(headline: Headline, here: Reading, sound: float, weak: float) -> str:
-    wide = "" if here.width is None else f"the interval is about {here.width:.2f} wide, "
-    return (
-        f"On {counted(here.items, 'item')} {wide}a true {NAMES[headline]} of {sound:g} is flagged "
-        f"{how_often(here.sound_flagged)} and one of {weak:g} is missed "
-        f"{how_often(here.weak_missed)}."
-    )
-
-
-def how_often(share: float, *, step: int = 1) -> str:
-    """A simulated share in words, never `0%` or `100%`, which no simulation can show."""
-    percent = round(share * 100 / step) * step
-    if not 0 < percent < 100:
-        return "almost always" if percent else "almost never"
-    return f"{'about ' * (step > 1)}{percent}% of the time"
-
-
-def _evidence_in_words(sizes: Sizes) -> str:
-    if sizes.holdout or sizes.reserve:
-        return f"the {counted(sizes.evidence, 'item')} set aside for it"
-    return f"a third pass over the {sizes.items:,}"

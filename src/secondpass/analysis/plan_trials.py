@@ -212,7 +212,8 @@ def _one_by_one(
 def _joint(model: Model, truth: float) -> Floats:
     shares = np.array(model.shares)
     if model.level == "nominal":
-        return truth * np.diag(shares) + (1 - truth) * np.outer(shares, shares)
+        mixed: Floats = truth * np.diag(shares) + (1 - truth) * np.outer(shares, shares)
+        return mixed
     return joint_table(model.values, _reachable(truth), shares=shares)
 
 
@@ -230,7 +231,11 @@ def _panels(model: Model, truth: float, items: int, rng: np.random.Generator) ->
     # Each simulated study takes the place of a resample, which gives all their alphas at once.
     units, once = np.arange(len(patterns)), np.ones(len(patterns))
     drawn = Drawn(
-        **vars(scores(patterns)), unit=units, source=units, repeats=once, weights=counts * 1.0
+        **vars(scores(patterns)),
+        unit=units,
+        source=units,
+        repeats=once,
+        weights=counts.astype(float),
     )
     return krippendorff(drawn, model.level).coefficient, _one_by_one(interval_of)
 

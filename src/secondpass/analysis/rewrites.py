@@ -127,21 +127,21 @@ def _first_read(evidence: Evidence, name: str) -> Scoring:
 
 def _test(evidence: Evidence, each: Round, name: str) -> CategoryTest:
     if not each.look:
-        return _untested(evidence, each, name)
+        return _untested(evidence, each, _first_read(evidence, name))
     test = _tested(evidence, each, name)
     recorded = Recorded(**each.look.data["categories"][name])
     test = replace(test, at_look=recorded, amended=_differ(recorded, _as_recorded(test)))
     if not (test.verdict == "promising" and test.holdout and test.holdout.value):
         return test
     model = _on_evidence(evidence, each, name)[0].model(test.headline)
-    # A fresh round has to be read on its own, and a lucky few items flatter the next ones.
+    # An estimate that is this high and still in doubt rests on a few items, and on some luck.
     truth = min(round(test.holdout.value, 2), good_rewrite(model))
     return replace(test, needed=items_to_validate(model, truth, CERTAINTY))
 
 
-def _untested(evidence: Evidence, each: Round, name: str, *others: Scoring) -> CategoryTest:
+def _untested(evidence: Evidence, each: Round, first: Scoring, *others: Scoring) -> CategoryTest:
     """All that can be said without the evidence."""
-    protocol, first = evidence.protocol, _first_read(evidence, name)
+    protocol, name = evidence.protocol, first.category
     headline = headline_for(first, *others)
     tried = Scoring(protocol, scored(evidence, each, each.development), name)
     development = tried.found(headline_for(first, tried, *others)) if tried.paired.n else None
@@ -165,14 +165,15 @@ def _untested(evidence: Evidence, each: Round, name: str, *others: Scoring) -> C
 
 def _tested(evidence: Evidence, each: Round, name: str) -> CategoryTest:
     new, crossed = _on_evidence(evidence, each, name)
-    test = _untested(evidence, each, name, new)
+    first = _first_read(evidence, name)
+    test = _untested(evidence, each, first, new)
     found = new.found(test.headline)
     return replace(
         test,
         verdict=verdict_on(found, test.target, cross_version=crossed),
         holdout=found,
         cross_version=crossed,
-        gain=None if crossed else gain(new, _first_read(evidence, name), test.headline),
+        gain=None if crossed else gain(new, first, test.headline),
     )
 
 

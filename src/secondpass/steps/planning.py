@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from secondpass.analysis.plan import Plan, Sizes, WindowPlan, make_plan, summary
+from secondpass.analysis.plan import Plan, Sizes, WindowPlan, make_plan
+from secondpass.analysis.plan_words import summary
 from secondpass.analysis.window.outlook import stop_curve
 from secondpass.protocol.manifest import EVIDENCE_SIZE, Manifest, build_manifest
 from secondpass.protocol.model import Protocol

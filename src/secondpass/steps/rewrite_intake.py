@@ -29,8 +29,8 @@ def keep_versions_apart(batch: Batch, record: Record, entry: Entry) -> Batch:
     for refuses, problem, remedy in _refusals(batch.ratings, record, first_seen):
         refused = refuses.loc[ratings.index]
         rows = ratings.loc[refused, ["file", "row", *KEY]]
-        details = {"column": rows["category"], "value": "", "problem": problem, "remedy": remedy}
-        rejects.append(rejects_frame(rows.assign(**details)))
+        rows = rows.assign(column=rows["category"], value="", problem=problem, remedy=remedy)
+        rejects.append(rejects_frame(rows))
         ratings = ratings[~refused]
     return replace(batch, ratings=ratings.reset_index(drop=True), rejects=joined(rejects))
 

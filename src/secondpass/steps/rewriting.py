@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from secondpass.analysis import rewrite_wording as wording
 from secondpass.analysis.evidence import Evidence
@@ -14,19 +14,33 @@ from secondpass.analysis.gaps import progress
 from secondpass.analysis.rewrite_results import Rewritten, Validation
 from secondpass.analysis.rewrite_scores import counted_items, peoples, round_progress
 from secondpass.analysis.rewrites import look_at, prospects, state_of, validation
-from secondpass.errors import InputError, counted
+from secondpass.errors import InputError, counted, some_of
 from secondpass.files import write
 from secondpass.protocol.record import Record
 from secondpass.protocol.rounds import Anchors, Round, draw_round
 from secondpass.protocol.settings import Name, Text, read_yaml, tidy
 from secondpass.report.csvs import to_csv
+from secondpass.result import plain
 from secondpass.steps.activity import doing
 from secondpass.steps.first_read import record_due_first_read
 from secondpass.steps.folder import StudyPath, read_file
 from secondpass.steps.freezing import write_orders
 from secondpass.steps.session import Session, open_study
 
-AnchorsFile = dict[Name, dict[Name, Annotated[Text, Field(max_length=10_000)]]]
+
+def _levels(texts: Any) -> Any:
+    """Anchors may be pasted from study.yaml, where they stand under `anchors`."""
+    if isinstance(texts, dict) and isinstance(texts.get("anchors"), dict):
+        if others := [key for key in texts if key != "anchors"]:
+            raise ValueError(f"a rewrite changes anchors alone. Take out {some_of(others)}.")
+        texts = texts["anchors"]
+    if not isinstance(texts, dict):
+        return texts
+    return {level: "" if text in ("null", "~") else text for level, text in texts.items()}
+
+
+Wording = dict[Name, Annotated[Text, Field(max_length=10_000)]]
+AnchorsFile = dict[Name, Annotated[Wording, BeforeValidator(_levels)]]
 
 
 def rewrite(
@@ -107,7 +121,7 @@ def record_due_look(session: Session, evidence: Evidence) -> None:
 
 def _read(anchors: StudyPath | Mapping[str, Mapping[Any, str]]) -> tuple[str, Anchors]:
     if isinstance(anchors, Mapping):
-        name, data = "anchors", json.dumps(dict(anchors), ensure_ascii=False, default=dict).encode()
+        name, data = "anchors", json.dumps(plain(anchors), ensure_ascii=False).encode()
     else:
         name, data = str(anchors), read_file(Path(anchors).expanduser())
     return name, read_yaml(data, name, AnchorsFile)

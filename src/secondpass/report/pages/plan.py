@@ -2,18 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from secondpass.analysis.plan import NAMES, Need, Plan, Power, WindowPlan, how_often, in_words
+from secondpass.analysis.plan import Need, Plan, Power, WindowPlan
 from secondpass.analysis.plan_trials import MOST_NEEDED
+from secondpass.analysis.plan_words import NAMES, how_often, in_words
 from secondpass.errors import counted, some_of
-from secondpass.report.blocks import Bullets, Column, Figure, Marked, Section, Table, Text
+from secondpass.report.blocks import Block, Bullets, Column, Figure, Marked, Section, Table, Text
 from secondpass.report.charts import INK, MARKERS, chart
 from secondpass.report.page import Page
+from secondpass.report.pages.window import stop_curve_sections
 from secondpass.result import layout
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 Line = tuple[str, list[float], list[float]]
+"""A label, the true values, and the chance at each."""
 
 
 @layout.register
@@ -31,8 +34,6 @@ def _page(plan: Plan) -> Page:
 
 @layout.register
 def _window_page(plan: WindowPlan) -> Page:
-    from secondpass.report.pages.window import stop_curve_sections
-
     badges = [Text("Plan"), Text("Simulated", "muted")]
     curve = plan.stop_curve
     return Page(plan.study, Text(curve.summary), stop_curve_sections(curve), badges)
@@ -60,7 +61,10 @@ def _first_read(plan: Plan) -> Section:
     table = Table("outcomes", columns, [vars(each) for each in plan.outcomes], note=note)
     lines = [(f"{c.items:,} items", list(c.truths), list(c.chances)) for c in plan.curves]
     caption = "How often a category is flagged. A steeper curve tells sound from weak more surely."
-    blocks = [Figure("plan_flagged", caption, lambda: _plot(plan, lines, "Flagged")), table]
+    blocks: list[Block] = [
+        Figure("plan_flagged", caption, lambda: _plot(plan, lines, "Flagged")),
+        table,
+    ]
     several = Text(
         f"If all {len(plan.categories)} categories are truly at {plan.sound:g}, at least one is "
         f"flagged {how_often(plan.any_flagged)}. A flag is a pointer, not a diagnosis."
@@ -144,6 +148,6 @@ def _plot(plan: Plan, lines: list[Line], outcome: str) -> str:
         axes.set(xlabel=f"True {NAMES[plan.headline]}", ylabel=outcome, ylim=(-0.03, 1.03))
         axes.yaxis.set_major_formatter("{x:.0%}")
         axes.grid(axis="y")
-        axes.legend()
+        figure.legend(loc="outside lower center", ncols=len(lines))
 
-    return chart(draw, height=2.9)
+    return chart(draw, height=3.1)

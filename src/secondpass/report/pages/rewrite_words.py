@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from secondpass.analysis.plan import NAMES
 from secondpass.analysis.plan_trials import MOST_NEEDED
+from secondpass.analysis.plan_words import NAMES
 from secondpass.analysis.results import TargetCheck
 from secondpass.analysis.rewrite_results import CategoryTest, RoundResult, Validation, Verdict
 from secondpass.analysis.rewrites import CERTAINTY

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from secondpass.analysis.plan import NAMES
+from secondpass.analysis.plan_words import NAMES
 from secondpass.analysis.rewrite_results import (
     CategoryTest,
     Reworded,
@@ -67,15 +67,20 @@ def validation_sections(validation: Validation) -> list[Section]:
 
 
 def wording_table(changes: Sequence[tuple[int, Reworded]]) -> Table:
+    several = len({version for version, _ in changes}) > 1
     columns = [
-        Column("version", "Version", "count", "page"),
-        Column("category", "Category"),
-        Column("level", "Level"),
+        Column("version", "Version", "count", "page" if several else "file"),
+        Column("category", "Category", reach="file"),
+        Column("level", "Anchor"),
         Column("old", "Before"),
         Column("new", "After"),
         Column("difference", "Difference", reach="file"),
     ]
-    rows = [{"version": version, **vars(change)} for version, change in changes]
+    rows = [
+        vars(each)
+        | {"version": version, "level": Marked(each.level, text=f"{each.category} {each.level}")}
+        for version, each in changes
+    ]
     return Table("rewrite_wording", columns, rows)
 
 
@@ -89,19 +94,20 @@ def _category(test: CategoryTest) -> Marked:
 
 def _verdicts(tests: Sequence[CategoryTest]) -> Table:
     amended = any(test.amended for test in tests)
+    crossed = any(test.cross_version for test in tests)
     columns = [
         Column("category", "Category"),
         Column("version", "Version", "count"),
         Column("verdict", "Verdict"),
         Column("verdict_at_look", "At the look", reach="terminal" if amended else "file"),
-        Column("first_read", "First read", "estimate"),
         Column("holdout", "Evidence", "estimate"),
         Column("holdout_n", "Items", "count"),
+        Column("first_read", "First read", "estimate"),
         Column("development", "Development (exploratory)", "estimate"),
         Column("development_n", "Development items", "count", "file"),
         Column("headline", "Coefficient", reach="file"),
         Column("target", "Target", "number", "file"),
-        Column("cross_version", "Cross-version", reach="file"),
+        Column("cross_version", "Cross-version", reach="terminal" if crossed else "file"),
         Column("needed", "Fresh items needed", "count", "file"),
     ]
     rows = [
@@ -143,20 +149,23 @@ def _gains(tests: Sequence[CategoryTest]) -> Iterator[Block]:
 
 
 def _figure(tests: Sequence[CategoryTest]) -> Iterator[Block]:
-    several = len({test.version for test in tests}) > 1
-    series = {
-        "First read": [test.first_read for test in tests],
-        "Evidence": [test.holdout for test in tests],
-        "Development (exploratory)": [test.development for test in tests],
-    }
-    drawn = {name: found for name, found in series.items() if any(found)}
-    rows = [
-        Row(test.label + f", v{test.version}" * several, estimates, test.target)
-        for test, *estimates in zip(tests, *drawn.values(), strict=True)
-    ]
-    if len(drawn) > 1:
-        axis = _coefficient(tests)
-        yield Figure("rewrite", _BEFORE, lambda: interval_plot(rows, axis=axis, series=list(drawn)))
+    rows = []
+    for name in dict.fromkeys(test.category for test in tests):
+        own = [test for test in tests if test.category == name]
+        if after := [row for test in own for row in _rows(test)]:
+            first = own[0]
+            rows += [Row(f"First read: {first.label}", [first.first_read], first.target), *after]
+    if rows:
+        yield Figure("rewrite", _BEFORE, lambda: interval_plot(rows, axis=_coefficient(tests)))
+
+
+def _rows(test: CategoryTest) -> Iterator[Row]:
+    named = f"v{test.version}: {test.label}"
+    if test.development:
+        yield Row(f"Exploratory, {named}", [test.development], test.target, "muted")
+    if test.holdout:
+        kind = "Cross-version" if test.cross_version else "Evidence"
+        yield Row(f"{kind}, {named}", [test.holdout], test.target, words.TONES[test.verdict])
 
 
 def _round(each: RoundResult) -> Iterator[Block]:
