@@ -1,4 +1,4 @@
-"""A file as people save it gives the ratings of the clean file, or a message that names the cause."""
+"""A file as people save it gives the clean file's ratings, or a message that names the cause."""
 
 import io
 import json
@@ -85,7 +85,9 @@ SAME = {
     "no score": CLEAN + "7,Zoë,light,\n7,NA,motion,N/A\n",
     "categories as columns": WIDE,
     "form": WIDE.replace("motion,light", "Rate it [Motion Quality],Light (1-5)"),
-    "raters as columns": "item,category,Zoë,NA\n007,motion,4,3\n007,light,2.5,1\n7,motion,5,\n7,light,,2",
+    "raters as columns": (
+        "item,category,Zoë,NA\n007,motion,4,3\n007,light,2.5,1\n7,motion,5,\n7,light,,2"
+    ),
     "json": json.dumps(RECORDS),
     "wrapped json": json.dumps({"ratings": RECORDS}, indent=1),
     "json columns": pd.DataFrame(RECORDS).to_json(),
@@ -201,10 +203,10 @@ def test_a_note_may_span_lines():
 
 
 def bomb():
-    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
-        with book.open("xl/sharedStrings.xml", "w") as part:
-            for _ in range(257):
-                part.write(b" " * 2**20)
+    book = zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with book, book.open("xl/sharedStrings.xml", "w") as part:
+        for _ in range(257):
+            part.write(b" " * 2**20)
     return saved.getvalue()
 
 
@@ -234,3 +236,17 @@ def far_cell():
 def test_refusals_name_their_cause(make, cause):
     with pytest.raises(InputError, match=cause):
         read(make())
+
+
+def test_noon_and_midnight_on_a_twelve_hour_clock():
+    batch = read(dated("1/31/2027 12:05 AM", "1/31/2027 12:05:09 PM", "1/31/2027 9:05 PM"))
+    assert batch.ratings["scored_at"].dt.strftime("%T").tolist() == [
+        "00:05:00",
+        "12:05:09",
+        "21:05:00",
+    ]
+
+
+def test_a_typed_column_of_dates_holds_bare_dates():
+    frame = pd.DataFrame(RECORDS).assign(scored_at=pd.Timestamp("2027-01-31"))
+    assert date_only(read_frame(frame, Expected(RUBRIC)).ratings["scored_at"]).all()

@@ -106,8 +106,9 @@ def _merged(codes: np.ndarray, texts: Any) -> Column:
     return _column(codes, pd.CategoricalDtype(pd.Index(encoded.dictionary, dtype="str")))
 
 
-def _column(codes: np.ndarray, dtype: pd.CategoricalDtype) -> Column:
-    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+def _column(codes: np.ndarray, dtype: Any) -> Column:
+    column: Column = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    return column
 
 
 def coded(codes: np.ndarray, texts: Iterable[str]) -> Column:

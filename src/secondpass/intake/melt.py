@@ -48,7 +48,7 @@ def entries_of(table: Table, reading: Reading) -> Raw:
 
 def _without_units(table: Table) -> Table:
     """A first row with nothing but bracketed hints, such as `(1-5)`, belongs to the header."""
-    first = [column[0] for column in table.columns[:200]] if len(table.rows) else []
+    first = [str(column[0]) for column in table.columns[:200]] if len(table.rows) else []
     hints = any(first) and all(text[:1] + text[-1:] in ("", "()", "[]") for text in first)
     return table.without(np.arange(len(table.rows)) == 0, "hints") if hints else table
 

@@ -45,7 +45,7 @@ def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
     ends = table.columns[own["enddate"]][:2].tolist()
     extra = sum(1 for text in ends if not re.match(r"\d", text))
     zone = re.search(r'"timeZone":\s*"([^"]+)"', " ".join(ends))
-    questions = [column[0] if extra else "" for column in table.columns]
+    questions = [str(column[0]) if extra else "" for column in table.columns]
     table = table.without(np.arange(len(table.rows)) < extra)
     if "status" in own:
         table = table.without(cells.among(table.columns[own["status"]], _TRIALS), "previews")

@@ -92,7 +92,7 @@ def _item_faults(ids: Column, table: Table, name: str) -> list[Reject]:
     )
     rejects = []
     for place in np.flatnonzero(failed.pop("repeated", False)):
-        problem = f'"{shown(ids[place])}" is also on row {first[ids.codes[place]]}.'
+        problem = f'"{shown(str(ids[place]))}" is also on row {first[ids.codes[place]]}.'
         rejects.append(
             Reject(name, int(table.rows[place]), "item", "", problem, "Give each item one row.")
         )

@@ -170,9 +170,8 @@ def parsed(
     return found.assign(code="" if code is None else pd.Series(code).astype("str"))
 
 
-def fault(check: str, category: str, text: str, rubric: Rubric) -> tuple[str, str]:
+def fault(check: str, scale: Scale, text: str) -> tuple[str, str]:
     """The problem and the remedy for a text that failed one of the checks on scores."""
-    scale = rubric.scale_of(category)
     if text == UNCALCULATED:
         return "this formula was saved without its result.", "Open the workbook and save it again."
     if check == "off_scale" or not scale.numeric:

@@ -126,8 +126,8 @@ def without_totals(table: Table, ids: Sequence[int], reading: Reading) -> Table:
     """Without the rows at the foot whose only id is a word such as `Total`."""
     dropped = np.zeros(len(table.rows), dtype=bool)
     for place in range(len(table.rows) - 1, -1, -1):
-        lead = next((column[place] for column in table.columns if column[place]), "")
-        given = {table.columns[each][place] for each in ids} - {""}
+        lead = next((str(column[place]) for column in table.columns if column[place]), "")
+        given = {str(table.columns[each][place]) for each in ids} - {""}
         given = {text for text in given if len(ids) == 1 or any(map(str.isalpha, text))}
         word = next(iter(given)) if given else lead
         if len(given) > 1 or names.fold(word) not in headers.TOTALS or reading.is_item(word):

@@ -30,7 +30,7 @@ def look_like_times(column: Column) -> bool:
 
 def times_of(column: Column, rows: np.ndarray, zone: str, reading: Reading) -> pd.Series:
     """Each distinct value in UTC, or NaT. A time with no offset is local to `zone`."""
-    texts = _year_first(column, rows, reading)
+    texts = _in_24_hours(_year_first(column, rows, reading))
     iso = texts.str.fullmatch(f"{_DAY}(?:{_CLOCK}(?:{_OFFSET})?)?")
     texts[~iso] = [_spelled_out(text, ZoneInfo(zone)) for text in texts[~iso]]
     texts = texts.str.replace(r"(\.\d{6})\d+", r"\1", regex=True)
@@ -82,6 +82,18 @@ def _year_first(column: Column, rows: np.ndarray, reading: Reading) -> pd.Series
         else swapped
     )
     texts[short] = swapped.str.replace(r"^(\d\d)-", r"20\1-", regex=True)
+    return texts
+
+
+def _in_24_hours(texts: pd.Series) -> pd.Series:
+    """Exports with AM and PM can hold millions of times, too many to parse one by one."""
+    halves = texts.str.fullmatch(rf"{_DAY} (?:0?[1-9]|1[0-2]):\d\d(?::\d\d)? [AP]M")
+    if halves.any():
+        given = texts[halves]
+        clock = given.str.replace(r"^\S+ |:.*", "", regex=True).astype(int) % 12
+        hours = (clock + 12 * given.str.endswith("PM")).astype("str")
+        days = given.str.replace(r" .*", " ", regex=True)
+        texts[halves] = days + hours + given.str.replace(r"^[^:]*| .M$", "", regex=True)
     return texts
 
 

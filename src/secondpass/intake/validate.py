@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from secondpass.ratings import FAILED, ratings_frame
 from secondpass.schemas.entries import Ids, Numbers, Scores, Times, failures
 
 _YES = {"1", "true", "yes", "y", "x"}
+_HINT_WORK = 50_000
+"""Comparisons spent on finding the nearest known id, for a file in which every id is wrong."""
 
 
 def validated(raw: Raw, reading: Reading, rubric: Rubric) -> Batch:
@@ -56,8 +59,10 @@ def validated(raw: Raw, reading: Reading, rubric: Rubric) -> Batch:
 
 def _id_faults(text: dict[str, Column], reading: Reading, rubric: Rubric) -> Iterator[Fault]:
     def advice(known: Collection[str], place: str) -> Callable[[str], str]:
+        asked = count(1)
+
         def remedy(name: str) -> str:
-            near = did_you_mean(name, known) if len(known) <= 2000 else ""
+            near = did_you_mean(name[:200], known) if next(asked) * len(known) <= _HINT_WORK else ""
             alias = reading.setting(f"aliases.{shown(name)}", "ID")
             return f"{near} Correct it{place}, or map it with {alias}.".strip()
 
@@ -229,9 +234,12 @@ def _scores(
     for check, flags in failures(Scores, checked).items():
         if not (flags := flags & known).any():
             continue
-        pairs = zip(category[flags].tolist(), written[flags].tolist(), strict=True)
+        scales = {name: rubric.scale_of(name) for name in rubric.categories}
+        pairs = zip(
+            map(scales.__getitem__, category[flags].tolist()), written[flags].tolist(), strict=True
+        )
         said = {
-            place: scores.fault(check, *pair, rubric)
+            place: scores.fault(check, *pair)
             for place, pair in zip(np.flatnonzero(flags), pairs, strict=True)
         }
         rows = flags[groups]
