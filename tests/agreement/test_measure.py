@@ -148,6 +148,16 @@ def test_only_the_rater_at_fault_stands_out():
     assert traits(raters=6, noise={4: 1.6}) == {("r4", "agrees less")}
 
 
+def test_a_team_with_hard_items_is_not_blamed():
+    teams = [simulate(team, items=150, raters=3) for team in range(2)]
+    teams.append(simulate(items=150, raters=3, noise=dict.fromkeys(range(3), 1.5)))
+    frame = pd.concat(
+        t.assign(item=t["item"] + n, rater=t["rater"] + n)
+        for t, n in zip(teams, "abc", strict=True)
+    )
+    assert not any(each.stands_out for each in measured(frame).raters)
+
+
 def test_the_pass_mark_and_its_targets():
     pairs = [(1, 1), (5, 4), (5, 5), (2, 3), (3, 3), (2, 2), (3, 4), (1, 4)]
     rows = [

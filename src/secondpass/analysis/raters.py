@@ -40,7 +40,7 @@ def rater_results(comparison: Comparison) -> tuple[RaterResult, ...]:
         kappas, leans = each.kappas(), each.leans()
         if marks.scale.level == "nominal":
             leans = [Estimate(None, reason=UNORDERED)] * len(names)
-        traits = _traits(each, float(marks.scores.std()), tail)
+        traits = _traits(each, marks, tail)
         results += [
             RaterResult(
                 rater=names[rater],
@@ -56,7 +56,7 @@ def rater_results(comparison: Comparison) -> tuple[RaterResult, ...]:
     return tuple(sorted(results, key=lambda result: result.rater))
 
 
-def _traits(found: Versus, deviation: float, tail: float) -> Mask:
+def _traits(found: Versus, paired: Marks, tail: float) -> Mask:
     """A trait needs a gap that matters and that luck cannot explain.
 
     Raters are held against the median rater too, because one lenient rater makes every partner
@@ -64,16 +64,35 @@ def _traits(found: Versus, deviation: float, tail: float) -> Mask:
     raters that hides half of the gap.
     """
     enough = found.n >= _FEWEST_TO_STAND_OUT
-    lean, kappa = _median(found.lean[enough]), _median(found.kappa[enough])
+    lean = _median(found.lean[enough])
+    kappa: float | Floats = _median(found.kappa[enough])
     low, high = found.lean_ends(tail)
-    above, below, margin = max(lean, 0), min(lean, 0), _LEAN_IN_DEVIATIONS * deviation
+    above, below, margin = max(lean, 0), min(lean, 0), _LEAN_IN_DEVIATIONS * paired.scores.std()
     shortfall = _KAPPA_SHORTFALL * (1 - 1 / max(int(enough.sum()) - 1, 2))
+    at_most = found.kappa_ends(tail)[1]
+    if (at_most < kappa).any():
+        # A team that shares hard items has low kappas all round, and none of it is out of line.
+        kappa = np.minimum(
+            kappa, _among_partners(paired, np.nan_to_num(found.kappa, nan=float(kappa)))
+        )
     traits = [
         (low > above) & (found.lean >= above + margin),
         (high < below) & (found.lean <= below - margin),
-        (found.kappa_ends(tail)[1] < kappa) & (found.kappa <= kappa - shortfall),
+        (at_most < kappa) & (found.kappa <= kappa - shortfall),
     ]
     return np.column_stack(traits) & enough[:, None]
+
+
+def _among_partners(paired: Marks, figure: Floats) -> Floats:
+    """For each rater, the mean of a figure over the partners that they met."""
+    met = sum_by(paired.raters, _of_others(paired, figure[paired.raters]), len(figure))
+    return divide(met, sum_by(paired.raters, None, len(figure)))
+
+
+def _of_others(paired: Marks, terms: Floats) -> Floats:
+    """For each score, the mean of a term over its unit's other scores."""
+    others = np.repeat(paired.totals(terms), paired.sizes) - terms
+    return others / np.repeat(paired.sizes - 1, paired.sizes)
 
 
 def _median(values: Floats) -> float:
@@ -87,10 +106,9 @@ def _with_partners(comparison: Comparison, paired: Marks) -> Meetings:
         own = _points(paired)
         other = own.reshape(-1, 2)[:, ::-1].ravel()
         return meetings(paired.raters[keep], own[keep], other[keep], scale)
-    others = np.repeat(paired.sizes - 1, paired.sizes)
 
     def of_partners(terms: Floats) -> Floats:
-        return ((np.repeat(paired.totals(terms), paired.sizes) - terms) / others)[keep]
+        return _of_others(paired, terms)[keep]
 
     scores, cell = paired.scores - scale.values[0], paired.raters[keep]
     met = Meetings(

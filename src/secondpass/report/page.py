@@ -13,17 +13,22 @@ from secondpass.result import Result, layout
 
 @dataclass(frozen=True)
 class Page:
-    """`answer` leads, in plain words. `badges` are short labels, such as "Interim"."""
+    """`answer` leads, in plain words. `badges` are short labels, such as "Interim".
+
+    `main` names the main table, where that is not the first on the page.
+    """
 
     title: str
     answer: Text
     sections: Sequence[Section] = ()
     badges: Sequence[Text] = ()
+    main: str = ""
 
     @property
     def tables(self) -> dict[str, Table]:
         blocks = (block for section in self.sections for block in section.blocks)
-        return {block.name: block for block in blocks if isinstance(block, Table)}
+        tables = [block for block in blocks if isinstance(block, Table)]
+        return {each.name: each for each in sorted(tables, key=lambda t: t.name != self.main)}
 
     @property
     def figures(self) -> dict[str, Figure]:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text as Styled
@@ -12,6 +13,7 @@ from secondpass.errors import printable
 from secondpass.report.blocks import Block, Bullets, Code, Facts, Section, Table, Text, tone_of
 
 _STYLES = {"plain": "", "good": "green", "warn": "yellow", "bad": "red", "muted": "dim"}
+_SHORT_HEADING = 10
 _MARKS = {"good": "✓", "warn": "!", "bad": "✗"}
 
 
@@ -83,15 +85,20 @@ def _table(table: Table) -> Iterator[RenderableType]:
     if table.title:
         yield _styled(table.title, "italic")
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    rows = (*table.rows, *table.footer)
     for column in table.columns:
         words = column.kind == "text"
+        texts = [column.text(row.get(column.key)) for row in rows]
+        # A long heading wraps over its numbers, which leaves the room to the columns of text.
+        label = column.label.split() if len(column.label) > _SHORT_HEADING else [column.label]
+        widest = max(map(cell_len, [*label, *texts]))
         grid.add_column(
             _styled(column.label),
             justify="left" if words else "right",
-            no_wrap=not words,
+            width=None if words else widest,
             overflow="fold",
         )
-    for row in (*table.rows, *table.footer):
+    for row in rows:
         cells = ((column, row.get(column.key)) for column in table.columns)
         grid.add_row(*(_toned(Text(column.text(cell), tone_of(cell))) for column, cell in cells))
     yield grid

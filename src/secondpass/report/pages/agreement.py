@@ -20,11 +20,11 @@ _MOST_PLOTTED = 40
 
 @layout.register
 def agreement_page(result: Agreement) -> Page:
-    """The first section holds the main table, and the last one the limits."""
+    """Machines come first where there are any, and the last section is the limits."""
     title = "Agreement between people" if result.machines else "Agreement by category"
     sections = [
-        Section(title, list(_overview(result)), terminal=True),
         *machine_sections(result.machines),
+        Section(title, list(_overview(result)), terminal=True),
         *rater_sections(result),
         *_particulars(result),
         *score_sections(result),
@@ -36,7 +36,7 @@ def agreement_page(result: Agreement) -> Page:
         assumed = Bullets([Text(each) for each in result.assumptions])
         sections.append(Section("What was assumed", [assumed], terminal=True))
     sections.append(Section("Limits", [Bullets(list(words.limits(result)))]))
-    return Page(result.name, _answer(result), sections, list(_badges(result)))
+    return Page(result.name, _answer(result), sections, list(_badges(result)), "agreement")
 
 
 def _answer(result: Agreement) -> Text:

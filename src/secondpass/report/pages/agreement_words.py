@@ -31,6 +31,9 @@ def headline_name(result: Agreement) -> str:
 def reading(figures: Figures) -> Text:
     if isinstance(figures, CategoryResult) and figures.quarantined:
         return Text("in quarantine", "muted")
+    if figures.flagged and not figures.targets[0].flagged:
+        missed = next(check.measure for check in figures.targets if check.flagged)
+        return Text(f"misses {missed.replace('_', ' ')}", "bad")
     if figures.flagged:
         return Text("under target", "bad") if figures.certain else Text("under, in doubt", "bad")
     if figures.estimate.value is None:
@@ -88,9 +91,15 @@ def _detail(result: Agreement, check: TargetCheck) -> str:
     return f"{name} is {rounded(check)} against a target of {target_of(check)}"
 
 
+def _margin(check: TargetCheck) -> float:
+    return (check.estimate.value or 0) - check.target
+
+
 def _shortfall(result: Agreement, judged: Sequence[CategoryResult]) -> Iterator[str]:
-    flagged, worst = result.flagged, result.flagged[0]
-    detail = _detail(result, next(check for check in worst.targets if check.flagged))
+    flagged = result.flagged
+    missed = [(each, check) for each in flagged for check in each.targets if check.flagged]
+    worst, check = min(missed, key=lambda miss: (not _is_coefficient(miss[1]), _margin(miss[1])))
+    detail = _detail(result, check)
     if len(flagged) == 1:
         who = "Agreement" if len(result.categories) == 1 else worst.label
         yield f"{who} falls short: {detail}."
