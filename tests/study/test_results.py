@@ -143,3 +143,12 @@ def test_one_link_for_both_passes_is_pointed_out(tmp_path):
     drop(study, "pass2.txt", link)
     answer("ingest", study)
     assert "One link was given for both passes of c01" in cli("analyze", study).out
+
+
+def test_files_that_are_not_read_yet_are_pointed_out(tmp_path, caplog):
+    study = scored(tmp_path, second=SECOND[:5])
+    answer("analyze", study)
+    assert not caplog.messages
+    drop_pass(study, 2, SECOND)
+    answer("analyze", study)
+    assert "not read yet: inbox/pass2.csv" in caplog.text

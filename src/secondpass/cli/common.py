@@ -54,7 +54,10 @@ def working() -> Iterator[None]:
 
     class Spinner(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            status.update(Text(printable(record.getMessage())))
+            if record.levelno < logging.WARNING:
+                status.update(Text(printable(record.getMessage())))
+            else:
+                complain(record.getMessage())
 
     logger, handler = logging.getLogger("secondpass"), Spinner()
     with Console(stderr=True).status("Starting") as status:

@@ -69,7 +69,7 @@ class Manifest:
         )
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
-    @property
+    @cached_property
     def intact(self) -> bool:
         return self.document.get("digest") == digest_of(self.document)
 

@@ -81,6 +81,11 @@ class Record:
         return frozenset(entry.data["item"] for entry in self.amendments("drop"))
 
     @cached_property
+    def readings(self) -> dict[str, Entry]:
+        """The latest `file` entry for each name."""
+        return {entry.data["name"]: entry for entry in self.all("file")}
+
+    @cached_property
     def withdrawn(self) -> frozenset[int]:
         """The numbers of the `file` entries that were taken back."""
         return frozenset(n for entry in self.amendments("withdraw") for n in entry.data["entries"])

@@ -1,7 +1,7 @@
 """CSV files that a spreadsheet opens without running anything, and that read back exactly."""
 
 import io
-from typing import Any
+from collections.abc import Collection
 
 import pandas as pd
 import pyarrow as pa
@@ -25,22 +25,29 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     return out.getvalue()
 
 
-def from_csv(data: bytes) -> pd.DataFrame:
-    """A file that `to_csv` wrote, with every column as categorical text and empty cells as ""."""
+def from_csv(data: bytes, *, numbers: Collection[str] = ()) -> pd.DataFrame:
+    """A file that `to_csv` wrote, as categorical text with "" for empty cells, but for `numbers`."""
     parsing = pacsv.ParseOptions(newlines_in_values=True)
-    names = pacsv.open_csv(io.BytesIO(data), parse_options=parsing).schema.names
-    as_text = dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+    names = pacsv.open_csv(pa.BufferReader(data), parse_options=parsing).schema.names
+    text = pa.dictionary(pa.int32(), pa.string())
+    types = {name: pa.int64() if name in numbers else text for name in names}
     table = pacsv.read_csv(
-        io.BytesIO(data),
+        pa.BufferReader(data),
         parse_options=parsing,
-        convert_options=pacsv.ConvertOptions(column_types=as_text),
+        convert_options=pacsv.ConvertOptions(column_types=types),
     )
-    frame: pd.DataFrame = table.to_pandas()
-    return pd.DataFrame({_bare(name): frame[name].map(_bare).astype("category") for name in names})
+    columns = [_bare(column.combine_chunks()) for column in table.columns]
+    frame: pd.DataFrame = pa.table(columns, _bare(pa.array(names)).to_pylist()).to_pandas()
+    return frame
 
 
-def _bare(text: Any) -> str:
-    return str(text).removeprefix("'")
+def _bare(column: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        # Two spellings may come to the same text, so the dictionary is made distinct again.
+        texts = _bare(column.dictionary).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(texts.indices.take(column.indices), texts.dictionary)
+    is_text = pa.types.is_string(column.type)
+    return pc.replace_substring_regex(column, "^'", "", max_replacements=1) if is_text else column
 
 
 def _guarded(column: pa.Array) -> pa.Array:

@@ -11,7 +11,9 @@ from secondpass.files import sha256
 from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.scale import Scale
 from secondpass.ratings import DTYPES, ids, ratings_frame
+from secondpass.report.csvs import from_csv
 
+_NAMED = 20
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -21,12 +23,19 @@ def to_dataset(ratings: pd.DataFrame, rubric: Rubric) -> pd.DataFrame:
     return dataset.assign(check=row_checks(ratings))
 
 
-def from_dataset(dataset: pd.DataFrame, rubric: Rubric) -> pd.DataFrame:
-    """The ratings in a dataset that was read as text."""
+def from_dataset(data: bytes, rubric: Rubric) -> tuple[pd.DataFrame, list[str]]:
+    """The ratings in dataset.csv, and a sentence for each of the first rows that were altered."""
+    dataset = from_csv(data, numbers=("pass", "version", "row", "check"))
     if missing := [column for column in (*DTYPES, "check") if column not in dataset]:
         raise InputError(f"dataset.csv has lost its column {missing[0]}.")
     columns = {name: _parsed(dataset[name], name) for name in DTYPES if name != "score"}
-    return ratings_frame(columns | {"score": _read_scores(dataset, rubric)})
+    ratings = ratings_frame(columns | {"score": _read_scores(dataset, rubric)})
+    altered = np.flatnonzero(dataset["check"] != row_checks(ratings))[:_NAMED]
+    rating = "item {item}, {category}, pass {pass}, {rater}, score {score}"
+    return ratings, [
+        f"dataset.csv row {place + 2} was altered: it now reads {rating.format_map(row)}."
+        for place, row in zip(altered, dataset.iloc[altered].to_dict("records"), strict=True)
+    ]
 
 
 def row_checks(ratings: pd.DataFrame) -> np.ndarray:
@@ -87,11 +96,11 @@ def _value(text: str, scale: Scale) -> float:
 
 def _parsed(column: pd.Series, name: str) -> Any:
     """What cannot be read becomes missing or 0, and the row's check number then gives it away."""
+    if column.dtype != "category":
+        return column.fillna(0)
     texts = column.cat.categories
     if DTYPES[name] == "category":
         return column.cat.set_categories(texts[texts != ""].sort_values())
     if name == "scored_at":
         return pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")[ids(column)]
-    if name == "noprefill":
-        return (texts.str.lower() == "true")[ids(column)]
-    return np.nan_to_num(pd.to_numeric(texts, errors="coerce").to_numpy(float))[ids(column)]
+    return (texts.str.lower() == "true")[ids(column)]

@@ -6,7 +6,7 @@ from secondpass.errors import InputError
 from secondpass.steps import inbox
 from secondpass.steps.drift import edits
 from secondpass.steps.folder import Folder, StudyPath
-from secondpass.steps.ingesting import ingest, is_known
+from secondpass.steps.ingesting import ingest
 from secondpass.steps.reporting import is_current
 from secondpass.steps.session import Session, open_study
 from secondpass.store import ledger
@@ -44,11 +44,10 @@ def rebuild(study: StudyPath) -> Status:
 
 def _status(session: Session) -> Status:
     folder, record = session.folder, session.record
-    files = inbox.find(folder, ()).items()
     return status_of(
         session.evidence(),
         folder=str(folder.root),
-        unread=tuple(name for name, path in files if not is_known(session, name, path)),
+        unread=tuple(inbox.unread(folder, record)),
         open_rejects=ledger.open_rejects(session.db)[1],
         edits=tuple(edits(folder, record, folder.protocol())),
         reported=is_current(folder, record),

@@ -4,6 +4,7 @@ from typing import Any
 
 from secondpass.errors import InputError
 from secondpass.files import holds, sha256, write
+from secondpass.protocol.manifest import in_id_order
 from secondpass.protocol.model import Protocol, differences
 from secondpass.protocol.record import Record
 from secondpass.steps.folder import Folder, by_item, describe, read_file
@@ -25,7 +26,8 @@ def item_changes(folder: Folder, record: Record, written: Protocol) -> list[Chan
     stamp = f"{sha256(read_file(path)) if path else None} {against}"
     if holds(checked, stamp):
         return []
-    changes = list(differences(by_item(record.pool), by_item(folder.pool(written))))
+    pool = in_id_order(folder.pool(written))
+    changes = [] if pool == record.pool else list(differences(by_item(record.pool), by_item(pool)))
     if not changes:
         write(checked, stamp)
     return changes

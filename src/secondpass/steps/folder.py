@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from secondpass.errors import InputError, some_of
-from secondpass.files import sha256, write
+from secondpass.files import holds, sha256, write
 from secondpass.protocol.draws import Pool
 from secondpass.protocol.log import parse_log
 from secondpass.protocol.manifest import Manifest
@@ -84,14 +84,16 @@ class Folder:
         if not path.exists():
             raise InputError(f"{path} is missing. {restore}")
         data = path.read_bytes()
-        manifest, as_kept = Manifest.parse(data), kept.read_bytes() if kept.exists() else data
-        if data != as_kept and (was := Manifest.parse(as_kept).document) != manifest.document:
-            changes = describe(differences(keyed_by_item(was), keyed_by_item(manifest.document)))
-            raise InputError(f"manifest.json was edited after freezing:\n{changes}\n{restore}")
-        if not manifest.intact:
-            raise InputError(f"manifest.json no longer matches its digest. {restore}")
-        if not kept.exists():
+        manifest, checked = Manifest.parse(data), self.private / "manifest-checked"
+        if not holds(checked, stamp := sha256(data)):
+            was = Manifest.parse(kept.read_bytes()).document if kept.exists() else manifest.document
+            if was != manifest.document:
+                changes = describe(differences(*map(keyed_by_item, (was, manifest.document))))
+                raise InputError(f"manifest.json was edited after freezing:\n{changes}\n{restore}")
+            if not manifest.intact:
+                raise InputError(f"manifest.json no longer matches its digest. {restore}")
             write(kept, data)
+            write(checked, stamp)
         return Record(
             manifest, parse_log(log.read_bytes() if log.exists() else b"", manifest.digest)
         )

@@ -4,9 +4,12 @@ import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from hashlib import file_digest
 from pathlib import Path
 
 from secondpass.errors import InputError
+from secondpass.files import holds, sha256, write
+from secondpass.protocol.record import Record
 from secondpass.steps.folder import Folder, StudyPath, read_file
 
 QUIET_SECONDS = 1.0
@@ -14,7 +17,36 @@ _UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".filepart", ".t
 _SYSTEM = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
-def find(folder: Folder, given: Sequence[StudyPath]) -> dict[str, Path]:
+def unread(folder: Folder, record: Record, given: Sequence[StudyPath] = ()) -> dict[str, Path]:
+    """The files that are new or have changed. One that was withdrawn counts only when `given`."""
+    return {
+        name: path
+        for name, path in _find(folder, given).items()
+        if (last := record.readings.get(name)) is None
+        or (given and last.number in record.withdrawn)
+        or not _has_digest(folder, name, path, last.data["sha256"])
+    }
+
+
+def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bool:
+    """A file is hashed again only if its size, its times or its place on the disk have changed."""
+    seen = folder.private / "seen" / sha256(name.encode())
+    try:
+        state = path.stat()
+        stamp = f"{digest} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {state.st_ino}"
+        if digest is None or holds(seen, stamp):
+            return digest is not None
+        with path.open("rb") as file:
+            same = file_digest(file, "sha256").hexdigest() == digest
+    except OSError:
+        return False
+    # A clock that ticks slowly could give a later change the same times.
+    if same and time.time() - state.st_ctime > 3 * QUIET_SECONDS:
+        write(seen, stamp)
+    return same
+
+
+def _find(folder: Folder, given: Sequence[StudyPath]) -> dict[str, Path]:
     """Each file, under the name that it is recorded by. A folder stands for the files in it."""
     found: dict[str, Path] = {}
     for top in [Path(each).expanduser() for each in given] or [folder / "inbox"]:

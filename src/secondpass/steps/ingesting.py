@@ -1,13 +1,10 @@
 """`ingest`: read what is new, store the good rows, and account for the rest."""
 
 from collections.abc import Collection
-from hashlib import file_digest
 from pathlib import Path
 
 from secondpass.analysis.receipts import Ingested
 from secondpass.errors import InputError
-from secondpass.protocol.log import Entry
-from secondpass.protocol.record import Record
 from secondpass.steps import inbox, replay
 from secondpass.steps.folder import StudyPath
 from secondpass.steps.session import Session, open_study
@@ -22,11 +19,8 @@ def ingest(study: StudyPath, *files: StudyPath) -> Ingested:
     with open_study(study, "ingest") as session:
         start = len(session.record.entries)
         note_rosters(session)
-        waiting = [
-            name
-            for name, path in inbox.find(session.folder, files).items()
-            if not _take(session, name, path, asked=bool(files))
-        ]
+        unread = inbox.unread(session.folder, session.record, files)
+        waiting = [name for name, path in unread.items() if not _take(session, name, path)]
         _retry_rejects(session)
         receipts = ledger.receipts(session.db, after=start)
         return Ingested(
@@ -58,24 +52,9 @@ def note_rosters(session: Session, *, reason: str | None = None) -> bool:
     return bool(changed)
 
 
-def is_known(session: Session, name: str, path: Path) -> bool:
-    """Whether the file is as it was when it was last read."""
-    last = _last_reading(session.record, name)
-    try:
-        with path.open("rb") as file:
-            return (
-                last is not None and file_digest(file, "sha256").hexdigest() == last.data["sha256"]
-            )
-    except OSError:
-        return False
-
-
-def _take(session: Session, name: str, path: Path, *, asked: bool) -> bool:
-    """Store a file unless it is known. False means that it is still being written."""
-    last = _last_reading(session.record, name)
-    asked_back = asked and last is not None and last.number in session.record.withdrawn
-    if last and last.data["sha256"] and not asked_back and is_known(session, name, path):
-        return True
+def _take(session: Session, name: str, path: Path) -> bool:
+    """Store a file. False means that it is still being written."""
+    last = session.record.readings.get(name)
     try:
         data = inbox.read_whole(path)
     except InputError as error:
@@ -86,10 +65,6 @@ def _take(session: Session, name: str, path: Path, *, asked: bool) -> bool:
     if data is not None:
         _store(session, name, session.folder.archive(data), data)
     return data is not None
-
-
-def _last_reading(record: Record, name: str) -> Entry | None:
-    return next((each for each in reversed(record.all("file")) if each.data["name"] == name), None)
 
 
 def _store(session: Session, name: str, digest: str, data: bytes) -> None:

@@ -15,21 +15,23 @@ from filelock import FileLock, Timeout
 
 from secondpass import __version__
 from secondpass.analysis.evidence import Evidence
-from secondpass.errors import InputError
+from secondpass.errors import InputError, some_of
 from secondpass.files import holds, write
 from secondpass.intake.batch import Batch
 from secondpass.protocol.log import Entry, Kind, log_text
 from secondpass.protocol.manifest import Order
 from secondpass.protocol.record import Record
 from secondpass.result import plain
-from secondpass.steps import replay
-from secondpass.steps.activity import doing, flow_run
+from secondpass.steps import inbox, replay
+from secondpass.steps.activity import doing, flow_run, logger
 from secondpass.steps.drift import refuse_edits
 from secondpass.steps.folder import Folder, StudyPath
 from secondpass.steps.rosters import Rosters
 from secondpass.store import database, ledger
 from secondpass.store.mirror import mirror_study
 from secondpass.store.scores import counted_ratings
+
+_ANSWER_FROM_SCORES = ("analyze", "report", "validate", "monitor", "queue", "finals")
 
 
 @dataclass
@@ -115,6 +117,11 @@ def open_study(
             session.catch_up()
             if written.input != record.protocol.input:
                 session.log("input", written.input.model_dump(mode="json", exclude_defaults=True))
+            if step in _ANSWER_FROM_SCORES and (unread := inbox.unread(folder, record)):
+                logger.warning(
+                    f"Not counted, because not read yet: {some_of(unread, 3)}. "
+                    f"Run `secondpass ingest {folder.root}` first."
+                )
             yield session
             session.mirror()
             if session.changed:

@@ -13,6 +13,7 @@ from secondpass.analysis.audit import Verification
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.receipts import Intake
 from secondpass.analysis.study import assemble, find
+from secondpass.analysis.window import audit
 from secondpass.errors import InputError
 from secondpass.files import sha256
 from secondpass.protocol.log import parse_log
@@ -22,13 +23,13 @@ from secondpass.protocol.record import Record
 from secondpass.protocol.rounds import redraw_faults
 from secondpass.report.bundle import bundle, software
 from secondpass.report.compare import compare, count_numbers
-from secondpass.report.csvs import from_csv
 from secondpass.report.dataset import dataset_digest, from_dataset, row_checks
 from secondpass.steps.activity import doing
 from secondpass.steps.folder import Folder, StudyPath, describe, keyed_by_item, read_file
 from secondpass.steps.rosters import Rosters
 
 _MOST = 60
+_DRAWN = ("items", "reserve", "orders")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def verify(reports: StudyPath) -> Verification:
     try:
         evidence = _evidence(_Reports(root), found)
         found += _lost_rows(published["dataset"], evidence.ratings, explained=bool(found))
+        found += audit.redraw_faults(evidence)
         doing("Recomputing every figure")
         intake = TypeAdapter(Intake).validate_python(published["intake"])
         expected = bundle(assemble(evidence, find(evidence), intake), evidence)
@@ -59,6 +61,8 @@ def verify(reports: StudyPath) -> Verification:
         found += compare(root, expected, drawings=same_software)
     except InputError as error:
         found.append(str(error))
+    except FileNotFoundError as error:
+        found.append(f"{Path(error.filename).name} is missing.")
     except (ValueError, KeyError, TypeError, IndexError) as error:
         # Whatever was altered may have left the files making no sense together.
         found.append(f"The figures cannot be recomputed from these files: {error}")
@@ -99,9 +103,8 @@ def _evidence(folder: _Reports, found: list[str]) -> Evidence:
     doing("Redoing the draws")
     found += [*_draw_faults(manifest), *redraw_faults(record)]
     doing("Reading the dataset")
-    dataset = from_csv(read_file(folder / "dataset.csv"))
-    ratings = from_dataset(dataset, record.protocol.rubric)
-    found += _altered_rows(dataset, ratings)
+    ratings, altered = from_dataset((folder / "dataset.csv").read_bytes(), record.protocol.rubric)
+    found += altered
     rosters = Rosters(folder)
     return Evidence(
         record, ratings, rosters.items(record), rosters.key(record), rosters.queue(record)
@@ -110,20 +113,14 @@ def _evidence(folder: _Reports, found: list[str]) -> Evidence:
 
 def _draw_faults(manifest: Manifest) -> Iterator[str]:
     again = build_manifest(manifest.protocol, manifest.pool, frozen_at=manifest.frozen_at)
+    if again.digest == manifest.digest and manifest.intact:
+        return
     drawn, listed = (
-        {key: keyed_by_item(each.document)[key] for key in ("items", "reserve", "orders")}
+        {key: value for key, value in keyed_by_item(each.document).items() if key in _DRAWN}
         for each in (again, manifest)
     )
     for line in describe(differences(drawn, listed)).splitlines():
         yield f"manifest.json does not follow from its seed, at {line.strip()}"
-
-
-def _altered_rows(dataset: pd.DataFrame, ratings: pd.DataFrame) -> Iterator[str]:
-    written = pd.to_numeric(dataset["check"].astype("str"), errors="coerce")
-    altered = dataset[written != row_checks(ratings)][:_MOST]
-    for place, row in zip(altered.index, altered.to_dict("records"), strict=True):
-        rating = "item {item}, {category}, pass {pass}, {rater}, score {score}".format_map(row)
-        yield f"dataset.csv row {place + 2} was altered: it now reads {rating}."
 
 
 def _lost_rows(sealed: dict[str, Any], ratings: pd.DataFrame, *, explained: bool) -> Iterator[str]:
