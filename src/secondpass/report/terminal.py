@@ -1,19 +1,31 @@
 """Pages in a terminal. Users' text is never read as markup or as control codes."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text as Styled
 
 from secondpass.errors import printable
-from secondpass.report.blocks import Block, Bullets, Code, Facts, Section, Table, Text, tone_of
+from secondpass.report.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Column,
+    Facts,
+    Section,
+    Table,
+    Text,
+    tone_of,
+)
 
 _STYLES = {"plain": "", "good": "green", "warn": "yellow", "bad": "red", "muted": "dim"}
-_SHORT_HEADING = 10
+_GAP = 2
 _MARKS = {"good": "✓", "warn": "!", "bad": "✗"}
 
 
@@ -84,23 +96,47 @@ def _pairs(heads: Sequence[Text], texts: Sequence[str]) -> Grid:
 def _table(table: Table) -> Iterator[RenderableType]:
     if table.title:
         yield _styled(table.title, "italic")
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    rows = (*table.rows, *table.footer)
-    for column in table.columns:
-        words = column.kind == "text"
-        texts = [column.text(row.get(column.key)) for row in rows]
-        # A long heading wraps over its numbers, which leaves the room to the columns of text.
-        label = column.label.split() if len(column.label) > _SHORT_HEADING else [column.label]
-        widest = max(map(cell_len, [*label, *texts]))
-        grid.add_column(
-            _styled(column.label),
-            justify="left" if words else "right",
-            width=None if words else widest,
-            overflow="fold",
-        )
-    for row in rows:
-        cells = ((column, row.get(column.key)) for column in table.columns)
-        grid.add_row(*(_toned(Text(column.text(cell), tone_of(cell))) for column, cell in cells))
-    yield grid
+    yield _Fitted(table)
     if table.note:
         yield _styled(table.note, "dim")
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    """A table that, short of room, wraps headings and sentences before it breaks any word."""
+
+    table: Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Grid]:
+        columns, rows = self.table.columns, (*self.table.rows, *self.table.footer)
+        room = options.max_width - _GAP * (len(columns) - 1)
+        sizes = [_sizes(column, rows) for column in columns]
+        words_fit = sum(least for least, _ in sizes) <= room
+        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for column, width in zip(columns, _shared_out(room, sizes), strict=True):
+            words = column.kind == "text"
+            grid.add_column(
+                _styled(column.label),
+                justify="left" if words else "right",
+                width=width if words_fit or not words else None,
+                overflow="fold",
+            )
+        for row in rows:
+            cells = ((column, row.get(column.key)) for column in columns)
+            grid.add_row(*(_toned(Text(each.text(cell), tone_of(cell))) for each, cell in cells))
+        yield grid
+
+
+def _sizes(column: Column, rows: Sequence[Mapping[str, Any]]) -> tuple[int, int]:
+    """The width that breaks no word or number, and the width that wraps nothing."""
+    texts = [column.text(row.get(column.key)) for row in rows]
+    whole = " ".join(texts).split() if column.kind == "text" else texts
+    least = max(map(cell_len, [*column.label.split(), *whole]), default=1)
+    return least, max(map(cell_len, [column.label, *texts]))
+
+
+def _shared_out(room: int, sizes: Sequence[tuple[int, int]]) -> list[int]:
+    """Spare room goes to the columns that want it, the same share of its want to each."""
+    spare = max(room - sum(least for least, _ in sizes), 0)
+    wanted = max(sum(most - least for least, most in sizes), spare, 1)
+    return [least + (most - least) * spare // wanted for least, most in sizes]
