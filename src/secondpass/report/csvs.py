@@ -26,7 +26,7 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 
 def from_csv(data: bytes, *, numbers: Collection[str] = ()) -> pd.DataFrame:
-    """A file that `to_csv` wrote, as categorical text with "" for empty cells, but for `numbers`."""
+    """A file that `to_csv` wrote, as categorical text (empty cells are "") but for `numbers`."""
     parsing = pacsv.ParseOptions(newlines_in_values=True)
     names = pacsv.open_csv(pa.BufferReader(data), parse_options=parsing).schema.names
     text = pa.dictionary(pa.int32(), pa.string())

@@ -112,8 +112,7 @@ def _correcting(session: Session, which: dict[str, Any], score: float | str | No
     (stored,) = found.astype(object).where(found.notna(), None).to_dict("records")
     value, code = _parsed(session.record.protocol.rubric, stored["category"], score)
     kept = {key: stored[key] for key in (*which, "scored_at", "noprefill", "role", "note")}
-    was = stored["code"] or stored["score"]
-    return {"action": "correct", **kept, "score": value, "code": code, "was": was}
+    return {"action": "correct", **kept, "score": value, "code": code, "was": stored["score"]}
 
 
 def _parsed(rubric: Rubric, category: str, score: float | str) -> tuple[float | None, str | None]:

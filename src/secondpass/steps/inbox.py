@@ -21,7 +21,7 @@ def unread(folder: Folder, record: Record, given: Sequence[StudyPath] = ()) -> d
     """The files that are new or have changed. One that was withdrawn counts only when `given`."""
     return {
         name: path
-        for name, path in _find(folder, given).items()
+        for name, path in find(folder, given).items()
         if (last := record.readings.get(name)) is None
         or (given and last.number in record.withdrawn)
         or not _has_digest(folder, name, path, last.data["sha256"])
@@ -46,7 +46,7 @@ def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bo
     return same
 
 
-def _find(folder: Folder, given: Sequence[StudyPath]) -> dict[str, Path]:
+def find(folder: Folder, given: Sequence[StudyPath]) -> dict[str, Path]:
     """Each file, under the name that it is recorded by. A folder stands for the files in it."""
     found: dict[str, Path] = {}
     for top in [Path(each).expanduser() for each in given] or [folder / "inbox"]:

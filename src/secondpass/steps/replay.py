@@ -36,7 +36,7 @@ def catch_up(
         elif entry.kind == "amend" and entry.data["action"] == "correct":
             rating = {name: [value] for name, value in entry.data.items() if name in DTYPES}
             rating["file"] = [f"amendment {entry.number}"]
-            scores.correct_score(db, ratings_frame(rating), entry.number)
+            scores.correct_score(db, ratings_frame(rating), entry.number, was=entry.data["was"])
         ledger.mark_applied(db, entry)
     return pending
 

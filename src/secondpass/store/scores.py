@@ -30,10 +30,12 @@ def add_scores(db: Connection, ratings: pd.DataFrame, entry: int) -> None:
         db.execute(statement("queries/clear_rejects"), {"entry": entry})
 
 
-def correct_score(db: Connection, rating: pd.DataFrame, entry: int) -> None:
+def correct_score(db: Connection, rating: pd.DataFrame, entry: int, *, was: float | None) -> None:
     """Add the corrected rating. The earlier one stays in the table and no longer counts."""
     add_scores(db, rating, entry)
-    db.execute(statement("queries/supersede_score"))
+    if rows(db, statement("queries/supersede_score"), {"entry": entry, "was": was}) == [(0,)]:
+        # The score that it corrected went with a withdrawn file.
+        db.execute("DELETE FROM stored.scores WHERE entry = ?", [entry])
 
 
 def rater_names(db: Connection) -> list[str]:
