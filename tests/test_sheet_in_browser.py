@@ -1,7 +1,5 @@
 """Scoring in real Chromium, from the page to the results."""
 
-import csv
-import io
 import json
 import shutil
 import subprocess
@@ -90,7 +88,7 @@ def published(study):
     answer("close", study, "--reason", "test")
     answer("analyze", study)
     query = "SELECT item, rater, category, score, code, note FROM ratings"
-    return list(csv.DictReader(io.StringIO(cli("sql", study, query, "--csv").out)))
+    return answer("sql", study, query)["rows"]
 
 
 def test_two_passes_by_keyboard_through_the_flow(page, tmp_path):
@@ -138,6 +136,17 @@ def test_leaving_with_work_that_is_not_exported_is_warned_of(page, tmp_path):
     page.click('[data-score="3"]')
     page.reload()
     assert (page.dialogs, page.inner_text("#position")) == (["beforeunload"], "Item 2 of 8")
+
+
+def test_work_is_found_in_a_new_tab_and_outlives_storage_that_forgets(page, tmp_path):
+    begin(page, make_study(tmp_path, items=ITEMS))
+    press(page, 3)
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    assert page.inner_text("#count") == "1 of 8 scored"
+    other = page.context.new_page()
+    other.goto(page.url)
+    assert other.inner_text("#position") == "Item 2 of 8"
 
 
 def test_a_score_changed_after_export_is_shown_and_is_a_conflict(page, tmp_path):

@@ -133,7 +133,7 @@ class _Gallery:
         if is_address(cell):
             return Exhibit("", kind, cell)
         self.left_beside |= path is not None
-        if not (path or (self.folder / cell[:255]).exists()):
+        if media_type(cell) and not path:
             self.missing[cell] = None
         local = cell.replace("\\", "/")
         address = Path(local).as_uri() if Path(local).is_absolute() else "../" + quote(local)

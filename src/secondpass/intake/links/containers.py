@@ -149,8 +149,8 @@ def _roles(titles: list[str], expected: Expected) -> dict[str, int]:
     found = [(role, n) for n, title in enumerate(titles) if (role := role_of(title))]
     roles = {role: n for (role, _), n in sorted(found, key=lambda e: (e[0][1], e[1]), reverse=True)}
     folded = [tree.fold(title) for title in titles]
-    for role, title in expected.settings.columns.items():
-        roles |= {role: folded.index(tree.fold(title))} if tree.fold(title) in folded else {}
+    for named, title in expected.settings.columns.items():
+        roles |= {named: folded.index(tree.fold(title))} if tree.fold(title) in folded else {}
     return {role: n for role, n in roles.items() if role in (*tree.USUAL, "version", "score")}
 
 

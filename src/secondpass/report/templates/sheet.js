@@ -45,6 +45,9 @@ function load() {
       work.set(key.slice(prefix().length), JSON.parse(localStorage.getItem(key)));
     }
   });
+  for (const [id, entry] of history.state?.list === list() ? history.state.work : []) {
+    if (!work.has(id)) save(id, entry);
+  }
 }
 
 function save(id, changes) {
@@ -351,13 +354,17 @@ $("start").onsubmit = (event) => {
 };
 addEventListener("hashchange", () => position >= 0 && resume());
 addEventListener("storage", () => position >= 0 && (load(), draw()));
-addEventListener("beforeunload", (event) => pending().length && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (pending().length) event.preventDefault();
+  // Browsers promise no storage to a local file, so the tab's history keeps a second copy.
+  history.replaceState({ list: list(), work }, "");
+});
 
-if (sheet.asksName) $("name").value = stored(() => sessionStorage.getItem(nameKey)) ?? "";
-else load();
-if (work.size) resume();
-else {
+addEventListener("load", () => {
+  if (sheet.asksName) $("name").value = stored(() => sessionStorage.getItem(nameKey)) ?? "";
+  else load();
+  if (work.size) return resume();
   $("start").hidden = false;
   ($("name") ?? $("begin")).focus();
   draw();
-}
+});
