@@ -75,7 +75,7 @@ def test_a_file_given_under_the_wrong_pass_is_taken_back(tmp_path):
     drop_pass(study, 1, SECOND, name="a.csv")
     drop_pass(study, 1, FIRST, name="b.csv")
     assert cli("ingest", study).code == 2
-    answer("amend", study, "--correct", "c01", "--score", 3, "--reason", "slip")
+    answer("amend", study, "--correct", "c02", "--score", 3, "--reason", "slip")
     answer("amend", study, "--withdraw", "a.csv", "--reason", "this was pass 2")
     assert answer("ingest", study)["files"] == []
     assert scores(study, 1) == FIRST
