@@ -13,7 +13,7 @@ import numpy as np
 
 from secondpass.stats.draws import Resampling
 from secondpass.stats.estimate import from_draws
-from secondpass.stats.machine import Responses, kappas, resample_responses
+from secondpass.stats.machine import Responses, difference, resample_responses
 from secondpass.stats.simulate import level_shares
 
 GOAL = 0.93
@@ -73,8 +73,7 @@ def interval(scores, s, seed):
         raters=(order + s["pool"] * (np.arange(n) % 7)[:, None]).ravel(),
     )
     drawn = resample_responses(given, range(1, s["levels"] + 1), Resampling(seed=seed))
-    machine, human = kappas(drawn, panel=given.panel is not None)
-    return from_draws(machine - human)
+    return from_draws(difference(drawn, panel=given.panel is not None))
 
 
 def main(studies):

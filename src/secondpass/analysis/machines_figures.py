@@ -12,6 +12,7 @@ from secondpass.stats.estimate import NO_VARIANCE, Estimate, from_draws
 from secondpass.stats.machine import (
     Moments,
     Responses,
+    difference,
     human_exact,
     kappas,
     nearest,
@@ -53,8 +54,8 @@ def figures_of(sample: Sample, how: Resampling) -> tuple[Figures, list[Estimate]
     groups = sample.groups[item_ids] if sample.group_names else None
     same = len(scored) == len(compared)
     drawn = resample_responses(compared, _values(sample), how, groups if same else None)
-    machine, human, difference = _kappas(sample, compared, drawn)
-    figures = replace(figures, machine_kappa=machine, human_kappa=human, difference=difference)
+    machine, human, apart = _kappas(sample, compared, drawn)
+    figures = replace(figures, machine_kappa=machine, human_kappa=human, difference=apart)
     figures = _with_direction(figures, sample, compared)
     if nominal:
         return figures, dsm
@@ -80,9 +81,11 @@ def _values(sample: Sample) -> Values | None:
 
 def _kappas(sample: Sample, given: Responses, drawn: Drawn) -> tuple[Estimate, Estimate, Estimate]:
     nominal = sample.scale.level == "nominal"
-    machine, human = kappas(drawn, panel=given.panel is not None, nominal=nominal)
+    panel = given.panel is not None
+    machine, human = kappas(drawn, panel=panel, nominal=nominal)
+    apart = difference(drawn, panel=panel, nominal=nominal)
     reason = NO_VARIANCE if sample.double_scored else NO_DOUBLES
-    return from_draws(machine), from_draws(human, reason), from_draws(machine - human, reason)
+    return from_draws(machine), from_draws(human, reason), from_draws(apart, reason)
 
 
 def compare(
@@ -125,7 +128,7 @@ def groups_of(
         if not (members & sample.due).any():
             continue
         given, _ = sample.responses(members & sample.due)
-        machine, human, difference = compare(sample, given, how)
+        machine, human, apart = compare(sample, given, how)
         found.append(
             GroupResult(
                 group=name,
@@ -133,7 +136,7 @@ def groups_of(
                 judged=len(given) >= least,
                 machine_kappa=machine,
                 human_kappa=human,
-                difference=difference,
+                difference=apart,
                 dsm=dsm[number],
                 failures=sample.failures(members),
             )

@@ -20,9 +20,12 @@ from secondpass.stats.draws import Resampling
 from secondpass.stats.estimate import TAIL, Estimate
 from secondpass.stats.moments import quadratic
 from secondpass.stats.resample import Drawn, Scores, resample
+from secondpass.stats.smoothing import IMAGINED
 
 Mask = NDArray[np.bool_]
 MAX_PANEL = 20
+_GOLDEN = (math.sqrt(5) - 1) / 2
+"""Its multiples spread evenly between whole numbers, in no order."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +159,39 @@ def kappas(drawn: Drawn, *, panel: bool, nominal: bool = False) -> tuple[Floats,
         views = [replace(drawn, scores=1.0 * (drawn.scores == s)) for s in np.unique(drawn.scores)]
     machine, human = zip(*map(_of_panel if panel else _of_pool, views), strict=True)
     return _mean_kappa(machine, len(drawn.weights)), _mean_kappa(human, len(drawn.weights))
+
+
+def difference(drawn: Drawn, *, panel: bool, nominal: bool = False) -> Floats:
+    """The first of `kappas` less the second, in the data (row 0) and each resample."""
+    smoothed = not drawn.weights[0, -1]
+    shaken = _one_out_of_line(drawn) if smoothed else drawn
+    machine, human = kappas(shaken, panel=panel, nominal=nominal)
+    return machine - human
+
+
+def _one_out_of_line(drawn: Drawn) -> Drawn:
+    """Make each imagined disagreement the work of one scorer, who may give any level in use.
+
+    Where all three stray at once, both kappas fall and their difference hardly moves. What a
+    small sample misses of the difference is a wild score by the machine alone, or by one person.
+    A quarter of the imagined agreements become such items too.
+    """
+    assert drawn.raters is not None
+    imagined = drawn.items - (len(drawn.unit) - IMAGINED)
+    rows = np.flatnonzero((imagined >= 0) & ((imagined % 2 == 1) | (imagined % 8 == 0)))
+    turn, real = np.unique(imagined[rows], return_inverse=True)[1], drawn.scores[imagined < 0]
+    first = np.searchsorted(turn, turn)
+    person = drawn.raters[rows] != 0
+    first_person = person & (np.cumsum(person) - (np.cumsum(person) - person)[first] == 1)
+    strays = np.where(turn % 2 == 0, ~person, first_person)
+    levels = np.unique(drawn.scores[rows] if drawn.values is None else drawn.values)
+    levels = levels[(levels >= real.min()) & (levels <= real.max())]
+    if len(levels) < 2:
+        return drawn
+    scores = drawn.scores.copy()
+    wild = levels[(turn // 2 * _GOLDEN % 1 * len(levels)).astype(np.intp)]
+    scores[rows] = np.where(strays, wild, scores[rows][first])
+    return replace(drawn, scores=scores)
 
 
 def _of_panel(drawn: Drawn) -> tuple[list[Disagreement], list[Disagreement]]:
