@@ -136,7 +136,8 @@ def _sizes(column: Column, rows: Sequence[Mapping[str, Any]]) -> tuple[int, int]
 
 
 def _shared_out(room: int, sizes: Sequence[tuple[int, int]]) -> list[int]:
-    """Spare room goes to the columns that want it, the same share of its want to each."""
-    spare = max(room - sum(least for least, _ in sizes), 0)
-    wanted = max(sum(most - least for least, most in sizes), spare, 1)
-    return [least + (most - least) * spare // wanted for least, most in sizes]
+    """Spare room goes first to the columns that want the least of it."""
+    widths = [least for least, _ in sizes]
+    for place in sorted(range(len(sizes)), key=lambda place: sizes[place][1] - sizes[place][0]):
+        widths[place] = min(sizes[place][1], widths[place] + max(room - sum(widths), 0))
+    return widths
