@@ -8,6 +8,8 @@ import pytest
 
 from secondpass.analysis.window.audit import redraw_faults
 from secondpass.analysis.window.disguise import telling_ids
+from secondpass.steps.folder import Folder
+from secondpass.steps.rosters import Rosters
 from secondpass.steps.session import open_study
 from studies import answer, cli, csv_text
 from window.window_helpers import (
@@ -200,3 +202,16 @@ def test_a_queue_that_was_not_drawn_from_the_seed_is_found_out(tmp_path):
     }
     for words, rows_forged in forged.items():
         assert words in " ".join(redraw_faults(replace(evidence, queue=rows_forged)))
+
+
+def test_cached_tables_are_those_on_the_record_even_if_the_cache_is_damaged(tmp_path):
+    hand_out(window := opened(tmp_path / "w", key=key_text(CHECKS, A=SET_A)))
+    folder, cache = Folder.at(window), tmp_path / "cache"
+    record = folder.record()
+    for damage in (False, False, True):
+        for path in cache.glob("*") if damage else ():
+            path.write_bytes(b"torn")
+        for table in (Rosters.items, Rosters.key, Rosters.queue):
+            fresh, cached = (table(Rosters(folder, each), record) for each in (None, cache))
+            pd.testing.assert_frame_equal(cached, fresh)
+    assert len(list(cache.iterdir())) == 3

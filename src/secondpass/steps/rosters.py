@@ -1,14 +1,16 @@
 """The tables that a study holds beside its ratings: items and, in a window, the key and queue."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from secondpass import __version__
 from secondpass.errors import InputError
-from secondpass.files import sha256
+from secondpass.files import replacing, sha256
 from secondpass.intake.batch import Expected
 from secondpass.protocol.log import Entry, Kind
 from secondpass.protocol.manifest import Order, check_columns
@@ -33,9 +35,13 @@ _QUEUE = {
 
 @dataclass
 class Rosters:
-    """Each table as it stood at the end of the record that is passed in."""
+    """Each table as it stood at the end of the record that is passed in.
+
+    `cache` is a folder in which to keep them once checked, which saves seconds in every command.
+    """
 
     folder: Folder
+    cache: Path | None = None
     _read: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict, init=False)
 
     def changed(
@@ -108,12 +114,25 @@ class Rosters:
         return None if record.protocol.design == "window" else tuple(record.manifest.splits)
 
     def _table(self, record: Record, entry: Entry) -> pd.DataFrame:
-        name, digest = entry.data["name"], entry.data["sha256"]
-        if (entry.kind, digest) not in self._read:
-            then = record.until(entry.number).protocol
-            content = self.folder.archived(name, digest)
-            self._read[entry.kind, digest] = _parse(entry.kind, name, content, then)
-        return self._read[entry.kind, digest]
+        place = entry.kind, entry.data["sha256"]
+        if place not in self._read:
+            self._read[place] = self._load(record, entry)
+        return self._read[place]
+
+    def _load(self, record: Record, entry: Entry) -> pd.DataFrame:
+        kept = self.cache and self.cache / f"{entry.kind}-{entry.digest}-{__version__}.arrow"
+        if kept:
+            with suppress(OSError, ValueError):
+                return pd.read_feather(kept)
+        name, then = entry.data["name"], record.until(entry.number).protocol
+        table = _parse(entry.kind, name, self.folder.archived(name, entry.data["sha256"]), then)
+        if kept:
+            # Only the latest list of items is ever read.
+            for earlier in kept.parent.glob("items-*") if entry.kind == "items" else ():
+                earlier.unlink()
+            with replacing(kept) as draft:
+                table.to_feather(draft)
+        return table
 
     def _item_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
         """Responses that leave the list after they were handed out. Their columns may change."""
@@ -138,7 +157,7 @@ def _parse(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.Data
     if kind == "queue":
         from secondpass.report.csvs import from_csv
 
-        return from_csv(content).astype(_QUEUE)
+        return from_csv(content, numbers=("list", "position")).astype(_QUEUE)
     from secondpass.intake.rosters import read_items, read_key
 
     if _has_no_rows(name, content):

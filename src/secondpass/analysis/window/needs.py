@@ -54,10 +54,10 @@ def responses_of(state: State) -> Responses:
     scorings, queue = state.scorings, state.evidence.queue
     live = np.bincount(scorings.item[state.role < Role.CHECK], minlength=len(scorings.items)) > 0
     listed = pd.Index(state.evidence.items["item"], dtype="str")
-    handed = pd.Index(queue["item"][~queue["purpose"].isin(KEYED)].unique(), dtype="str")
+    handed = pd.Index(queue["item"][~queue["purpose"].isin(KEYED)].astype("str"))
     ids = scorings.items[live].append([listed, handed]).unique()
     ids = ids[~ids.isin(state.key.papers)].sort_values()
-    scored = scorings.items.get_indexer(ids)
+    scored = positions(ids, scorings.items)
     of_item = np.full(len(scorings.items) + 1, -1)
     of_item[scored] = np.arange(len(ids))
     item, rater = (

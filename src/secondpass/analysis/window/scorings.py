@@ -9,6 +9,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from secondpass.analysis.window.criteria import NONE, Criterion
 from secondpass.protocol.record import Record
@@ -152,12 +154,14 @@ def place_table(
     return table[:-1]
 
 
-def positions(column: pd.Series, names: Sequence[str] | pd.Index) -> Ints:
+def positions(column: pd.Series | pd.Index, names: Sequence[str] | pd.Index) -> Ints:
     """Where each text of `column` stands in `names`; -1 if nowhere."""
-    texts = column.astype("category").cat
-    found = pd.Index(pd.array(names, dtype="str")).get_indexer(texts.categories.astype("str"))
-    places: Ints = np.append(found, -1).astype(np.int16 if len(names) < 2**15 else np.int32)
-    return places[texts.codes.to_numpy()]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        found = np.append(positions(column.dtype.categories, names), -1)
+        places: Ints = found.astype(np.int16 if len(names) < 2**15 else np.int32)
+        return places[pd.Series(column).cat.codes.to_numpy()]
+    texts, known = (pa.array(pd.array(each, dtype="str")) for each in (column, names))
+    return np.asarray(pc.index_in(texts, known).fill_null(-1))
 
 
 def _in_order(column: pd.Series) -> tuple[pd.Index, Ints]:

@@ -11,7 +11,7 @@ from secondpass.analysis.window.scorings import NEVER, date_of
 from secondpass.analysis.window.state import State
 from secondpass.stats.arrays import Ints, sum_by
 from secondpass.stats.estimate import Estimate
-from secondpass.stats.shares import share
+from secondpass.stats.shares import wilson
 
 MOST_DAYS = 60
 
@@ -50,7 +50,7 @@ def trends_of(
         for c, criterion in enumerate(state.criteria):
             kept, given, reference = each.on(state, c)
             outcome = slot[kept] * 2 + criterion.missed(given, reference)
-            if points := _points(days, outcome, None):
+            if points := _points(days, outcome, None, sides=1 + (each.source == "double")):
                 yield Trend(rater=None, category=criterion.name, source=each.source, points=points)
             values = np.append(criterion.values, np.full(len(criterion.labels), np.nan))
             for name in (name for name, category in wanted if category == criterion.name):
@@ -62,10 +62,15 @@ def trends_of(
                     )
 
 
-def _points(days: Ints, outcome: Ints, above: np.ndarray | None) -> tuple[Point, ...]:
-    """`outcome` is twice the day's slot, and one more for a miss."""
+def _points(
+    days: Ints, outcome: Ints, above: np.ndarray | None, *, sides: int = 1
+) -> tuple[Point, ...]:
+    """`outcome` is twice the day's slot, and one more for a miss. A pair that is there with
+    both its `sides` is one piece of evidence."""
     size = len(days) + 1
     hits, misses = np.bincount(outcome, minlength=2 * size).reshape(-1, 2).T.tolist()
+    n = np.add(hits, misses)
+    low, high = wilson(np.divide(hits, sides), n / sides)
     total = scored = np.zeros(size)
     if above is not None:
         total = sum_by(outcome // 2, np.nan_to_num(above), size)
@@ -73,10 +78,10 @@ def _points(days: Ints, outcome: Ints, above: np.ndarray | None) -> tuple[Point,
     return tuple(
         Point(
             day=date_of(day),
-            n=hits[slot] + misses[slot],
-            agreement=share(hits[slot], hits[slot] + misses[slot]),
+            n=int(n[slot]),
+            agreement=Estimate(hits[slot] / int(n[slot]), float(low[slot]), float(high[slot])),
             leniency=round(float(total[slot] / scored[slot]), 9) if scored[slot] else None,
         )
         for slot, day in enumerate(days, start=1)
-        if hits[slot] + misses[slot]
+        if n[slot]
     )

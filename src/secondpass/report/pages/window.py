@@ -58,13 +58,17 @@ def _answer(monitor: Monitor) -> Text:
     weak = {each.category for each in monitor.pointers.found if each.rater is None}
     if labels := [criterion.label for criterion in monitor.criteria if criterion.name in weak]:
         sentences.append(f"Weak for everyone, so look at the rubric first: {some_of(labels)}.")
+    if causes := [f"{each.kind} in {each.rater}" for each in monitor.pointers.found if each.rater]:
+        sentences.append(f"There are signs of {some_of(causes, 4)}.")
     if stopped or astray:
         return Text(" ".join(sentences), "bad" if stopped else "warn")
     if not any(scorer.cells for scorer in monitor.scorers):
         lead = "Nothing can be compared yet. No check paper or double score has come in."
         return Text(" ".join([lead, *sentences]), "muted")
     lead = "No scorer is stopped or out of line."
-    return Text(" ".join([lead, *sentences]), "plain" if watched or weak else "good")
+    return Text(
+        " ".join([lead, *sentences]), "plain" if watched or monitor.pointers.found else "good"
+    )
 
 
 def _findings(monitor: Monitor) -> list[Bullets | Text]:

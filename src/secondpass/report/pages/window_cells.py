@@ -1,6 +1,7 @@
 """A window's cells: the daily table, the heat maps and the long table behind them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from secondpass.analysis.window.cells import Cell, Period
@@ -20,6 +21,7 @@ SOURCE_NAMES: Mapping[Source, str] = {"check": "check papers", "double": "double
 _PERIOD_NAMES: Mapping[Period, str] = {"day": "on the day", "to_date": "to date"}
 _MOST_MAPPED = 150
 _View = tuple[Source, Period]
+_STOPPING: _View = ("check", "to_date")
 
 
 def _views(monitor: Monitor) -> list[_View]:
@@ -118,20 +120,26 @@ def heat_maps(monitor: Monitor) -> list[Block]:
     places = [_by_place(scorer) for scorer in scorers]
     labels = [criterion.label for criterion in monitor.criteria]
 
-    def heat_map(title: str, view: _View, paint: Any) -> HeatMap:
+    stopped = {(stop.rater, stop.category) for stop in monitor.stops if not stop.requalified}
+
+    def agrees(cell: Cell, step: float) -> Heat:
+        heat = _agreement(cell)
+        if (cell.rater, cell.category) in stopped and (cell.source, cell.period) == _STOPPING:
+            return replace(heat, text=heat.text + "✗", shade=max(heat.shade, 0.4), tone="bad")
+        return heat
+
+    def heat_map(title: str, view: _View, paint: Callable[[Cell, float], Heat]) -> HeatMap:
         cells = [
             [
-                paint(cell, criterion.step)
-                if (cell := own.get((criterion.name, *view)))
-                else Heat("")
-                for criterion in monitor.criteria
+                paint(cell, c.step) if (cell := own.get((c.name, *view))) else Heat("")
+                for c in monitor.criteria
             ]
             for own in places
         ]
         return HeatMap(title, names, labels, cells)
 
     agreement = [
-        heat_map(f"{SOURCE_NAMES[view[0]].capitalize()} {_PERIOD_NAMES[view[1]]}", view, _agreement)
+        heat_map(f"{SOURCE_NAMES[view[0]].capitalize()} {_PERIOD_NAMES[view[1]]}", view, agrees)
         for view in views
     ]
     leniency = [
@@ -143,7 +151,7 @@ def heat_maps(monitor: Monitor) -> list[Block]:
     key = (
         "Agreement is in percent: red with a ! is out of line, amber is under target and green "
         "meets it. Leniency is in points: amber scores higher and blue lower. Brackets hold cells "
-        f"of under {monitor.rules.thin_below} papers. By a name, ✗ is stopped and ! on watch.{cut}"
+        f"of under {monitor.rules.thin_below} papers. ✗ marks a stop, and ! by a name a watch.{cut}"
     )
     return [Text(key, "muted"), *agreement, *leniency]
 
@@ -159,7 +167,7 @@ def _hint(cell: Cell) -> str:
     return f"{cell.rater}, {counted(cell.n, 'paper')}: {', '.join(known)}"
 
 
-def _agreement(cell: Cell, step: float) -> Heat:
+def _agreement(cell: Cell) -> Heat:
     short = cell.target - (cell.agreement.value or 0)
     if "low" in cell.faults:
         return Heat(_share(cell, "") + "!", 0.8, "bad", _hint(cell))
