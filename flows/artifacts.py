@@ -26,7 +26,7 @@ def publish_table(study: str, name: str, table: Table, description: str) -> None
     columns = dict(_headed(shown))
     rows = [
         {head: printable(column.text(row.get(column.key))) for head, column in columns.items()}
-        for row in shown.rows
+        for row in (*shown.rows, *shown.footer)
     ]
     create_table_artifact(rows, _key(study, name), escaped(f"{description} {shown.note}"))
 

@@ -11,13 +11,12 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from secondpass.flows import servers
 
 if TYPE_CHECKING:
-    from secondpass.analysis.study import StudyResults
+    from secondpass.analysis.study import Reported, StudyResults
 
 logger = logging.getLogger("secondpass")
 _SECONDS_TO_RECORD = 60
@@ -27,9 +26,7 @@ _SLOW_IMPORTS = ("secondpass.flows.study", "secondpass.intake.read", "secondpass
 
 @dataclass(frozen=True)
 class Outcome:
-    results: "StudyResults"
-    new: bool
-    report: Path
+    reported: "Reported"
     warnings: tuple[str, ...]
 
 
@@ -39,7 +36,7 @@ def run(study: str | PathLike[str]) -> "StudyResults":
     The run is recorded by the server that Prefect's settings name, else by a running
     `secondpass serve`, else by a temporary server whose records a later `serve` shows.
     """
-    return run_flow(study).results
+    return run_flow(study).reported.results
 
 
 def run_flow(study: str | PathLike[str]) -> Outcome:
@@ -54,14 +51,14 @@ def run_flow(study: str | PathLike[str]) -> Outcome:
         warnings = stack.enter_context(_quiet())
         stack.enter_context(_connected(spare))
 
+        from secondpass.analysis.study import Reported
         from secondpass.flows.study import flow_for
-
         from secondpass.steps.analyzing import analyze
 
         root = folder.root.resolve()
         results = flow_for(design)(str(root))
         page = root / "reports" / "index.html"
-        return Outcome(results or analyze(root), results is not None, page, tuple(warnings))
+        return Outcome(Reported(page, bool(results), results or analyze(root)), tuple(warnings))
 
 
 def _known_to_have_a_server() -> bool:
@@ -113,6 +110,7 @@ def _flush() -> None:
 def _await_records() -> None:
     """A server makes its task records from events, and loses those it has not got to at exit."""
     from prefect import get_client
+
     from secondpass.flows.runtime import tasks_run
 
     deadline = time.monotonic() + _SECONDS_TO_RECORD

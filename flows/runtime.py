@@ -13,6 +13,7 @@ from prefect import Flow, Task, get_client, get_run_logger, runtime
 from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import MissingContextError
 from prefect.states import Failed
+from prefect.utilities.annotations import quote
 
 from secondpass import __version__
 from secondpass.errors import InputError, printable
@@ -48,18 +49,21 @@ def study_flow(name: str) -> Callable[[Callable[P, R]], Flow[P, R]]:
     return decorate
 
 
-def study_task(name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
+def study_task(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """A task that always runs: the study, not a cache, knows what has been done."""
 
-    def decorate(body: Callable[P, R]) -> Task[P, R]:
-        @wraps(body)
-        def counted(*args: P.args, **kwargs: P.kwargs) -> R:
-            tasks_run[str(runtime.flow_run.id)] += 1
-            return body(*args, **kwargs)
-
-        return Task(
-            counted, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False
+    def decorate(body: Callable[P, R]) -> Callable[P, R]:
+        task: Callable[..., R] = Task(
+            body, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False
         )
+
+        @wraps(body)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            tasks_run[str(runtime.flow_run.id)] += 1
+            # Quoted, or Prefect would search every result, however large, for futures.
+            return task(*map(quote, args), **kwargs)
+
+        return call
 
     return decorate
 

@@ -14,11 +14,11 @@ from prefect.deployments.runner import RunnerDeployment
 from prefect.runner import Runner
 from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
-from secondpass.flows import servers
-from secondpass.flows.study import daily, flow_for
 
 from secondpass.errors import InputError
 from secondpass.files import file_name
+from secondpass.flows import servers
+from secondpass.flows.study import daily, flow_for
 from secondpass.steps.folder import Folder
 
 DEFAULT_PORT = 4200

@@ -1,14 +1,10 @@
-"""The flows. They take paths and never a threshold: those are in the frozen protocol.
-
-`quote` keeps Prefect from searching a result, which can be large, for other tasks' results.
-"""
+"""The flows. They take paths and never a threshold: those are in the frozen protocol."""
 
 from prefect import Flow
-from prefect.utilities.annotations import quote
-from secondpass.flows import tasks
-from secondpass.flows.runtime import say_nothing_new, study_flow
 
 from secondpass.analysis.study import StudyResults
+from secondpass.flows import tasks
+from secondpass.flows.runtime import say_nothing_new, study_flow
 from secondpass.steps.folder import Folder
 from secondpass.steps.reporting import is_reported
 
@@ -43,15 +39,15 @@ def _bring_up_to_date(study: str) -> StudyResults | None:
         say_nothing_new()
         if live:
             # Commands typed by hand bring the report up to date and announce nothing.
-            tasks.announce_stops(study, quote(tasks.analyze(study)))
+            tasks.announce_stops(study, tasks.analyze(study))
         return None
-    tasks.publish_rejects(quote(ingested))
+    tasks.publish_rejects(ingested)
     results = tasks.analyze(study)
     if live:
-        tasks.announce_stops(study, quote(results))
-    tasks.publish(study, "answer", quote(results))
+        tasks.announce_stops(study, results)
+    tasks.publish(study, "answer", results)
     # The report comes last: until it is written, the next run does all of this again.
-    tasks.report(study, quote(results))
+    tasks.report(study, results)
     return results
 
 
@@ -62,7 +58,7 @@ def freeze(study: str) -> None:
     Args:
         study: The study's folder.
     """
-    tasks.publish(study, "frozen", quote(tasks.freeze(study)))
+    tasks.publish(study, "frozen", tasks.freeze(study))
 
 
 @study_flow("ingest")
@@ -72,7 +68,7 @@ def ingest(study: str) -> None:
     Args:
         study: The study's folder.
     """
-    tasks.publish_rejects(quote(tasks.ingest(study)))
+    tasks.publish_rejects(tasks.ingest(study))
 
 
 @study_flow("analyze")
@@ -82,7 +78,7 @@ def analyze(study: str) -> None:
     Args:
         study: The study's folder.
     """
-    tasks.publish(study, "answer", quote(tasks.analyze(study)))
+    tasks.publish(study, "answer", tasks.analyze(study))
 
 
 @study_flow("split")
@@ -94,7 +90,7 @@ def split(study: str, anchors: str, hypothesis: str = "") -> None:
         anchors: The YAML file of new anchors. A relative path is found from the study's folder.
         hypothesis: What was wrong with the old wording, for the record.
     """
-    tasks.publish(study, "rewrite", quote(tasks.rewrite(study, anchors, hypothesis)))
+    tasks.publish(study, "rewrite", tasks.rewrite(study, anchors, hypothesis))
 
 
 @study_flow("validate")
@@ -104,8 +100,8 @@ def validate(study: str) -> None:
     Args:
         study: The study's folder.
     """
-    tasks.publish_rejects(quote(tasks.ingest(study)))
-    tasks.publish(study, "verdict", quote(tasks.validate(study)))
+    tasks.publish_rejects(tasks.ingest(study))
+    tasks.publish(study, "verdict", tasks.validate(study))
     tasks.report(study)
 
 

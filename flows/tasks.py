@@ -1,23 +1,28 @@
 """Each step of a study as a task, and the tasks that publish what the steps found."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from prefect import get_run_logger
-from secondpass.flows import artifacts, stops
-from secondpass.flows.runtime import study_task
 
 from secondpass.analysis.receipts import Ingested
 from secondpass.analysis.study import StudyResults
 from secondpass.errors import counted, printable
+from secondpass.flows import artifacts, stops
+from secondpass.flows.runtime import study_task
+from secondpass.report.blocks import Table
 from secondpass.report.page import Page, page_of
 from secondpass.report.pages.ingested import rejects_table
 from secondpass.result import Result
 from secondpass.steps import analyzing, freezing, ingesting, reporting, rewriting
 from secondpass.steps.folder import Folder
 
+R = TypeVar("R", bound=Result)
+
 # The parts of a page that become artifacts, and the key of each. None of them lists items.
 _TABLES = {
     "agreement": "agreement",
+    "quarantined": "quarantined",
     "machines": "machines",
     "rewrite_verdicts": "validation",
     "daily": "daily",
@@ -29,25 +34,24 @@ _FIGURES = {
 }
 
 
-@study_task("Draw the sample and lock the protocol")
+@study_task("Freeze the study")
 def freeze(study: str) -> Result:
     return _told(freezing.freeze(study))
 
 
-@study_task("Validate and store new files")
+@study_task("Read new files")
 def ingest(study: str) -> Ingested:
-    ingested = ingesting.ingest(study)
-    _told(ingested)
+    ingested = _told(ingesting.ingest(study))
     for name in ingested.waiting:
-        get_run_logger().warning("%s is still being written; it waits.", printable(name))
+        get_run_logger().warning(
+            "%s is still being written. The next run reads it.", printable(name)
+        )
     return ingested
 
 
 @study_task("Analyze")
 def analyze(study: str) -> StudyResults:
-    results = analyzing.analyze(study)
-    _told(results)
-    return results
+    return _told(analyzing.analyze(study))
 
 
 @study_task("Write the report")
@@ -56,7 +60,7 @@ def report(study: str, results: StudyResults | None = None) -> None:
     get_run_logger().info("The report is at %s", printable(str(reported.path)))
 
 
-@study_task("Register the rewrite and its evidence items")
+@study_task("Register the rewrite")
 def rewrite(study: str, anchors: str, hypothesis: str) -> Result:
     path = Folder.at(study).root / Path(anchors).expanduser()
     return _told(rewriting.rewrite(study, path, hypothesis=hypothesis))
@@ -71,8 +75,9 @@ def validate(study: str) -> Result:
 def publish_rejects(ingested: Ingested) -> None:
     """Also when there are none, so that the latest artifact never lists a mended row."""
     table = rejects_table(ingested.rejects, ingested.open_rejects)
-    summary = f"{counted(ingested.open_rejects, 'row')} rejected and not yet mended."
+    summary = "No row stands rejected."
     if ingested.open_rejects:
+        summary = f"{counted(ingested.open_rejects, 'row')} rejected and not yet mended."
         get_run_logger().warning("%s `secondpass ingest` lists them.", summary)
     artifacts.publish_table(ingested.study, "rejects", table, summary)
 
@@ -82,23 +87,28 @@ def publish(study: str, name: str, result: Result) -> None:
     title, page = Folder.at(study).record().protocol.name, page_of(result)
     for figure in (each for each in page.figures.values() if each.name in _FIGURES):
         artifacts.publish_figure(title, _FIGURES[figure.name], figure)
-    for table in (each for each in page.tables.values() if each.name in _TABLES and each.rows):
-        artifacts.publish_table(title, _TABLES[table.name], table, _caption(page, table.title))
+    for section in page.sections:
+        for table in section.blocks:
+            if isinstance(table, Table) and table.name in _TABLES and table.rows:
+                caption = _caption(table.title or section.title, page, result)
+                artifacts.publish_table(title, _TABLES[table.name], table, caption)
     artifacts.publish_answer(title, name, page)
 
 
-@study_task("Announce newly stopped scorers")
+@study_task("Announce new stops")
 def announce_stops(study: str, results: StudyResults) -> None:
     found = results.window.stops if results.window else ()
     for stop in stops.announce(Folder.at(study), results.name, found):
         get_run_logger().warning("Stopped: %s", printable(stop.reason))
 
 
-def _told(result: Result) -> Result:
+def _told(result: R) -> R:
     get_run_logger().info("%s", printable(page_of(result).answer.text))
     return result
 
 
-def _caption(page: Page, title: str) -> str:
-    """A table is read apart from its page, so it carries the page's badges, such as Interim."""
-    return " · ".join(filter(None, [page.title, title, *(each.text for each in page.badges)])) + "."
+def _caption(title: str, page: Page, result: Result) -> str:
+    """A table is read apart from its page, so it carries the page's day and badges."""
+    day = result.window.day if isinstance(result, StudyResults) and result.window else None
+    parts = [title, f"up to {day}" if day else "", *(badge.text for badge in page.badges)]
+    return " · ".join(filter(None, parts)) + "."

@@ -8,9 +8,9 @@ from datetime import datetime
 
 import pytest
 from ruamel.yaml import YAML
-from secondpass.flows import study as flows
 
 from flow_helpers import CHECKOUT, background, finished, until
+from secondpass.flows import study as flows
 from secondpass.steps.examples import copy_example
 from secondpass.steps.folder import Folder
 from secondpass.steps.session import locked
@@ -110,7 +110,7 @@ def test_the_pilot_is_followed_through_a_rewrite(api, tmp_path):
     assert "clip-pilot-rewrite" in shown
     assert holdout and not set(holdout) & set(re.findall(r"\w+", shown))
 
-    shutil.copytree(study / "rewrite" / "v2", study / "inbox" / "v2")
+    shutil.copytree(study / "rewrite" / "v2", study / "inbox" / "v2", dirs_exist_ok=True)
     results = flows.after_session(str(study))
     assert [each.verdict for each in results.validation.categories] == ["validated"]
     assert "validated" in str(api.artifacts(api.runs(study)[-1])["clip-pilot-validation"])

@@ -7,16 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
 import pytest
-from secondpass.flows import local
 
 from flow_helpers import free_port, until
+from secondpass.flows import local
 from secondpass.steps.folder import Folder
 from secondpass.steps.session import locked
 from studies import answer, cli, csv_text, drop, drop_pass, edit_protocol, make_study, manifest_of
 
 FIRST = [1, 2, 3, 4, 5, 3]
 TASKS = [
-    "Validate and store new files",
+    "Read new files",
     "Publish the rejects",
     "Analyze",
     "Publish the results",
@@ -32,8 +32,7 @@ def scored(folder, second=FIRST, **protocol):
 
 
 def written(study):
-    files = [each for each in study.rglob("*") if each.is_file() and each.suffix != ".lock"]
-    own = [each for each in files if each.name != "working.duckdb"]
+    own = [each for each in study.rglob("*") if each.is_file() and ".secondpass" not in each.parts]
     return {each: (each.stat().st_mtime_ns, each.read_bytes()) for each in own}
 
 
@@ -61,7 +60,7 @@ def test_a_run_with_nothing_new_says_so_and_rewrites_nothing(api, tmp_path):
     study = scored(tmp_path)
     results = answer("run", study)
     before = written(study)
-    assert answer("run", study) == results
+    assert answer("run", study) == results | {"changed": False} != results
     assert "Nothing new" in cli("run", study).out
     assert written(study) == before
     run = api.runs(study)[-1]

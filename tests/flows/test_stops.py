@@ -1,9 +1,9 @@
 """The daily flow: its table, and one event for each stop, seen through a real automation."""
 
 import pytest
-from secondpass.flows import stops
 
 from flow_helpers import until
+from secondpass.flows import stops
 from studies import answer, cli, csv_text, drop, make_study
 
 PAPERS = [f"k{number:02}" for number in range(30)]

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import httpx
 import pytest
-from secondpass.flows.serving import plan
 
 from flow_helpers import Api, background, environment, finished, free_port, until
+from secondpass.flows.serving import plan
 from secondpass.steps.examples import copy_example
 from secondpass.steps.folder import Folder
 from secondpass.steps.session import locked

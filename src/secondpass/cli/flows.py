@@ -42,13 +42,14 @@ def run(study: StudyArgument, strict: StrictOption = False, as_json: JsonOption 
 
     with working():
         outcome = local.run_flow(study)
-    show(outcome.results, as_json)
+    reported = outcome.reported
+    show(reported if as_json else reported.results, as_json)
     for warning in outcome.warnings:
         complain(warning)
     if not as_json:
-        left = "" if outcome.new else "Nothing new, so nothing was rewritten.\n"
-        print(printable(f"\n{left}Report: {outcome.report}"))
-    if strict and outcome.results.falls_short:
+        left = "" if reported.changed else "Nothing new, so nothing was rewritten.\n"
+        print(printable(f"\n{left}Report: {reported.path}"))
+    if strict and reported.falls_short:
         raise typer.Exit(1)
 
 

@@ -51,10 +51,11 @@ def _parts(block: Block) -> Iterator[str]:
 def _table(table: Table) -> Iterator[str]:
     if table.title:
         yield f"### {escaped(table.title)}"
+    rows = (*table.rows, *table.footer)
     lines = [
         [escaped(column.label) for column in table.columns],
         [":--" if column.kind == "text" else "--:" for column in table.columns],
-        *([escaped(each.text(row.get(each.key))) for each in table.columns] for row in table.rows),
+        *([escaped(each.text(row.get(each.key))) for each in table.columns] for row in rows),
     ]
     yield "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     if table.note:
