@@ -25,7 +25,7 @@ def test_the_commands_give_what_the_text_says(tmp_path, monkeypatch):
     env["PREFECT_HOME"] = str(tmp_path / "prefect")
     subprocess.run([sys.executable, "-m", *demo], env=env, check=True, capture_output=True)
     outcomes = [cli(*command[1:]) for command in rest]
-    assert [each.err for each in outcomes if each.code] == []
+    assert [each for each in outcomes if each.code] == []
     waiting, validated = (o.out for c, o in zip(rest, outcomes, strict=True) if c[1] == "validate")
     assert "waiting for scores" in waiting
     assert blocks("text")[0] in validated

@@ -49,9 +49,11 @@ def test_unlabelled_scores_are_told_where_to_go_and_are_taken_from_there(study):
 
 def test_an_unlabelled_third_pass_is_not_taken_for_version_1(study):
     register(study, NEW, "--third-pass")
-    _, lines = rejected(study, "third.csv", sheet(sampled(study), steady, sides=[("ana", 3)]))
+    path, lines = rejected(study, "third.csv", sheet(sampled(study), steady, sides=[("ana", 3)]))
     assert "reads as version 1" in lines[0]
     assert query(study, BY_VERSION) == [[1, 112]]
+    path.rename(study / "inbox" / "v2" / "third.csv")
+    assert answer("ingest", study)["rejects"] == []
 
 
 def test_nor_is_a_new_rater(tmp_path):

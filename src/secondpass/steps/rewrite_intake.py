@@ -7,6 +7,7 @@ cannot be told from the scores, so whatever is new in such a file is rejected an
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from secondpass.intake.batch import Batch
@@ -30,7 +31,7 @@ def keep_versions_apart(batch: Batch, record: Record, entry: Entry) -> Batch:
         refused = refuses.loc[ratings.index]
         rows = ratings.loc[refused, ["file", "row", *KEY]]
         rows = rows.assign(column=rows["category"], value="", problem=problem, remedy=remedy)
-        rejects.append(rejects_frame(rows))
+        rejects.append(_in_doubt(rejects_frame(rows), rows["version"].to_numpy() == 1))
         ratings = ratings[~refused]
     return replace(batch, ratings=ratings.reset_index(drop=True), rejects=joined(rejects))
 
@@ -46,14 +47,14 @@ def _refusals(
         ours, named = version == each.version, f"version {each.version}"
         if first_seen < each.entry.number:
             problem = f"this file was here before {named} was registered, so it cannot test it."
-            yield ours, problem, "Take it out of the inbox, and score from the round's orders."
+            yield ours, problem, "Take it back with `secondpass amend --withdraw`, and score anew."
         elif each.end:
-            remedy = "Take it out of the inbox." if each is latest else _name_the_version(record)
+            remedy = "Delete the row." if each is latest else _name_the_version(record)
             yield ours, f"the round of {named} has ended, so it takes no new score.", remedy
         elif each.look:
             tested = ratings["item"].isin(each.evidence) & ratings["category"].isin(each.categories)
             problem = f"{named} has had its one look, so this item takes no new score."
-            yield ours & tested, problem, "To test it on fresh items: `secondpass rewrite --again`."
+            yield ours & tested, problem, "Delete the row. `rewrite --again` tests on fresh items."
 
 
 def _pointed_to_latest(rejects: pd.DataFrame, record: Record) -> pd.DataFrame:
@@ -63,7 +64,12 @@ def _pointed_to_latest(rejects: pd.DataFrame, record: Record) -> pd.DataFrame:
     likely = (version == 1) & rejects["item"].isin(latest.items)
     remedy = rejects["remedy"].astype("str")
     pointed = f"{_name_the_version(record)} If not: " + remedy
-    return rejects.assign(remedy=remedy.mask(likely, pointed))
+    return _in_doubt(rejects.assign(remedy=remedy.mask(likely, pointed)), likely.to_numpy(bool))
+
+
+def _in_doubt(rejects: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    """A reject with no version is settled when its score is accepted under any."""
+    return rejects.assign(version=rejects["version"].mask(rows))
 
 
 def _name_the_version(record: Record) -> str:
