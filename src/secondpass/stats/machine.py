@@ -24,8 +24,6 @@ from secondpass.stats.smoothing import IMAGINED
 
 Mask = NDArray[np.bool_]
 MAX_PANEL = 20
-_GOLDEN = (math.sqrt(5) - 1) / 2
-"""Its multiples spread evenly between whole numbers, in no order."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,26 +168,21 @@ def difference(drawn: Drawn, *, panel: bool, nominal: bool = False) -> Floats:
 
 
 def _one_out_of_line(drawn: Drawn) -> Drawn:
-    """Make each imagined disagreement the work of one scorer, who may give any level in use.
+    """Make each imagined disagreement the work of one scorer, who gives an extreme score.
 
     Where all three stray at once, both kappas fall and their difference hardly moves. What a
     small sample misses of the difference is a wild score by the machine alone, or by one person.
-    A quarter of the imagined agreements become such items too.
+    Half of the imagined agreements become such items too.
     """
     assert drawn.raters is not None
     imagined = drawn.items - (len(drawn.unit) - IMAGINED)
-    rows = np.flatnonzero((imagined >= 0) & ((imagined % 2 == 1) | (imagined % 8 == 0)))
+    rows = np.flatnonzero((imagined >= 0) & ((imagined % 2 == 1) | (imagined % 4 == 0)))
     turn, real = np.unique(imagined[rows], return_inverse=True)[1], drawn.scores[imagined < 0]
     first = np.searchsorted(turn, turn)
     person = drawn.raters[rows] != 0
     first_person = person & (np.cumsum(person) - (np.cumsum(person) - person)[first] == 1)
     strays = np.where(turn % 2 == 0, ~person, first_person)
-    levels = np.unique(drawn.scores[rows] if drawn.values is None else drawn.values)
-    levels = levels[(levels >= real.min()) & (levels <= real.max())]
-    if len(levels) < 2:
-        return drawn
-    scores = drawn.scores.copy()
-    wild = levels[(turn // 2 * _GOLDEN % 1 * len(levels)).astype(np.intp)]
+    scores, wild = drawn.scores.copy(), np.where(turn // 2 % 2, real.max(), real.min())
     scores[rows] = np.where(strays, wild, scores[rows][first])
     return replace(drawn, scores=scores)
 
