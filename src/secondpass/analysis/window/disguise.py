@@ -34,7 +34,7 @@ def blank_columns(checks: Sequence[str], items: pd.DataFrame) -> Iterator[str]:
     """A note if check papers lack what every response has in items.csv, such as its text."""
     keyed = items["item"].isin(checks)
     filled = items.drop(columns="item").ne("")
-    usual = filled.columns[filled[~keyed].all() & (~keyed).any()]
+    usual = filled.columns[filled[~keyed].all() & (not keyed.all())]
     whole = set(items["item"][keyed & filled[usual].all(axis=1)])
     if len(usual) and (bare := [check for check in checks if check not in whole]):
         yield (

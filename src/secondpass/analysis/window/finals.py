@@ -113,15 +113,18 @@ def _settle(state: State, responses: Responses, wanted: Ints, c: int) -> dict[st
     code = np.where(
         (place >= criterion.levels) & (how < len(SETTLED)), place - criterion.levels, -1
     )
-    people = {"first": first, "second": second, "adjudicator": ruling, "set_aside": aside}
     rater = np.append(state.scorings.rater, np.int32(-1))
     return {
         "score": np.where(how < len(SETTLED), score, np.nan),
         "code": code.astype(np.int16),
         "how": how.astype(np.int8),
         "scores": count,
-        **{f"{name}_rater": rater[scoring] for name, scoring in people.items()},
-        **{f"{name}_score": scores[people[name]] for name in ("first", "second")},
+        "first_rater": rater[first],
+        "first_score": scores[first],
+        "second_rater": rater[second],
+        "second_score": scores[second],
+        "adjudicator_rater": rater[ruling],
+        "set_aside_rater": rater[aside],
     }
 
 

@@ -160,7 +160,7 @@ def positions(column: pd.Series | pd.Index, names: Sequence[str] | pd.Index) -> 
         found = np.append(positions(column.dtype.categories, names), -1)
         places: Ints = found.astype(np.int16 if len(names) < 2**15 else np.int32)
         return places[pd.Series(column).cat.codes.to_numpy()]
-    texts, known = (pa.array(pd.array(each, dtype="str")) for each in (column, names))
+    texts, known = (pa.array(pd.Series(each, dtype="str")) for each in (column, names))
     return np.asarray(pc.index_in(texts, known).fill_null(-1))
 
 
