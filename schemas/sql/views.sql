@@ -51,9 +51,14 @@ ORDER BY gap DESC, category, item;
 
 CREATE OR REPLACE VIEW agreement AS SELECT * FROM stored.agreement;
 
+CREATE OR REPLACE VIEW stored.open_rejects AS
+SELECT * FROM stored.rejects r
+WHERE cleared_by IS NULL
+    AND NOT EXISTS (SELECT 1 FROM stored.items i WHERE i.dropped AND i.item = r.item);
+
 CREATE OR REPLACE VIEW rejects AS
 SELECT file, "row", "column", value, problem, remedy
-FROM stored.rejects WHERE cleared_by IS NULL ORDER BY entry, "row", "column";
+FROM stored.open_rejects ORDER BY entry, "row", "column";
 
 CREATE OR REPLACE VIEW files AS
 SELECT f.file, l.logged_at AS read_at, f."read", f.accepted, f.duplicate, f.rejected,

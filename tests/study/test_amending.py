@@ -2,7 +2,16 @@ import json
 
 import pytest
 
-from studies import answer, cli, drop, drop_pass, edit_protocol, make_study
+from studies import (
+    answer,
+    cli,
+    csv_text,
+    drop,
+    drop_pass,
+    edit_protocol,
+    make_study,
+    read_and_report,
+)
 
 FIRST, SECOND = [1, 1, 2, 2, 5, 5], [1, 2, 1, 5, 2, 5]
 
@@ -115,3 +124,94 @@ def test_the_log_cannot_be_edited_or_cut_short(study):
     log.write_text("\n".join(lines[:3]))
     assert "has lost or changed entries" in cli("analyze", study).err
     assert "has lost or changed entries" in cli("rebuild", study).err
+
+
+def rated(rater, given, number=1):
+    rows = ((f"c{n:02}", rater, number, score) for n, score in enumerate(given, start=1))
+    return csv_text("item,rater,pass,score", rows)
+
+
+def test_an_alias_renames_stored_scores_and_never_doubles_them(tmp_path):
+    study = make_study(tmp_path, design="raters")
+    drop(study, "a.csv", rated("Ana", [*FIRST, 55]))
+    cli("ingest", study)
+    edit_protocol(study, input={"aliases": {"Ana": "R1"}})
+    cli("ingest", study)
+    raters = answer("sql", study, "SELECT rater, count(*) AS n FROM ratings GROUP BY 1")["rows"]
+    assert raters == [{"rater": "R1", "n": 6}]
+    assert answer("analyze", study)["amendments"][0]["change"] == "Ana is read as R1"
+
+
+def test_a_new_mapping_does_not_store_a_file_twice(tmp_path, caplog):
+    study = make_study(tmp_path, design="raters")
+    drop(study, "a.csv", "item,rater,desk,score\nc01,A,north,3\nc02,A,north,55\n")
+    cli("ingest", study)
+    edit_protocol(study, input={"columns": {"rater": "desk"}, "ignore": ["rater"]})
+    cli("ingest", study)
+    assert answer("sql", study, "SELECT rater FROM ratings")["rows"] == [{"rater": "A"}]
+    assert "would read its stored scores differently" in caplog.text
+
+
+def test_a_machine_declared_late_does_not_take_a_persons_scores(study):
+    drop(study, "model.csv", rated("gpt", [3] * 6))
+    cli("ingest", study)
+    edit_protocol(study, machines={"names": ["gpt"]})
+    answer("amend", study, "--reason", "it is a model")
+    query = "SELECT rater, count(*) AS n FROM ratings GROUP BY 1 ORDER BY 1"
+    assert answer("sql", study, query)["rows"] == [
+        {"rater": "gpt", "n": 6},
+        {"rater": "rater", "n": 12},
+    ]
+
+
+def test_blindness_returns_when_a_withdrawal_leaves_collection_unfinished(study):
+    answer("report", study)
+    answer("amend", study, "--withdraw", "pass2.csv", "--reason", "it was another study's")
+    drop_pass(study, 2, [5, 5, 5], name="monday.csv")
+    assert read_and_report(study)["disagreements"] == []
+    assert answer("sql", study, "FROM disagreements")["rows"] == []
+    assert not (study / "reports/dataset.csv").exists()
+    drop_pass(study, 2, [5] * 6, name="tuesday.csv")
+    results = read_and_report(study)
+    assert any(c["detail"].startswith("6 scores came after the first") for c in results["checks"])
+    assert results["verdict_history"][0]["first_read"]["value"] == pytest.approx(11 / 26)
+    assert answer("verify", study)["verified"]
+
+
+def test_a_correction_outlives_its_file_when_a_repeat_export_has_the_same_score(study):
+    answer("amend", study, "--correct", "c01", "--pass", 1, "--score", 5, "--reason", "slip")
+    drop_pass(study, 1, FIRST, name="repeat.csv")
+    answer("ingest", study)
+    answer("amend", study, "--withdraw", "pass1.csv", "--reason", "superseded")
+    assert scores(study, 1) == [5, *FIRST[1:]]
+    assert '"score"' not in (study / "log.jsonl").read_text()
+
+
+def test_a_withdrawal_spares_earlier_files_of_the_same_name(tmp_path):
+    study = make_study(tmp_path)
+    for given in (FIRST, SECOND):
+        drop_pass(study, 1, given, name="scores.csv")
+        cli("ingest", study)
+    answer("amend", study, "--withdraw", "scores.csv", "--reason", "this was pass 2")
+    assert (scores(study, 1), answer("ingest", study)["open_rejects"]) == (FIRST, 0)
+
+
+def test_dropping_items_after_interim_results_keeps_the_flag_in_view(tmp_path):
+    study = make_study(tmp_path, items=12)
+    drop_pass(study, 1, [1, 2, 3, 2, 3, 1, 2, 3, 2, 3, 1, 2])
+    drop_pass(study, 2, [1, 2, 3, 2, 3, 1, 2, 3, 2, 3, 5])
+    assert read_and_report(study)["categories"][0]["flagged"]
+    answer("amend", study, "--drop", "c11", "--drop", "c12", "--reason", "odd clips")
+    assert "motion was originally flagged; after later" in cli("analyze", study).out
+
+
+def test_renaming_a_grouping_column_leaves_the_frozen_verdict_computable(tmp_path):
+    items = csv_text("item,gen", ((f"c{n:02}", n % 2) for n in range(1, 7)))
+    study = make_study(tmp_path, items=items, by=["gen"])
+    drop_pass(study, 1, FIRST)
+    drop_pass(study, 2, SECOND)
+    answer("ingest", study)
+    (study / "items.csv").write_text(items.replace("gen", "maker"))
+    edit_protocol(study, by=["maker"])
+    answer("amend", study, "--reason", "a clearer name")
+    assert answer("analyze", study)["verdict_history"][0]["as_frozen"]["verdict"] == "flagged"

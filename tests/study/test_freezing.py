@@ -118,3 +118,17 @@ def test_yaml_keeps_ids_and_labels_as_typed(tmp_path):
     answer("freeze", study)
     protocol = manifest_of(study)["protocol"]
     assert (protocol["raters"], protocol["rubric"]["scale"]) == (["007", "7"], ["no", "yes"])
+
+
+@pytest.mark.parametrize("scale", [[1, 2, 3, "N/A"], ["poor", "good", "n/a"], [0, 1, 2, "blank"]])
+def test_a_non_score_on_an_ordered_scale_is_refused(tmp_path, scale):
+    study = make_study(tmp_path, frozen=False, rubric={"scale": scale, "categories": ["a"]})
+    assert f'"{scale[-1]}" would count as a score' in cli("freeze", study).err
+
+
+def test_the_usual_short_forms_mean_the_same(tmp_path):
+    full = make_study(tmp_path / "a", rubric={"scale": [1, 2, 3], "categories": {"a": {}, "b": {}}})
+    short = make_study(
+        tmp_path / "b", design="Retest", rubric={"scale": "1-3", "categories": "a, b"}
+    )
+    assert manifest_of(full)["protocol"] == manifest_of(short)["protocol"]

@@ -138,3 +138,27 @@ def test_text_stays_text_in_sql_and_the_terminal(tmp_path):
 def test_sql_cannot_change_the_study(tmp_path):
     refused = cli("sql", make_study(tmp_path), "DELETE FROM stored.scores")
     assert (refused.code, "read-only" in refused.err) == (2, True)
+
+
+def test_rejects_go_with_an_unreadable_file_or_a_dropped_item(tmp_path):
+    study = make_study(tmp_path)
+    junk = drop(study, "a.xlsx", b"PK\x03\x04 not a workbook")
+    drop_pass(study, 1, [1, 55])
+    assert cli("ingest", study, "--json").json["open_rejects"] == 2
+    junk.unlink()
+    answer("amend", study, "--drop", "c02", "--reason", "lost")
+    assert answer("ingest", study)["open_rejects"] == 0
+
+
+def test_scores_typed_into_an_order_list_are_read(tmp_path):
+    study = make_study(tmp_path, items="item\n-abc\n@x\n")
+    header, *lines = (study / "orders/pass-1.csv").read_text(encoding="utf-8").splitlines()
+    drop(study, "pass1.csv", "\n".join([f"{header},motion", *(f"{line},4" for line in lines)]))
+    answer("ingest", study)
+    assert rows(study, "SELECT item FROM ratings ORDER BY 1") == [("-abc",), ("@x",)]
+
+
+def test_sql_gives_lists_and_repeated_names(tmp_path):
+    study, query = make_study(tmp_path), "SELECT 1 AS a, 2 AS a, ['x'] AS b"
+    assert answer("sql", study, query)["rows"] == [{"a": 1, "a_1": 2, "b": ["x"]}]
+    assert cli("sql", study, query, "--csv").out == '"a","a_1","b"\n1,2,"[""x""]"\n'

@@ -103,8 +103,7 @@ def test_a_current_report_is_left_alone_and_other_files_in_it_are_kept(tmp_path)
     assert written == [
         (study / n).stat().st_mtime_ns for n in ("reports/index.html", "study.duckdb")
     ]
-    drop_pass(study, 2, SECOND)
-    answer("ingest", study)
+    (study / "reports/tables/agreement.csv").unlink()
     assert answer("report", study)["changed"]
     assert (study / "reports/notes.txt").read_text() == "mine"
 

@@ -86,11 +86,16 @@ def _rewrites(evidence: Evidence) -> Iterator[Check]:
 
 
 def _late(evidence: Evidence) -> Iterator[Check]:
-    if not (first_read := evidence.record.first_read):
+    record, ratings = evidence.record, _by_people(evidence, evidence.version(1))
+    if not (read := record.earliest_read):
         return
-    late = len(_by_people(evidence, evidence.version(1))) - first_read.data["scores"]
+    files = [entry for entry in record.all("file") if entry.number not in record.withdrawn]
+    in_time = {entry.data["name"] for entry in files if entry.number < read.number}
+    later = {entry.data["name"] for entry in files} - in_time
+    # A file may also have grown under its old name.
+    late = max(int(ratings["file"].isin(later).sum()), len(ratings) - read.data["scores"])
     if late > 0 and evidence.protocol.design != "window":
-        detail = f"{counted(late, 'more score')} came after the first read, so not blind to it."
+        detail = f"{counted(late, 'score')} came after the first read, so not blind to it."
         yield Check("blindness", "failed", detail)
 
 

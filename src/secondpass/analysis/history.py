@@ -1,12 +1,13 @@
 """Changes on the record, and the verdicts that they replaced."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from secondpass.errors import some_of
+from secondpass.errors import counted, some_of
 from secondpass.protocol.log import Entry
+from secondpass.protocol.model import differences
 from secondpass.protocol.record import Record
 from secondpass.result import Result
 
@@ -39,23 +40,43 @@ class Verdict:
 
 @dataclass(frozen=True)
 class VerdictHistory:
-    """One verdict at the first read, with today's scores under the frozen protocol, and now."""
+    """One verdict through the study. `as_frozen` is today's scores under the frozen protocol.
+
+    `interim` is how it stood before the first amendment that followed interim results.
+    """
 
     subject: str
+    interim: Verdict | None
     first_read: Verdict | None
     as_frozen: Verdict | None
     now: Verdict | None
 
     @property
-    def changed(self) -> bool:
-        verdicts = (self.first_read, self.as_frozen, self.now)
-        return len({each.verdict for each in verdicts if each}) > 1
+    def replaced(self) -> Verdict | None:
+        """An earlier verdict that differs from today's."""
+        earlier = (self.first_read, self.as_frozen, self.interim)
+        now = self.now and self.now.verdict
+        return next((each for each in earlier if each and each.verdict != now), None)
 
 
 def amendments(record: Record) -> tuple[Amendment, ...]:
     """`amend` entries, and a window's edits of its items or key that needed a reason."""
     amending = (e for e in record.entries if e.kind in ("amend", "items", "key"))
-    return tuple(_amendment(record, entry) for entry in amending if "reason" in entry.data)
+    found = [_amendment(record, entry) for entry in amending if "reason" in entry.data]
+    return tuple(sorted([*found, *_renamings(record)], key=lambda each: each.entry))
+
+
+def _renamings(record: Record) -> Iterator[Amendment]:
+    """Aliases need no amendment, but they do rename what is stored, so readers are told."""
+    aliases: Mapping[str, str] = {}
+    for entry in record.all("input"):
+        old, aliases = aliases, entry.data.get("aliases", {})
+        if old != aliases and record.until(entry.number).all("file"):
+            changes = [
+                f"{name} is read as {new or name}" for name, _, new in differences(old, aliases)
+            ]
+            data = {"action": "aliases", "changes": changes, "reason": "input.aliases was edited"}
+            yield _amendment(record, replace(entry, data=data))
 
 
 def _amendment(record: Record, entry: Entry) -> Amendment:
@@ -84,7 +105,7 @@ def _change(data: Mapping[str, Any]) -> str:
         case "drop":
             return f"Dropped item {data['item']}"
         case "withdraw":
-            return f"Withdrew {data['name']}"
+            return f"Withdrew {data['name']}, with {counted(data['scores'], 'score')}"
         case "correct":
             return "Corrected the score of {item}, {category}, pass {pass}, by {rater}".format(
                 **data
@@ -95,19 +116,24 @@ def _change(data: Mapping[str, Any]) -> str:
 
 
 def verdict_histories(
-    first_read: Entry | None, as_frozen: Mapping[str, Verdict] | None, now: Mapping[str, Verdict]
+    record: Record, as_frozen: Mapping[str, Verdict] | None, now: Mapping[str, Verdict]
 ) -> tuple[VerdictHistory, ...]:
     """Empty while the verdicts are still the registered ones."""
-    recorded = first_read.data["verdicts"] if first_read else {}
-    first = {subject: Verdict(**verdict) for subject, verdict in recorded.items()}
+    early = next((entry for entry in record.all("amend") if "verdicts" in entry.data), None)
+    interim, first = _recorded(early), _recorded(record.earliest_read)
     moved = any(not _same(verdict, now.get(subject)) for subject, verdict in first.items())
-    if as_frozen is None and not moved:
+    if as_frozen is None and not moved and not interim:
         return ()
-    frozen = as_frozen or now
+    stages = interim, first, now if as_frozen is None else as_frozen, now
     return tuple(
-        VerdictHistory(subject, first.get(subject), frozen.get(subject), now.get(subject))
-        for subject in {**now, **frozen, **first}
+        VerdictHistory(subject, *(stage.get(subject) for stage in stages))
+        for subject in {**now, **stages[2], **first, **interim}
     )
+
+
+def _recorded(entry: Entry | None) -> dict[str, Verdict]:
+    recorded = entry.data["verdicts"] if entry else {}
+    return {subject: Verdict(**verdict) for subject, verdict in recorded.items()}
 
 
 def _same(one: Verdict, other: Verdict | None) -> bool:

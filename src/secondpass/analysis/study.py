@@ -82,12 +82,18 @@ class Findings:
     scores: int
 
 
+def collection(evidence: Evidence) -> tuple[Progress | None, bool]:
+    """How far collection has come, and whether it has ended. Only `close` ends a window."""
+    record, live = evidence.record, evidence.protocol.design == "window"
+    done = None if live else progress(record.protocol, evidence.version(1), record.sample)
+    return done, bool(record.closing or (done and done.complete))
+
+
 def find(evidence: Evidence) -> Findings:
     record, protocol, ratings = evidence.record, evidence.protocol, evidence.version(1)
     live = protocol.design == "window"
-    done = None if live else progress(protocol, ratings, record.sample)
-    ended = bool(record.closing or (done and done.complete))
-    blind = record.blind and not ended
+    done, ended = collection(evidence)
+    blind = not (ended or live)
     compared = reliability_ratings(evidence) if live else ratings
     agreement = measure(protocol, compared, evidence.items, hidden=record.sealed, blind=blind)
     scores = len(ratings) - int(ratings["rater"].isin(protocol.machines.names).sum())
@@ -114,7 +120,6 @@ def verdicts(found: Findings) -> dict[str, Verdict]:
 def assemble(evidence: Evidence, found: Findings, intake: Intake) -> StudyResults:
     record, manifest = evidence.record, evidence.record.manifest
     timing, mix = timing_of(evidence), mix_of(manifest)
-    as_frozen = _as_frozen(evidence)
     figures = {field.name: getattr(found.agreement, field.name) for field in fields(Agreement)}
     standing = {"registered": timing != "violated", "timing": timing, "interim": not found.ended}
     return StudyResults(
@@ -132,25 +137,26 @@ def assemble(evidence: Evidence, found: Findings, intake: Intake) -> StudyResult
         progress=found.progress,
         checks=protocol_checks(evidence, found.agreement, timing),
         amendments=amendments(record),
-        verdict_history=verdict_histories(
-            record.first_read, verdicts(find(as_frozen)) if as_frozen else None, verdicts(found)
-        ),
+        verdict_history=verdict_histories(record, _verdicts_as_frozen(evidence), verdicts(found)),
         intake=intake,
         validation=validation(replace(evidence, ratings=withheld(evidence))),
         window=found.window,
     )
 
 
-def _as_frozen(evidence: Evidence) -> Evidence | None:
+def _verdicts_as_frozen(evidence: Evidence) -> dict[str, Verdict] | None:
     """The same scores without the amendments of the protocol; None where there are none."""
     record = evidence.record
-    undone = {
-        entry.number for entry in record.amendments("protocol") + record.amendments("exclude")
-    }
+    undone = {e.number for e in record.amendments("protocol") + record.amendments("exclude")}
     if not undone:
         return None
     original = Record(record.manifest, tuple(e for e in record.entries if e.number not in undone))
-    return replace(evidence, record=original, ratings=_allowed(original.protocol, evidence.ratings))
+    live = original.protocol.design == "window"
+    items = evidence.items if live else pd.DataFrame(record.manifest.pool, dtype="str")
+    if not set(original.protocol.item_columns()) <= set(items.columns):
+        return {}
+    ratings = _allowed(original.protocol, evidence.ratings)
+    return verdicts(find(replace(evidence, record=original, ratings=ratings, items=items)))
 
 
 def _allowed(protocol: Protocol, ratings: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """The commands that change, check and query the record."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -87,7 +86,7 @@ def sql(
 
     rows = sql(study, query)
     if as_csv:
-        sys.stdout.buffer.write(to_csv(rows.to_frame()))
+        print(to_csv(rows.to_frame()).decode("utf-8-sig"), end="")
     else:
         show(rows, as_json)
 

@@ -65,6 +65,7 @@ def ingest(
     if (more := ingested.open_rejects - _REJECTS_SHOWN) > 0:
         complain(f'And {more:,} more: secondpass sql {study} "SELECT * FROM rejects"')
     if ingested.open_rejects:
+        complain("A file that should not count at all is taken back with `amend --withdraw FILE`.")
         raise typer.Exit(2)
 
 

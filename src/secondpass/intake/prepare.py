@@ -73,4 +73,9 @@ def _as_expected(column: Column, known: Collection[str], aliases: dict[str, str]
         return column
     spellings = Counter(each.casefold() for each in ids)
     by_case = {each.casefold(): each for each in ids if spellings[each.casefold()] == 1}
-    return cells.renamed(column, {text: by_case.get(text.casefold(), text) for text in strangers})
+
+    def known(text: str) -> str:
+        # Our own lists put an apostrophe before an id that a spreadsheet would run.
+        return by_case.get(text.casefold()) or by_case.get(text.casefold().removeprefix("'"), text)
+
+    return cells.renamed(column, {text: known(text) for text in strangers})

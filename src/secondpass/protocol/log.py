@@ -22,6 +22,7 @@ Kind = Literal[
     "interim",  # figures were first shown
     "close",
     "first_read",
+    "resumed",  # an amendment left collection unfinished again
     "amend",
     "rewrite",
     "look",

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.machines import Machines
 from secondpass.protocol.rubric import Rubric, Targets
-from secondpass.protocol.settings import Name, Names, Settings, Share
+from secondpass.protocol.settings import Name, Names, Settings, Share, as_mapping
 from secondpass.protocol.window import WindowRules
 
 Design = Literal["retest", "raters", "window"]
@@ -26,12 +26,7 @@ class Sample(Settings):
     @field_validator("mix", mode="before")
     @classmethod
     def _columns(cls, value: Any) -> Any:
-        if isinstance(value, str):
-            value = value.split(",")
-        if isinstance(value, list | tuple):
-            entries = (each if isinstance(each, dict) else {str(each): {}} for each in value)
-            value = {column: shares for entry in entries for column, shares in entry.items()}
-        return {column: shares or {} for column, shares in value.items()}
+        return as_mapping(value)
 
     @field_validator("mix")
     @classmethod
@@ -45,7 +40,7 @@ class Sample(Settings):
 class Protocol(Settings):
     name: Name
     seed: Annotated[int, Field(ge=0)]
-    design: Design
+    design: Annotated[Design, BeforeValidator(lambda word: str(word).lower())]
     description: str | None = None
     rubric: Rubric
     raters: Names = ()

@@ -21,6 +21,7 @@ Action = Literal["protocol", "items", "exclude", "drop", "withdraw", "correct", 
 class Record:
     manifest: Manifest
     entries: tuple[Entry, ...] = ()
+    names_from: "Record | None" = None
 
     @property
     def head(self) -> str:
@@ -65,9 +66,22 @@ class Record:
         )
         excluded = dict.fromkeys([*self.written_protocol.exclude_from_headline, *asked])
         settings = InputSettings.model_validate(last.data if (last := self.last("input")) else {})
-        return self.written_protocol.model_copy(
-            update={"exclude_from_headline": tuple(excluded), "input": settings}
-        )
+        machines = self.written_protocol.machines
+        if self.names_from:
+            aliases, names = self.names_from.naming
+            settings = settings.model_copy(update={"aliases": aliases})
+            machines = machines.model_copy(update={"names": names})
+        changes = {
+            "exclude_from_headline": tuple(excluded),
+            "input": settings,
+            "machines": machines,
+        }
+        return self.written_protocol.model_copy(update=changes)
+
+    @property
+    def naming(self) -> tuple[Mapping[str, str], tuple[str, ...]]:
+        """The aliases and the machines. They say who is who, so they hold for earlier files too."""
+        return self.protocol.input.aliases, self.protocol.machines.names
 
     @property
     def pool(self) -> Pool:
@@ -84,6 +98,11 @@ class Record:
     def readings(self) -> dict[str, Entry]:
         """The latest `file` entry for each name."""
         return {entry.data["name"]: entry for entry in self.all("file")}
+
+    def readings_of(self, name: str, digest: str | None) -> list[int]:
+        """The numbers of the entries at which one file was read with one content."""
+        same = (e for e in self.all("file") if (e.data["name"], e.data["sha256"]) == (name, digest))
+        return [entry.number for entry in same]
 
     @cached_property
     def withdrawn(self) -> frozenset[int]:
@@ -106,7 +125,13 @@ class Record:
 
     @property
     def first_read(self) -> Entry | None:
-        return self.last("first_read")
+        """The reading with which collection ended, unless it has been resumed since."""
+        read, resumed = self.last("first_read"), self.last("resumed")
+        return None if read and resumed and resumed.number > read.number else read
+
+    @property
+    def earliest_read(self) -> Entry | None:
+        return next(iter(self.all("first_read")), None)
 
     @property
     def blind(self) -> bool:

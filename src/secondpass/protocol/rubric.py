@@ -1,12 +1,13 @@
 """The rubric: categories, their scales and anchors, and the agreement they must reach."""
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from secondpass.errors import did_you_mean
 from secondpass.protocol.scale import Level, Scale
-from secondpass.protocol.settings import Name, Names, Settings, Share, Text
+from secondpass.protocol.settings import Name, Names, Settings, Share, Text, as_mapping
 
 
 class Span(Settings):
@@ -24,9 +25,11 @@ def _levels(value: Any) -> Any:
             raise ValueError("`low` must be under `high`.")
         return span
     levels = value.split(",") if isinstance(value, str) else value
+    if isinstance(value, str) and (ends := re.fullmatch(r"(\d{1,3}) ?[-–] ?(\d{1,3})", value)):
+        levels = list(range(int(ends[1]), int(ends[2]) + 1))
     if not isinstance(levels, list | tuple) or any(isinstance(e, dict | list) for e in levels):
         raise ValueError("a scale is a list of levels, such as [1, 2, 3, 4, 5].")
-    scale = Scale.of(levels)
+    scale = Scale.of(levels, "nominal")
     if scale.numeric:
         return tuple(int(value) if value.is_integer() else value for value in scale.values)
     return scale.labels
@@ -80,8 +83,7 @@ class Rubric(Settings):
     @field_validator("categories", mode="before")
     @classmethod
     def _bare_names(cls, value: Any) -> Any:
-        bare = isinstance(value, list) and all(isinstance(name, str) for name in value)
-        return {name: {} for name in value} if bare else value
+        return as_mapping(value)
 
     @model_validator(mode="after")
     def _levels_are_on_their_scales(self) -> Self:

@@ -9,6 +9,7 @@ from typing import Literal, Self
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 MAX_LEVELS = 201
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)")
+_NO_SCORE = re.compile(r"(?i)n/?a|not[ _]applicable|skip(ped)?|missing|unscor(ed|able)|off.task")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Scale:
         if len({word.casefold() for word in words}) < len(words):
             raise ValueError("a level is listed twice. Give each once.")
         if not all(_NUMBER.fullmatch(word) for word in words):
+            if level != "nominal" and (stray := _not_a_score(words)):
+                raise ValueError(
+                    f'"{stray}" would count as a score in this ordered scale. List it under '
+                    "`codes` (--code) instead, or declare the level nominal."
+                )
             return cls(tuple(words), tuple(map(float, range(1, len(words) + 1))), level)
         values = tuple(map(float, words))
         if any(low >= high for low, high in pairwise(values)):
@@ -68,6 +74,13 @@ class Scale:
             joint = " to " if self.continuous or self.values[0] < 0 else "-"
             return self.labels[0] + joint + self.labels[-1]
         return ", ".join(self.labels)
+
+
+def _not_a_score(words: Sequence[str]) -> str | None:
+    """N/A among the levels, or a word at the end of a run of numbers."""
+    numbered = sum(bool(_NUMBER.match(word)) for word in words) > max(1, len(words) / 2)
+    strays = (w for w in words if _NO_SCORE.fullmatch(w) or (numbered and not re.search(r"\d", w)))
+    return next(strays, None)
 
 
 def number(value: float) -> str:

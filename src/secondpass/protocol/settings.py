@@ -43,6 +43,16 @@ def _listed(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
+def as_mapping(value: Any) -> Any:
+    """Names with their settings, whether written `a, b`, `[a, {b: ...}]` or `{a: , b: ...}`."""
+    value = _listed(value)
+    if isinstance(value, list | tuple):
+        entries = [each if isinstance(each, dict) else {str(each): {}} for each in value]
+        _distinct(tuple(name for entry in entries for name in entry))
+        value = {name: own for entry in entries for name, own in entry.items()}
+    return {name: own or {} for name, own in value.items()} if isinstance(value, dict) else value
+
+
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
     if repeated := [name for place, name in enumerate(names) if name in names[:place]]:
         raise ValueError(f'"{repeated[0]}" is listed twice. Remove one.')

@@ -73,7 +73,7 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
 
 
 def _cells(data: bytes) -> dict[str, Any]:
-    table = from_csv(data)
+    table = from_csv(data.replace(b"\r\n", b"\n"))
     return {
         f"row {place} ({row[0]}), {column}": cell
         for place, row in enumerate(table.itertuples(index=False), start=2)

@@ -1,6 +1,7 @@
 """CSV files that a spreadsheet opens without running anything, and that read back exactly."""
 
 import io
+import json
 from collections.abc import Collection
 
 import pandas as pd
@@ -53,6 +54,10 @@ def _bare(column: pa.Array) -> pa.Array:
 def _guarded(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         return pa.DictionaryArray.from_arrays(column.indices, _guarded(column.dictionary))
+    if pa.types.is_nested(column.type) or pa.types.is_interval(column.type):
+        column = pa.array(
+            [json.dumps(cell, default=str) for cell in column.to_pylist()], pa.string()
+        )
     if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
         return column
     risky = pc.and_not(

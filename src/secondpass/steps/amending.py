@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from secondpass.analysis.history import Amended, amendments
+from secondpass.analysis.study import find, verdicts
 from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.protocol.manifest import check_columns, in_id_order
 from secondpass.protocol.model import Protocol
@@ -14,12 +15,14 @@ from secondpass.protocol.record import Record
 from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.scale import number
 from secondpass.protocol.settings import tidy
+from secondpass.steps.corrections import archive_values
 from secondpass.steps.drift import item_changes, protocol_changes, refuse_edits
+from secondpass.steps.first_read import record_resuming
 from secondpass.steps.folder import StudyPath, describe
 from secondpass.steps.freezing import write_orders
 from secondpass.steps.ingesting import note_rosters
 from secondpass.steps.session import Session, open_study
-from secondpass.store.scores import counted_ratings
+from secondpass.store.scores import counted_ratings, ratings_from
 
 Change = dict[str, Any]
 _DRAWN_FROM = ("name", "seed", "design", "sample")
@@ -53,7 +56,7 @@ def amend(
         record = session.record
         changes = [
             *(_dropping(session, item) for item in ([drop] if isinstance(drop, str) else drop)),
-            *([_withdrawing(record, Path(withdraw))] if withdraw else []),
+            *([_withdrawing(session, Path(withdraw))] if withdraw else []),
             *([_correcting(session, {"item": correct, **which}, score)] if correct else []),
             *([_reopening(record)] if reopen else []),
         ]
@@ -64,10 +67,19 @@ def amend(
                 "There is nothing to amend. Edit study.yaml or items.csv first, or give --drop, "
                 "--withdraw, --correct or --reopen."
             )
+        seen = _interim_verdicts(session)
         for change in changes:
-            session.log("amend", {**change, "reason": reason.strip()})
+            session.log("amend", {**change, "reason": reason.strip(), **seen})
+        record_resuming(session)
         write_orders(session.folder, session.record.orders)
         return Amended(record.protocol.name, amendments(session.record)[len(amendments(record)) :])
+
+
+def _interim_verdicts(session: Session) -> Change:
+    """Before the first read, these are the verdicts that an amendment might be meant to change."""
+    if session.record.earliest_read or not session.record.last("interim"):
+        return {}
+    return {"verdicts": verdicts(find(session.evidence()))}
 
 
 def _dropping(session: Session, item: str) -> Change:
@@ -83,7 +95,8 @@ def _dropping(session: Session, item: str) -> Change:
     return {"action": "drop", "item": item}
 
 
-def _withdrawing(record: Record, file: Path) -> Change:
+def _withdrawing(session: Session, file: Path) -> Change:
+    record = session.record
     readings = [entry for entry in record.all("file") if entry.number not in record.withdrawn]
     names, typed = sorted({entry.data["name"] for entry in readings}), f"/{file.as_posix()}"
     # The path may be typed longer or shorter than it was recorded.
@@ -92,8 +105,11 @@ def _withdrawing(record: Record, file: Path) -> Change:
     if len(found) != 1:
         problem = "could be any of" if found else "is not among the files that count:"
         raise InputError(f"{file} {problem} {some_of(found or names) or 'none'}. Give its name.")
-    entries = [entry.number for entry in readings if entry.data["name"] == found[0]]
-    return {"action": "withdraw", "name": found[0], "entries": entries}
+    # Other files that were once saved under the same name stay.
+    latest = next(entry for entry in reversed(readings) if entry.data["name"] == found[0])
+    entries = record.readings_of(found[0], latest.data["sha256"])
+    scores = len(ratings_from(session.db, entries))
+    return {"action": "withdraw", "name": found[0], "entries": entries, "scores": scores}
 
 
 def _correcting(session: Session, which: dict[str, Any], score: float | str | None) -> Change:
@@ -111,8 +127,8 @@ def _correcting(session: Session, which: dict[str, Any], score: float | str | No
         raise InputError(f"{len(found)} scores are stored for {described}. Add {options}.")
     (stored,) = found.astype(object).where(found.notna(), None).to_dict("records")
     value, code = _parsed(session.record.protocol.rubric, stored["category"], score)
-    kept = {key: stored[key] for key in (*which, "scored_at", "noprefill", "role", "note")}
-    return {"action": "correct", **kept, "score": value, "code": code, "was": stored["score"]}
+    values = archive_values(session.folder, {"score": value, "code": code, "was": stored["score"]})
+    return {"action": "correct", **{key: stored[key] for key in which}, **values}
 
 
 def _parsed(rubric: Rubric, category: str, score: float | str) -> tuple[float | None, str | None]:
@@ -171,7 +187,6 @@ def _lines(changes: Sequence[tuple[str, Any, Any]]) -> list[str]:
 
 
 def _check_stored_scores_fit(old: Protocol, new: Protocol, ratings: pd.DataFrame) -> None:
-    people = ratings[~ratings["rater"].isin(new.machines.names)]
     for category in ratings["category"].unique():
         if category not in new.rubric.categories:
             raise InputError(
@@ -179,9 +194,9 @@ def _check_stored_scores_fit(old: Protocol, new: Protocol, ratings: pd.DataFrame
                 "list it under exclude_from_headline."
             )
         was, now = old.rubric.scale_of(category), new.rubric.scale_of(category)
-        scores = people["score"][people["category"] == category].dropna().unique()
-        if any(now.value(was.label(score)) != score for score in scores):
+        moved = any(now.value(was.label(value)) != value for value in was.values)
+        if moved or was.continuous > now.continuous:
             raise InputError(
-                f"study.yaml: the scale {now} would change or lose stored scores of {category}. "
-                "Keep every level that was used, with labels in their places."
+                f"study.yaml: the scale {now} would change or lose scores of {category}. Keep "
+                f"every level of {was}, with labels in their places."
             )

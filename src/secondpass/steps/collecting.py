@@ -4,6 +4,7 @@ from secondpass.analysis.gaps import progress
 from secondpass.analysis.status import Status, status_of, unfrozen_status
 from secondpass.errors import InputError
 from secondpass.steps import inbox
+from secondpass.steps.analyzing import analysis
 from secondpass.steps.drift import edits
 from secondpass.steps.folder import Folder, StudyPath
 from secondpass.steps.ingesting import ingest
@@ -39,6 +40,8 @@ def close(study: StudyPath, *, reason: str = "") -> Status:
 def rebuild(study: StudyPath) -> Status:
     """Make the database again from the manifest, the log and the archived inputs."""
     with open_study(study, "rebuild", rebuild=True) as session:
+        if session.record.last("first_read") or session.record.last("interim"):
+            analysis(session)
         return _status(session)
 
 

@@ -1,7 +1,7 @@
 """Putting on the record the moment at which figures were first seen."""
 
 from secondpass.analysis.evidence import Evidence
-from secondpass.analysis.study import Findings, find, verdicts
+from secondpass.analysis.study import Findings, collection, find, verdicts
 from secondpass.steps.session import Session
 
 
@@ -18,3 +18,9 @@ def record_reading(session: Session, found: Findings) -> None:
         session.log("first_read", {"verdicts": verdicts(found), "scores": found.scores})
     elif not session.record.last("interim") and any(each.n for each in found.agreement.categories):
         session.log("interim", {})
+
+
+def record_resuming(session: Session) -> None:
+    """Make the study blind again if an amendment has left its collection unfinished."""
+    if session.record.first_read and not collection(session.evidence())[1]:
+        session.log("resumed", {})

@@ -3,13 +3,17 @@
 from collections.abc import Collection
 from pathlib import Path
 
+import pandas as pd
+
 from secondpass.analysis.receipts import Ingested
 from secondpass.errors import InputError
+from secondpass.intake.batch import Batch
 from secondpass.steps import inbox, replay
+from secondpass.steps.activity import logger
 from secondpass.steps.folder import StudyPath
 from secondpass.steps.session import Session, open_study
 from secondpass.store import ledger
-from secondpass.store.scores import earlier_ratings
+from secondpass.store.scores import earlier_ratings, ratings_from
 
 _CHANGES_READING = ("input", "items", "key", "amend", "rewrite")
 
@@ -17,12 +21,13 @@ _CHANGES_READING = ("input", "items", "key", "amend", "rewrite")
 def ingest(study: StudyPath, *files: StudyPath) -> Ingested:
     """Read the inbox, or the files given. A file that is unchanged since it was read is skipped."""
     with open_study(study, "ingest") as session:
-        start = len(session.record.entries)
         note_rosters(session)
         unread = inbox.unread(session.folder, session.record, files)
         waiting = [name for name, path in unread.items() if not _take(session, name, path)]
         _retry_rejects(session)
-        receipts = ledger.receipts(session.db, after=start)
+        session.mirror()
+        first = session.first_applied
+        receipts = ledger.receipts(session.db, after=first - 1) if first else ()
         return Ingested(
             session.record.protocol.name,
             receipts,
@@ -63,12 +68,16 @@ def _take(session: Session, name: str, path: Path) -> bool:
             session.log("file", {"name": name, "sha256": None, "problem": problem})
         return True
     if data is not None:
-        _store(session, name, session.folder.archive(data), data)
+        digest = session.folder.archive(data)
+        _store(session, name, digest, _read(session, name, data))
     return data is not None
 
 
-def _store(session: Session, name: str, digest: str, data: bytes) -> None:
-    batch = replay.read(session.db, session.record, session.rosters, name, data)
+def _read(session: Session, name: str, data: bytes) -> Batch:
+    return replay.read(session.db, session.record, session.rosters, name, data)
+
+
+def _store(session: Session, name: str, digest: str, batch: Batch) -> None:
     # The exclusion goes first: a crash between the two entries must not lose it.
     if asked := [
         c for c in batch.exclude if c not in session.record.protocol.exclude_from_headline
@@ -86,5 +95,23 @@ def _retry_rejects(session: Session) -> None:
     changed = max((each.number for each in entries if each.kind in _CHANGES_READING), default=0)
     for number in ledger.entries_with_rejects(session.db):
         name, digest = entries[number - 1].data["name"], entries[number - 1].data["sha256"]
-        if number < changed and digest:
-            _store(session, name, digest, session.folder.archived(name, digest))
+        stored = ratings_from(session.db, session.record.readings_of(name, digest))
+        if stored.empty and name.startswith("inbox/") and not (session.folder / name).exists():
+            session.log("file", {"name": name, "sha256": None, "problem": None})
+        elif number < changed and digest:
+            batch = _read(session, name, session.folder.archived(name, digest))
+            if _still_gives(batch, stored):
+                _store(session, name, digest, batch)
+            else:
+                logger.warning(
+                    f"{name} was not read again: today's settings would read its stored scores "
+                    "differently. To replace them, withdraw it with `secondpass amend --withdraw`, "
+                    "then name it to `secondpass ingest`."
+                )
+
+
+def _still_gives(batch: Batch, stored: pd.DataFrame) -> bool:
+    from secondpass.intake.settle import settle
+
+    again = settle(Batch(stored, batch.rejects[:0], read=len(stored)), batch.ratings)
+    return again.duplicates == len(stored)

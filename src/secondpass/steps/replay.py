@@ -1,4 +1,4 @@
-"""Applies the log to the database. An entry has the same effect now as in any later rebuild."""
+"""Applies the log to the database. Step by step or all at once, the outcome is the same."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,8 +10,9 @@ from secondpass.intake.rejects import listed
 from secondpass.protocol.log import Entry
 from secondpass.protocol.model import Protocol
 from secondpass.protocol.record import Record
-from secondpass.ratings import DTYPES, UNNAMED, Reject, ratings_frame
+from secondpass.ratings import UNNAMED, Reject, ratings_frame
 from secondpass.steps.activity import doing
+from secondpass.steps.corrections import apply_corrections
 from secondpass.steps.folder import Folder
 from secondpass.steps.rewrite_intake import keep_versions_apart
 from secondpass.steps.rosters import Rosters
@@ -23,20 +24,20 @@ def catch_up(
     db: Connection, folder: Folder, record: Record, rosters: Rosters, last_batch: Batch | None
 ) -> tuple[Entry, ...]:
     """Apply the entries that the database has not seen, and return them."""
-    pending = record.entries[len(ledger.applied_entries(db)) :]
-    if any(entry in pending for entry in record.amendments("withdraw")):
-        # Rows that lost to the withdrawn file, as duplicates or conflicts, now stand.
+    applied = len(ledger.applied_entries(db))
+    pending = record.entries[applied:]
+    withdrawing = any(entry.number > applied for entry in record.amendments("withdraw"))
+    if applied and pending and (withdrawing or record.naming != record.until(applied).naming):
+        # Which rows are new, duplicates or conflicts has to be settled afresh.
         ledger.forget_inputs(db)
         pending = record.entries
     for entry in pending:
+        then = replace(record.until(entry.number), names_from=record)
         if entry.kind == "file" and entry.number not in record.withdrawn:
-            then = record.until(entry.number)
             batch = last_batch if entry is record.entries[-1] else None
             _store(db, then, entry, batch or _read_again(db, folder, then, rosters, entry))
-        elif entry.kind == "amend" and entry.data["action"] == "correct":
-            rating = {name: [value] for name, value in entry.data.items() if name in DTYPES}
-            rating["file"] = [f"amendment {entry.number}"]
-            scores.correct_score(db, ratings_frame(rating), entry.number, was=entry.data["was"])
+        if entry.kind in ("file", "amend"):
+            apply_corrections(db, folder, then)
         ledger.mark_applied(db, entry)
     return pending
 
@@ -61,7 +62,10 @@ def read(db: Connection, record: Record, rosters: Rosters, name: str, data: byte
         return refused(name, str(error))
 
 
-def refused(name: str, problem: str) -> Batch:
+def refused(name: str, problem: str | None) -> Batch:
+    """A file that gave nothing: for a `problem`, or because it was taken out of the inbox."""
+    if problem is None:
+        return Batch(ratings_frame(), listed([]), read=0, notes=("It is no longer there.",))
     reject = Reject(name, None, "", "", problem.removeprefix(name).lstrip(":, "), "")
     return Batch(ratings_frame(), listed([reject]), read=1)
 

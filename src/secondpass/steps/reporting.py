@@ -28,7 +28,7 @@ def report(study: StudyPath, results: StudyResults | None = None) -> Reported:
         if changed:
             doing("Writing the report")
             _replace(folder, _files(session, results))
-            write(folder.private / "reported", stamp(session.record))
+            write(folder.private / "reported", _state(folder, session.record))
             session.changed = True
         return Reported(folder / "reports" / "index.html", changed, results)
 
@@ -40,8 +40,17 @@ def is_reported(study: StudyPath) -> bool:
 
 
 def is_current(folder: Folder, record: Record) -> bool:
-    there = all((folder / "reports" / name).exists() for name in ("index.html", "results.json"))
-    return there and holds(folder.private / "reported", stamp(record))
+    return holds(folder.private / "reported", _state(folder, record))
+
+
+def _state(folder: Folder, record: Record) -> str:
+    """It changes with the record, and when a file of the report is lost or changes in size."""
+    reports = folder / "reports"
+    paths = sorted(
+        path for name in OWN_NAMES for at in (name, f"{name}/*") for path in reports.glob(at)
+    )
+    sizes = (f"{path.name} {path.stat().st_size}" for path in paths if path.is_file())
+    return "\n".join([stamp(record), *sizes])
 
 
 def _files(session: Session, results: StudyResults) -> dict[str, bytes]:
@@ -50,7 +59,12 @@ def _files(session: Session, results: StudyResults) -> dict[str, bytes]:
         return bundle(results, None)
     evidence = session.evidence()
     files = bundle(results, replace(evidence, ratings=withheld(evidence)))
-    for entry in (*record.all("items"), *record.all("key"), *record.all("queue")):
+    corrections = [
+        entry
+        for entry in record.amendments("correct")
+        if entry.data["version"] == 1 or not record.hidden(entry.data["version"])
+    ]
+    for entry in (*record.all("items"), *record.all("key"), *record.all("queue"), *corrections):
         name, digest = entry.data["name"], entry.data["sha256"]
         files[f"inputs/{digest}"] = session.folder.archived(name, digest)
     return files

@@ -41,6 +41,7 @@ class Session:
     db: database.Connection
     rosters: Rosters
     changed: bool = field(default=False, init=False)
+    first_applied: int | None = field(default=None, init=False)
     mirrored: bool = field(default=True, init=False)
 
     def log(self, kind: Kind, data: Mapping[str, Any], *, batch: Batch | None = None) -> Entry:
@@ -57,7 +58,9 @@ class Session:
 
     def catch_up(self, batch: Batch | None = None) -> None:
         applied = replay.catch_up(self.db, self.folder, self.record, self.rosters, batch)
-        self.changed |= bool(applied)
+        if applied:
+            self.changed = True
+            self.first_applied = min(applied[0].number, self.first_applied or applied[0].number)
         self.mirrored &= all(entry.kind in ("file", "input", "interim") for entry in applied)
 
     def items(self) -> pd.DataFrame:
@@ -111,7 +114,7 @@ def open_study(
                 _entries_applied(db, folder, record)
             database.discard(working)
         with database.transaction(working) as db:
-            session = Session(folder, record, db, Rosters(folder))
+            session = Session(folder, record, db, Rosters(folder, cache=folder.private / "cache"))
             before = _entries_applied(db, folder, record)
             session.mirrored = ledger.last_run(db) > 0
             session.catch_up()

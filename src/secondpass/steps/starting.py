@@ -19,6 +19,10 @@ _IGNORED = """# Made again from manifest.json, log.jsonl and the inputs.
 !.secondpass/inputs/
 study.duckdb
 """
+_FOR_GIT = {
+    ".gitignore": _IGNORED,
+    ".gitattributes": "# Inputs are known by their digests, so line ends must stay.\n* -text\n",
+}
 
 
 def init(directory: StudyPath, *, design: Design = "retest") -> Status:
@@ -42,8 +46,9 @@ def init(directory: StudyPath, *, design: Design = "retest") -> Status:
     for stem, header in tables.items():
         if header and not folder.roster(stem):
             write(root / f"{stem}.csv", header)
-    if not (root / ".gitignore").exists():
-        write(root / ".gitignore", _IGNORED)
+    for name, content in _FOR_GIT.items():
+        if not (root / name).exists():
+            write(root / name, content)
     status = unfrozen_status(folder.protocol(), str(root))
     todo = f"Write your rubric in {root / 'study.yaml'} and list the items in items.csv."
     return replace(status, next=f"{todo} {status.next}")

@@ -99,9 +99,15 @@ def query(copy: Path, sql: str) -> pa.Table:
             # A connection of its own never sees an older copy that this process still has open.
             location = str(copy).replace("'", "''")
             db.execute(f"ATTACH '{location}' AS study (READ_ONLY); USE study")
-            return answer.to_arrow_table() if (answer := db.sql(sql)) is not None else pa.table({})
+            answer = db.sql(sql)
+            table = pa.table({}) if answer is None else answer.to_arrow_table()
     except duckdb.Error as error:
         raise InputError(f"The query failed: {error}\nSHOW TABLES lists the views.") from None
+    names = table.column_names
+    repeats = (names[:place].count(name) for place, name in enumerate(names))
+    return table.rename_columns(
+        [f"{a}_{n}" if n else a for a, n in zip(names, repeats, strict=True)]
+    )
 
 
 def rows(db: Connection, sql: str, parameters: object = None) -> list[tuple[Any, ...]]:

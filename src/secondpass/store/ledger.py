@@ -59,7 +59,7 @@ def open_rejects(db: Connection) -> tuple[tuple[Reject, ...], int]:
 
 
 def entries_with_rejects(db: Connection) -> list[int]:
-    found = rows(db, "SELECT DISTINCT entry FROM stored.rejects WHERE cleared_by IS NULL")
+    found = rows(db, "SELECT DISTINCT entry FROM stored.open_rejects")
     return sorted(entry for (entry,) in found)
 
 

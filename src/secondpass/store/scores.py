@@ -30,12 +30,14 @@ def add_scores(db: Connection, ratings: pd.DataFrame, entry: int) -> None:
         db.execute(statement("queries/clear_rejects"), {"entry": entry})
 
 
-def correct_score(db: Connection, rating: pd.DataFrame, entry: int, *, was: float | None) -> None:
+def correct_score(db: Connection, rating: pd.DataFrame, entry: int) -> None:
     """Add the corrected rating. The earlier one stays in the table and no longer counts."""
-    add_scores(db, rating, entry)
-    if rows(db, statement("queries/supersede_score"), {"entry": entry, "was": was}) == [(0,)]:
-        # The score that it corrected went with a withdrawn file.
-        db.execute("DELETE FROM stored.scores WHERE entry = ?", [entry])
+    add_scores(db, ratings_frame(rating), entry)
+    db.execute(statement("queries/supersede_score"), {"entry": entry})
+
+
+def applied_corrections(db: Connection) -> set[int]:
+    return {entry for (entry,) in rows(db, "SELECT DISTINCT corrected_by FROM stored.scores")}
 
 
 def rater_names(db: Connection) -> list[str]:
@@ -54,9 +56,22 @@ def counted_ratings(db: Connection) -> pd.DataFrame:
 
 def earlier_ratings(db: Connection, items: Collection[str]) -> pd.DataFrame:
     """All that was ever stored for `items`, scores since corrected included."""
+    return _of_items(db, items, "stored.scores")
+
+
+def standing_ratings(db: Connection, items: Collection[str]) -> pd.DataFrame:
+    return _of_items(db, items, "(FROM stored.scores WHERE corrected_by IS NULL)")
+
+
+def ratings_from(db: Connection, entries: Collection[int]) -> pd.DataFrame:
+    """What some readings of files gave."""
+    return _ratings(db, f"stored.scores WHERE entry IN ({', '.join(map(str, entries))})")
+
+
+def _of_items(db: Connection, items: Collection[str], source: str) -> pd.DataFrame:
     load(
         db,
-        "CREATE OR REPLACE TEMP TABLE wanted AS SELECT * FROM stored.scores WHERE item IN "
+        f"CREATE OR REPLACE TEMP TABLE wanted AS FROM {source} WHERE item IN "
         "(SELECT id FROM stored.names JOIN incoming USING (name) WHERE kind = 'item')",
         pa.table({"name": pa.array(items, pa.large_string())}),
     )

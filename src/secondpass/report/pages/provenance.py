@@ -25,6 +25,12 @@ from secondpass.report.pages.record import WHAT_A_DIGEST_PROVES, amendments_tabl
 from secondpass.report.pages.status import gaps_table
 
 _TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "unknown": "muted", "note": "warn"}
+_STAGES = {
+    "interim": "Interim, before amending",
+    "first_read": "First read",
+    "as_frozen": "Under the frozen protocol",
+    "now": "Now",
+}
 _DESIGNS = {
     "retest": "Retest: the same rater scores each item twice",
     "raters": "Two or more raters score each item",
@@ -42,11 +48,12 @@ def checks_section(results: StudyResults) -> Section:
 
 
 def changes_section(results: StudyResults) -> Section:
-    stages = {"first_read": "First read", "as_frozen": "Under the frozen protocol", "now": "Now"}
+    histories = results.verdict_history
+    stages = {key: name for key, name in _STAGES.items() if any(getattr(h, key) for h in histories)}
     rows = [
-        {"subject": Marked(history.subject, "warn" if history.changed else "plain")}
+        {"subject": Marked(history.subject, "warn" if history.replaced else "plain")}
         | {stage: _verdict(getattr(history, stage)) for stage in stages}
-        for history in sorted(results.verdict_history, key=lambda each: not each.changed)
+        for history in sorted(histories, key=lambda each: not each.replaced)
     ]
     columns = [Column("subject", "Verdict on"), *(Column(*stage) for stage in stages.items())]
     verdicts = Table("original_verdicts", columns, rows, title="The original verdicts")

@@ -30,7 +30,12 @@ def study_page(results: StudyResults) -> Page:
         folded = [replace(section, terminal=False, folded=True) for section in figures]
         page, figures = daily, [*daily.sections, *folded]
     if results.validation:
-        figures[1:1] = validation_sections(results.validation)
+        main = next(
+            n
+            for n, each in enumerate(figures)
+            if "agreement" in Page("", page.answer, [each]).tables
+        )
+        figures[main + 1 : main + 1] = validation_sections(results.validation)
         since = validation_answer(results.validation).text
         page = replace(page, answer=replace(page.answer, text=f"{page.answer.text} {since}"))
     about, cautions = results.protocol["description"], list(_cautions(results))
@@ -79,7 +84,6 @@ def _cautions(results: StudyResults) -> Iterator[Text]:
         first = results.intake.rejects[0]
         yield Text(f"Not counted: {counted(rejects, 'rejected row')}. The first is {first}", "bad")
     for history in results.verdict_history:
-        original = history.first_read or history.as_frozen
-        if history.changed and original and history.now and original.verdict != history.now.verdict:
-            was = f"{history.subject} was originally {original.verdict}"
+        if history.replaced and history.now:
+            was = f"{history.subject} was originally {history.replaced.verdict}"
             yield Text(f"{was}; after later changes it is {history.now.verdict}.", "warn")
