@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -123,6 +124,7 @@ async def _poll(
             deployment = await runner.aadd_deployment(_deployment(each))
             # Catches up at once with what arrived while nothing was serving.
             await client.create_flow_run_from_deployment(deployment)
+    _shield_runs()
     polling = asyncio.create_task(runner.start())
     while not (runner.started or polling.done()):
         await asyncio.sleep(0.05)
@@ -130,7 +132,7 @@ async def _poll(
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda number, _: asked.append(number))
     on_ready()
-    while not (asked or polling.done()):
+    while not (asked or _interrupted() or polling.done()):
         if server and not server.running:
             polling.cancel()
             raise InputError("Prefect's server has stopped. Run `secondpass serve` again.")
@@ -138,6 +140,16 @@ async def _poll(
     if not polling.done():
         await runner.astop()
     await polling
+
+
+def _shield_runs() -> None:
+    """Ctrl-C reaches the runs too. They inherit this block, and so are cancelled in good order."""
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
+def _interrupted() -> bool:
+    return sys.platform != "win32" and signal.SIGINT in signal.sigpending()
 
 
 def _deployment(scheduled: Scheduled) -> RunnerDeployment:

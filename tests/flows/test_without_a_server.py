@@ -99,7 +99,8 @@ def test_ctrl_c_during_a_run_stops_everything(demo, env, tmp_path):
         assert process.wait() == 0
         assert not api.answers()
         until(lambda: not processes(env), "every process to end")
-    assert "Traceback" not in log.read_text()
+    assert "Cancelled flow run" in log.read_text()
+    assert not any(word in log.read_text() for word in ("Traceback", "Crash"))
 
 
 def test_a_busy_port_is_refused(env, tmp_path):
