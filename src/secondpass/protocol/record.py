@@ -142,7 +142,7 @@ class Record:
     def rounds(self) -> tuple[Round, ...]:
         return rounds_in(self.entries)
 
-    @property
+    @cached_property
     def sealed(self) -> frozenset[str]:
         """Holdout items, until a rewrite has been tested on them."""
         return self.holdout.difference(*(each.evidence for each in self.rounds if each.look))

@@ -1,10 +1,11 @@
 """The tables that let SQL see the protocol, the items and the latest results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from secondpass.protocol.record import Record
 from secondpass.store.database import Connection, load, rows, statement
@@ -26,25 +27,29 @@ def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
     _refill(db, "levels", pa.Table.from_pylist(levels))
     db.execute("DELETE FROM stored.hidden")
     for version in range(1, len(record.rounds) + 2):
-        hidden = pa.table({"item": pa.array(list(record.hidden(version)), pa.string())})
+        hidden = pa.table({"item": _text(record.hidden(version))})
         load(db, "INSERT INTO stored.hidden SELECT ?, item FROM incoming", hidden, [version])
     _replace(db, "stored.items", _items(record, items))
     db.execute(statement("views"))
 
 
-def _items(record: Record, items: pd.DataFrame) -> pd.DataFrame:
+def _items(record: Record, items: pd.DataFrame) -> pa.Table:
     splits = {item: f"round {each.version}" for each in record.rounds for item in each.evidence}
     splits |= dict.fromkeys(record.manifest.reserve, "reserve") | record.manifest.splits
-    item = items["item"].astype("str")
+    item = pa.array(items["item"], pa.large_string())
     state = {
         "item": item,
-        "split": item.map(splits).astype("str"),
-        "dropped": item.isin(record.dropped),
-        "sealed": item.isin(record.sealed),
+        "split": _text(splits.values()).take(pc.index_in(item, _text(splits))),
+        "dropped": pc.is_in(item, _text(record.dropped)),
+        "sealed": pc.is_in(item, _text(record.sealed)),
     }
     own = items.drop(columns="item").rename(columns={name: f"{name}_column" for name in state})
-    table = pd.concat([pd.DataFrame(state), own], axis=1)
-    return table if record.protocol.design == "window" else table[table["split"].notna()]
+    table = pa.table(state | {name: pa.array(cells) for name, cells in own.items()})
+    return table if record.protocol.design == "window" else table.filter(table["split"].is_valid())
+
+
+def _text(texts: Iterable[str]) -> pa.Array:
+    return pa.array(list(texts), pa.large_string())
 
 
 def analyzed_stamp(db: Connection) -> str | None:
@@ -73,5 +78,5 @@ def _refill(db: Connection, name: str, table: pa.Table) -> None:
     load(db, f"INSERT INTO stored.{name} BY NAME SELECT * FROM incoming", table)
 
 
-def _replace(db: Connection, name: str, frame: pd.DataFrame) -> None:
+def _replace(db: Connection, name: str, frame: pd.DataFrame | pa.Table) -> None:
     load(db, f"CREATE OR REPLACE TABLE {name} AS SELECT * FROM incoming", frame)
