@@ -142,7 +142,7 @@ def _order(evidence: Evidence, order: Order) -> Iterator[Check]:
         return
     dated = ratings[ratings["scored_at"].notna()]
     began = dated.groupby(["rater", "item"])["scored_at"].min().reset_index()
-    began["place"] = pd.Index(order.items, dtype="str").get_indexer(began["item"].astype("str"))
+    began["place"] = pd.Index(order.items, dtype="str").get_indexer(pd.Index(began["item"]))
     began = began[began["place"] >= 0].sort_values(["rater", "place"])
     steps = began.groupby("rater")["scored_at"].diff().dropna().dt.total_seconds().to_numpy()
     name, told, back = f"order {order.name}", np.count_nonzero(steps), int((steps < 0).sum())

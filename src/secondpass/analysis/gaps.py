@@ -66,7 +66,7 @@ def progress(
 
 
 def _places(column: pd.Series, names: Sequence[str]) -> np.ndarray:
-    known = pd.Index(names, dtype="str")
+    known = pd.Index(list(names), dtype="str")
     places: np.ndarray = known.get_indexer(column.cat.categories)[ids(column)]
     return places
 

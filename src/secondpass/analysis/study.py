@@ -120,10 +120,15 @@ def verdicts(found: Findings) -> dict[str, Verdict]:
 def assemble(evidence: Evidence, found: Findings, intake: Intake) -> StudyResults:
     record, manifest = evidence.record, evidence.record.manifest
     timing, mix = timing_of(evidence), mix_of(manifest)
-    figures = {field.name: getattr(found.agreement, field.name) for field in fields(Agreement)}
-    standing = {"registered": timing != "violated", "timing": timing, "interim": not found.ended}
+    figures = replace(
+        found.agreement,
+        registered=timing != "violated",
+        timing=timing,
+        interim=not found.ended,
+        exploratory=False,
+    )
     return StudyResults(
-        **figures | standing | {"exploratory": False},
+        **{field.name: getattr(figures, field.name) for field in fields(Agreement)},
         digest=manifest.digest,
         record_digest=record.head,
         frozen_at=manifest.frozen_at,
@@ -165,7 +170,8 @@ def _allowed(protocol: Protocol, ratings: pd.DataFrame) -> pd.DataFrame:
     unbound = ratings["rater"].isin(protocol.machines.names) | ratings["score"].isna()
     for name in protocol.rubric.categories:
         scale, score = protocol.rubric.scale_of(name), ratings["score"]
-        fits = score.between(*scale.values) if scale.continuous else score.isin(scale.values)
+        low, high = scale.values[0], scale.values[-1]
+        fits = score.between(low, high) if scale.continuous else score.isin(scale.values)
         keep |= (ratings["category"] == name) & (fits | unbound)
     kept = ratings[keep]
     return kept.assign(category=kept["category"].cat.remove_unused_categories())

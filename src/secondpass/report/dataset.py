@@ -60,7 +60,7 @@ def _as_bits(column: pd.Series) -> np.ndarray:
     if column.dtype == "float64":
         return (column.fillna(np.inf).to_numpy() + 0.0).view(np.uint64)
     if column.name == "scored_at":
-        return column.dt.tz_localize(None).to_numpy().view(np.uint64)
+        return np.asarray(column.dt.tz_localize(None)).view(np.uint64)
     return column.to_numpy().astype(np.uint64)
 
 

@@ -88,7 +88,7 @@ def _dropping(session: Session, item: str) -> Change:
         raise InputError(f'"{item}" was dropped already.')
     known = session.rosters.scorable(record)
     if known is None:
-        known = counted_ratings(session.db)["item"].cat.categories
+        known = [*session.items()["item"], *counted_ratings(session.db)["item"].cat.categories]
     known = {*known, *record.manifest.reserve}.union(*(each.items for each in record.rounds))
     if item not in known:
         raise InputError(f'"{item}" is not an item of this study.{did_you_mean(item, known)}')
