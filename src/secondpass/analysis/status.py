@@ -84,7 +84,8 @@ def _next(status: Status, at: str) -> str:
         return f"Correct the rejected rows, which `secondpass ingest {at}` lists."
     if status.design == "window" and status.stage == "collecting":
         return (
-            f"Hand out work with `secondpass queue {at}`; check it with `secondpass monitor {at}`."
+            f"Hand out work with `secondpass queue {at}`, and check it with `monitor`. When all "
+            "is scored, export with `finals` and end the window with `close`."
         )
     if status.progress and status.stage != "closed" and not status.progress.complete:
         ending = f" `secondpass close {at}` ends collection early." * (status.version == 1)

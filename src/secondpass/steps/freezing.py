@@ -82,5 +82,7 @@ def write_orders(folder: Folder, orders: Iterable[Order]) -> tuple[str, ...]:
         # People type their scores into these lists.
         if not (folder / names[-1]).exists():
             listing = {"position": range(1, len(order.items) + 1), "item": order.items}
-            write(folder / names[-1], to_csv(pd.DataFrame(listing)))
+            # Typed-in scores must stay this rater's, whatever the file is then called.
+            owner = {"rater": order.rater} if order.rater else {}
+            write(folder / names[-1], to_csv(pd.DataFrame({**listing, **owner})))
     return tuple(names)
