@@ -21,6 +21,7 @@ class Expected:
 
     `items` maps each version of the anchors to the items that may be scored under it, and
     `default_rater` stands in where a file names none. `seed` opens a scoring page's blind ids.
+    `seen` are raters known already, whose spelling holds for later files.
     """
 
     rubric: Rubric | None = None
@@ -34,6 +35,7 @@ class Expected:
     machines: Collection[str] = ()
     timezone: str = "UTC"
     seed: int | None = None
+    seen: Collection[str] = ()
 
 
 @dataclass(frozen=True)
