@@ -132,3 +132,18 @@ def test_neither_duckdb_nor_prefect_is_imported(path):
         "assert not {'duckdb', 'prefect', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, path], check=True, capture_output=True)
+
+
+def test_a_small_panel_is_printed_and_is_not_cleared_on_too_few_items(path):
+    printed = cli("agree", path).out
+    assert "It takes 10 items to tell whether a rater is out of line." in printed
+    assert any(line.split()[:3] == ["ben", "score", "8"] for line in printed.splitlines())
+
+
+def test_an_unknown_category_is_named_with_the_nearest(path):
+    with pytest.raises(secondpass.InputError, match='Did you mean "score"'):
+        secondpass.agree(path).category("scores")
+
+
+def test_an_estimate_never_prints_a_negative_zero():
+    assert str(secondpass.stats.Estimate(-0.001, -0.004, 0.2)) == "0.00 [0.00, 0.20]"

@@ -11,7 +11,8 @@ from secondpass.analysis.machines import judge
 from secondpass.errors import InputError
 from secondpass.ratings import ratings_frame
 from secondpass.report.page import Page
-from secondpass.report.pages.machines import machine_answer, machine_sections
+from secondpass.report.pages.machines import machine_sections
+from secondpass.report.pages.machines_words import machine_answer
 from secondpass.result import plain
 
 N = 1000
@@ -122,7 +123,7 @@ def test_only_held_out_responses_count(words):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"held_out": "kind"}, 'the column "kind" holds maybe'),
+        ({"held_out": "kind"}, 'held-out column "kind" holds maybe'),
         ({"group": "kinds"}, 'no column "kinds". Did you mean "kind"'),
         ({"group": "item"}, "1,000 values, and the limit is 200"),
     ],

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from secondpass.analysis import raters
-from secondpass.analysis.categories import TOO_FEW, category_result, pooled_result
+from secondpass.analysis.categories import TOO_FEW, category_result, poolable, pooled_result
 from secondpass.analysis.compared import FEW, Comparison, among, compare
 from secondpass.analysis.disagreements import code_counts, largest
 from secondpass.analysis.groups import MOST_GROUPS, columns_of, group_results, grouping
 from secondpass.analysis.machines import judge
 from secondpass.analysis.machines_results import MachineResult
 from secondpass.analysis.results import Agreement, CategoryResult, GroupResult
+from secondpass.analysis.threads import at_once, side_by_side
 from secondpass.errors import counted, some_of
 from secondpass.protocol.model import Protocol
 
@@ -32,12 +35,20 @@ def measure(
     hides every item in that way, and withholds any figure that rests on very few.
     """
     comparison = compare(protocol, ratings, hidden=hidden, blind=blind)
-    results = [category_result(protocol, comparison, name) for name in protocol.rubric.categories]
+    rows, names = len(ratings), protocol.rubric.categories
+    results = side_by_side(partial(category_result, protocol, comparison), names, rows=rows)
     counting = [each for each in results if not each.quarantined]
-    pooled = pooled_result(protocol, comparison, counting)
-    everything = pooled_result(protocol, comparison, results) if counting != results else None
     ranked = sorted(results, key=_divergence)
-    listed, own, total = largest(comparison, [each.category for each in ranked])
+    pooled, by_rater, pairs, (listed, own, total) = at_once(
+        partial(pooled_result, protocol, comparison, counting),
+        partial(raters.rater_results, comparison),
+        partial(
+            raters.rater_pairs, comparison, [c.category for c in poolable(comparison, counting)]
+        ),
+        partial(largest, comparison, [each.category for each in ranked]),
+        rows=rows,
+    )
+    everything = pooled_result(protocol, comparison, results) if counting != results else None
     groups, passed_over = _groups(protocol, comparison, items)
     machines, withheld = _machines(protocol, comparison, items)
     return Agreement(
@@ -56,12 +67,12 @@ def measure(
         disagreements=listed,
         disagreements_total=total,
         sealed=len(hidden),
-        raters=raters.rater_results(comparison),
-        rater_pairs=raters.rater_pairs(comparison, pooled.categories),
+        raters=by_rater,
+        rater_pairs=pairs,
         stability=raters.stability(comparison),
         groups=groups,
         codes=tuple(code_counts(comparison)),
-        machines=machines,
+        machines=_with_quarantine(machines, results),
     )
 
 
@@ -108,6 +119,8 @@ def _machines(
     if exposed:
         human = ~among(ratings["rater"], protocol.machines.names)
         results = judge(protocol, ratings[~(human & among(ratings["category"], exposed))], items)
+        waiting: dict[str, Any] = {"problems": ("too few so far",), "reason": f"So far, {TOO_FEW}."}
+        results = tuple(replace(r, **waiting) if r.category in exposed else r for r in results)
     guarded = tuple(
         replace(
             each,
@@ -118,6 +131,13 @@ def _machines(
     )
     said = f"People's scores for {some_of(exposed)} are kept from the machines' figures: {TOO_FEW}."
     return guarded, [said] if exposed else []
+
+
+def _with_quarantine(
+    machines: tuple[MachineResult, ...], categories: list[CategoryResult]
+) -> tuple[MachineResult, ...]:
+    apart = {each.category for each in categories if each.quarantined}
+    return tuple(replace(each, quarantined=each.category in apart) for each in machines)
 
 
 def _assumptions(protocol: Protocol, comparison: Comparison) -> Iterator[str]:

@@ -66,10 +66,14 @@ def category_result(protocol: Protocol, comparison: Comparison, name: str) -> Ca
     return _blanked(result, n) if withheld else result
 
 
+def poolable(comparison: Comparison, categories: Sequence[CategoryResult]) -> list[CategoryResult]:
+    return [each for each in categories if each.n and not _withheld(comparison, each.n)]
+
+
 def pooled_result(
     protocol: Protocol, comparison: Comparison, categories: Sequence[CategoryResult]
 ) -> PooledResult:
-    used = [each for each in categories if each.n and not _withheld(comparison, each.n)]
+    used = poolable(comparison, categories)
     pooled = _pooled(protocol, comparison, used)
     main = {name: getattr(pooled, name) for name in ("kappa", "weighted_kappa", "alpha", "icc")}
     result = PooledResult(

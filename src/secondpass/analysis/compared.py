@@ -10,17 +10,18 @@ from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from secondpass.analysis.results import Design
+from secondpass.analysis.threads import side_by_side
 from secondpass.protocol.model import Protocol
 from secondpass.protocol.scale import Scale
 from secondpass.stats import tables
-from secondpass.stats.arrays import Floats, Ints
+from secondpass.stats.arrays import Floats, Ints, Mask
 from secondpass.stats.pooled import Pairs
 from secondpass.stats.resample import Scores
 
-Mask = NDArray[np.bool_]
 FEW = 5
 """A figure on fewer items than this could give their scores away."""
 _PANEL_FILL = 0.8
@@ -184,29 +185,34 @@ def compare(
     two = _first_two(passes[human])
     retest = protocol.design == "retest"
     twice = cache(lambda: _rater_items(items, raters, len(rater_names)))
-    marks, repeats, coded = {}, {}, {}
-    for name, rows in _rows_by_category(protocol, ratings, human):
+    pass_width = int(passes.max(initial=0)) + 1
+
+    def of_category(part: tuple[str, Ints]) -> tuple[Marks, Marks | None]:
+        """The entries that the design compares, and each rater's two passes."""
+        name, rows = part
         key = items[rows].astype(np.int64) * len(rater_names) + raters[rows]
-        rows = rows[_ranking(key * (int(passes.max(initial=0)) + 1) + passes[rows])]
+        rows = rows[_ranking(key * pass_width + passes[rows])]
         own = items[rows]
         every = Marks(
             scale=protocol.rubric.scale_of(name),
             sided=retest,
-            rows=rows,
+            rows=rows.astype(np.int32),
             units=own,
             items=own,
             raters=raters[rows],
             scores=scores[rows],
         )
         first = _changes(every.items) | _changes(every.raters)
-        if retest or not first.all():
-            again = replace(every, units=twice()[rows], sided=True)
-            again = again.where(np.isin(passes[rows], two))
-            repeats[name] = _scored(again).paired
-        entries = again if retest else every.where(first)
-        marks[name] = _scored(entries)
-        if marks[name] is not entries:
-            coded[name] = entries
+        if first.all() and not retest:
+            return every, None
+        again = replace(every, units=twice()[rows], sided=True).where(np.isin(passes[rows], two))
+        return again if retest else every.where(first), _scored(again).paired
+
+    parts = side_by_side(of_category, _rows_by_category(protocol, ratings, human), rows=len(human))
+    found = dict(zip(protocol.rubric.categories, parts, strict=True))
+    marks = {name: _scored(entries) for name, (entries, _) in found.items()}
+    coded = {name: entries for name, (entries, _) in found.items() if marks[name] is not entries}
+    repeats = {name: again for name, (_, again) in found.items() if again}
     present = _present([each.paired for each in marks.values()], len(rater_names))
     design = "retest" if retest else _design(protocol, marks, len(present))
     if design == "two_raters":
@@ -218,7 +224,7 @@ def compare(
         rater_names=tuple(rater_names),
         people=tuple(rater_names[present]),
         passes=two,
-        secret=np.full(len(item_names), True) if blind else item_names.isin(list(hidden)),
+        secret=(places_in(list(hidden), item_names) >= 0) | blind,
         blind=blind,
         marks=marks,
         repeats=repeats,
@@ -230,6 +236,12 @@ def among(column: pd.Series, names: tuple[str, ...]) -> Mask:
     """Whether each cell of a categorical column is one of `names`."""
     found: Mask = column.cat.categories.isin(names)[column.cat.codes.to_numpy()]
     return found
+
+
+def places_in(known: pd.Series | list[str], names: pd.Index) -> Ints:
+    """Where each name first is in `known`, or -1. On long lists pandas takes seconds over this."""
+    wanted, there = (pa.array(each, pa.large_string()) for each in (names, known))
+    return np.asarray(pc.index_in(wanted, there).fill_null(-1))
 
 
 def _changes(sorted_values: Ints) -> Mask:
@@ -248,7 +260,8 @@ def _ranking(keys: Ints) -> Ints:
 
 def _numbered(column: pd.Series) -> tuple[pd.Index, Ints]:
     names, codes = column.cat.categories, column.cat.codes.to_numpy()
-    if names.is_monotonic_increasing:
+    # `is_monotonic_increasing` would first make a Python string of every name.
+    if (names[:-1] < names[1:]).all():
         return names, codes.astype(np.int32, copy=False)
     order = names.argsort()
     place = np.empty(len(names), dtype=np.int32)
@@ -257,8 +270,9 @@ def _numbered(column: pd.Series) -> tuple[pd.Index, Ints]:
 
 
 def _first_two(passes: Ints) -> tuple[int, int]:
-    used = np.flatnonzero(np.bincount(passes)).tolist()
-    return (used[0], used[1]) if len(used) > 1 else (1, 2)
+    first = int(passes.min()) if len(passes) else 1
+    later = passes[passes > first]
+    return (first, int(later.min())) if len(later) else (1, 2)
 
 
 def _rater_items(items: Ints, raters: Ints, width: int) -> Ints:
@@ -274,7 +288,7 @@ def _rows_by_category(
     names, column = list(protocol.rubric.categories), ratings["category"]
     places = pd.Index(names).get_indexer(column.cat.categories).astype(np.int16)
     place = np.where(human, places[column.cat.codes.to_numpy()], np.int16(-1))
-    order = np.argsort(place, kind="stable").astype(np.int32)
+    order = np.argsort(place, kind="stable")
     edges = np.searchsorted(place[order], np.arange(len(names) + 1, dtype=np.int16))
     return zip(names, np.split(order, edges)[1:-1], strict=True)
 

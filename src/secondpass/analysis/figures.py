@@ -20,7 +20,7 @@ from secondpass.stats.resample import resample_items
 from secondpass.stats.shares import wilson
 from secondpass.stats.verdict import band, judge
 
-NO_SIDES = Estimate(None, reason="this compares exactly two sets of scores; see `rater_pairs`")
+NO_SIDES = Estimate(None, reason="this compares exactly two sets of scores")
 _NO_LEVELS = Estimate(None, reason=CONTINUOUS)
 
 
@@ -29,7 +29,7 @@ class Coefficients:
     """The figures that take resampling, under the names that `CategoryResult` gives them."""
 
     kappa: Estimate
-    weighted_kappa: Estimate = NO_SIDES
+    weighted_kappa: Estimate
     linear_kappa: Estimate = NO_SIDES
     bias: Estimate = NO_SIDES
     alpha: Estimate
@@ -71,6 +71,7 @@ def _of_panel(marks: Marks, how: Resampling) -> Coefficients:
     found = panel_agreement(given, how=how)
     return Coefficients(
         kappa=found.fleiss_kappa,
+        weighted_kappa=found.weighted_kappa,
         alpha=found.alpha,
         icc=found.icc,
         fleiss_kappa=found.fleiss_kappa,

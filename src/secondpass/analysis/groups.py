@@ -9,7 +9,7 @@ import pandas as pd
 
 from secondpass.analysis import figures
 from secondpass.analysis.categories import resampling
-from secondpass.analysis.compared import Comparison
+from secondpass.analysis.compared import Comparison, places_in
 from secondpass.analysis.results import GroupResult
 from secondpass.protocol.model import Protocol
 from secondpass.stats.arrays import Ints
@@ -25,11 +25,13 @@ def columns_of(by: str, items: pd.DataFrame) -> list[str]:
 
 def grouping(by: str, items: pd.DataFrame, names: pd.Index) -> tuple[Ints, list[str]]:
     """The group of each of the items in `names`, and the groups' names in order."""
-    listed = items.drop_duplicates("item").set_index("item", drop=False)
-    listed.index = listed.index.astype("str")
-    cells = listed[columns_of(by, items)].astype("str").reindex(names).fillna("").replace("", BLANK)
+    # The place -1 takes the blank row at the end.
+    cells = items[columns_of(by, items)].astype("str").reset_index(drop=True)
+    cells = cells.reindex(range(len(items) + 1)).fillna("").replace("", BLANK)
     crossed = reduce(lambda one, other: one + " / " + other, (each for _, each in cells.items()))
-    groups, labels = pd.factorize(crossed, sort=True)
+    groups, labels = pd.factorize(
+        crossed.take(places_in(items["item"].astype("str"), names)), sort=True
+    )
     return groups, list(labels)
 
 

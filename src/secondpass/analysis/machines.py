@@ -16,8 +16,6 @@ from secondpass.analysis.machines_scales import outside
 from secondpass.errors import counted
 from secondpass.protocol.model import Protocol
 
-__all__ = ["MachineResult", "judge"]
-
 
 def judge(
     protocol: Protocol, ratings: pd.DataFrame, items: pd.DataFrame | None
@@ -85,8 +83,8 @@ def _obstacle(protocol: Protocol, sample: Sample) -> tuple[str, str] | None:
     column = protocol.machines.held_out
     if (sample.runs[0].state == State.MISSING).all():
         return "no scores", (
-            "The machine has no scores in this category. Supply them, or list the categories that "
-            "it is meant to score under machines.categories."
+            "The machine has no scores in this category. Supply them, or leave the category out: "
+            "with `--exclude`, or with machines.categories in a study."
         )
     if not sample.held.any():
         return "nothing held out", f'The column "{column}" marks no scored response as held out.'
@@ -94,7 +92,8 @@ def _obstacle(protocol: Protocol, sample: Sample) -> tuple[str, str] | None:
         return "not on the rubric's scale", (
             f"It is read as a metric with a scale of its own, because {sample.own_scale}. Kappa "
             "and the gates would mean nothing, so it gets a rank correlation. For a verdict, map "
-            "it to the rubric's scale on other responses. machines.scales states which it is."
+            "it to the rubric's scale on other responses. To state which it is, use `--metric`, or "
+            "machines.scales in a study."
         )
     if not sample.double_scored:
         return "no double-scored human sample", (

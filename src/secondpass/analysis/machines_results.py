@@ -1,5 +1,6 @@
 """What is found about one machine in one category."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -130,7 +131,14 @@ class MachineResult(Figures):
     checks: tuple[Check, ...]
     levels: tuple[LevelUse, ...]
     notes: tuple[str, ...]
+    quarantined: bool = False
 
     @property
     def falls_short(self) -> bool:
         return self.verdict != "meets"
+
+
+def deciding(results: Sequence[MachineResult]) -> list[MachineResult]:
+    """Those outside quarantine. A machine with no others keeps its own, so none passes unjudged."""
+    judged = {each.machine for each in results if not each.quarantined}
+    return [each for each in results if not (each.quarantined and each.machine in judged)]

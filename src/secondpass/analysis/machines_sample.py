@@ -17,8 +17,8 @@ from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.protocol.model import Protocol
 from secondpass.protocol.scale import Scale
 from secondpass.ratings import FAILED
-from secondpass.stats.arrays import Floats, Ints
-from secondpass.stats.machine import Mask, Responses
+from secondpass.stats.arrays import Floats, Ints, Mask
+from secondpass.stats.machine import Responses
 
 _YES = {"1", "1.0", "true", "t", "yes", "y", "x", "test", "holdout", "heldout"}
 _NO = {BLANK, "", "0", "0.0", "false", "f", "no", "n", "train", "training"}
@@ -184,7 +184,7 @@ def _held_out(column: str | None, items: pd.DataFrame | None, names: pd.Index) -
     words = {cell: re.sub(r"[-_\s]", "", cell.lower()) for cell in cells}
     if unknown := [cell for cell, word in words.items() if word not in _YES and word not in _NO]:
         raise InputError(
-            f'machines.held_out: the column "{column}" holds {some_of(unknown, 3)}. Write yes or '
+            f'The held-out column "{column}" holds {some_of(unknown, 3)}. Write yes or '
             "test for a response held out from the machine's training, and no or train otherwise."
         )
     held: Mask = np.array([word in _YES for word in words.values()], dtype=bool)[codes]
@@ -200,7 +200,7 @@ def _groups(
     used = np.bincount(codes[held], minlength=len(labels)) > 0
     if used.sum() > MOST_GROUPS:
         raise InputError(
-            f'machines.group: the column "{column}" has {used.sum():,} values, and the limit is '
+            f'The group column "{column}" has {used.sum():,} values, and the limit is '
             f"{MOST_GROUPS}. Name a column of candidate groups, or merge the small ones."
         )
     return np.where(held, (np.cumsum(used) - 1)[codes], -1), tuple(compress(labels, used))

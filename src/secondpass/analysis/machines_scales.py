@@ -3,8 +3,7 @@
 import numpy as np
 
 from secondpass.protocol.scale import Scale
-from secondpass.stats.arrays import Floats
-from secondpass.stats.machine import Mask
+from secondpass.stats.arrays import Floats, Mask
 
 PLACEHOLDERS = (0.0, -1.0)
 """What programs write for "no score". On a scale that has them, they are scores."""

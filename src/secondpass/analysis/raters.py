@@ -6,10 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from secondpass.analysis.compared import FEW, Comparison, Marks, Mask
+from secondpass.analysis.compared import FEW, Comparison, Marks
 from secondpass.analysis.results import RaterPair, RaterResult, Stability, Trait
 from secondpass.analysis.versus import Meetings, Versus, meetings, versus
-from secondpass.stats.arrays import Floats, Ints, divide, sum_by
+from secondpass.stats.arrays import Floats, Ints, Mask, divide, sum_by
 from secondpass.stats.estimate import NO_VARIANCE, TAIL, Estimate, tidy
 from secondpass.stats.pairs import UNORDERED
 
@@ -17,7 +17,7 @@ MOST_PAIRED = 100
 """Pairs are listed for up to this many raters, and by category for up to `MOST_BY_CATEGORY`."""
 MOST_BY_CATEGORY = 12
 _MOST_MEETINGS = 10_000_000
-_FEWEST_TO_STAND_OUT = 2 * FEW
+FEWEST_TO_STAND_OUT = 2 * FEW
 _LEAN_IN_DEVIATIONS = 0.25
 _KAPPA_SHORTFALL = 0.1
 _TRAITS: tuple[Trait, ...] = ("lenient", "severe", "agrees less")
@@ -63,7 +63,7 @@ def _traits(found: Versus, paired: Marks, tail: float) -> Mask:
     look a little severe. One erratic rater likewise lowers everyone's agreement, and among three
     raters that hides half of the gap.
     """
-    enough = found.n >= _FEWEST_TO_STAND_OUT
+    enough = found.n >= FEWEST_TO_STAND_OUT
     lean = _median(found.lean[enough])
     kappa: float | Floats = _median(found.kappa[enough])
     low, high = found.lean_ends(tail)

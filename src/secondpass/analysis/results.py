@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from secondpass.analysis.machines_results import MachineResult, deciding
+from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.protocol.scale import Level
 from secondpass.result import UNLISTED, Result
 from secondpass.stats.estimate import Estimate
 from secondpass.stats.verdict import Band
-
-if TYPE_CHECKING:
-    from secondpass.analysis.machines import MachineResult
 
 Design = Literal["retest", "two_raters", "panel", "pool"]
 Headline = Literal["weighted_kappa", "alpha"]
@@ -238,7 +237,7 @@ class Agreement(Result):
     stability: tuple[Stability, ...] = ()
     groups: tuple[GroupResult, ...] = ()
     codes: tuple[CodeCount, ...] = ()
-    machines: tuple["MachineResult", ...] = ()
+    machines: tuple[MachineResult, ...] = ()
 
     @property
     def flagged(self) -> tuple[CategoryResult, ...]:
@@ -248,8 +247,12 @@ class Agreement(Result):
     @property
     def falls_short(self) -> bool:
         """Whether `--strict` exits with 1."""
-        return bool(self.flagged) or any(each.falls_short for each in self.machines)
+        return bool(self.flagged) or any(each.falls_short for each in deciding(self.machines))
 
     def category(self, name: str) -> CategoryResult:
         """One category's figures, by its id."""
-        return {each.category: each for each in self.categories}[name]
+        found = {each.category: each for each in self.categories}
+        if name not in found:
+            hint = did_you_mean(name, list(found)) or f" There are {some_of(found)}."
+            raise InputError(f'There is no category "{name}".{hint}')
+        return found[name]

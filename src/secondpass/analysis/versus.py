@@ -33,17 +33,24 @@ class Meetings:
 
 def meetings(cell: Ints, own: np.ndarray, other: np.ndarray, scale: Scale) -> Meetings:
     """Of one score with one other. They are level indices unless the scale is continuous."""
-    count = np.ones(len(cell))
-    if not scale.continuous:
+    if scale.continuous:
+        count = np.ones(len(cell))
+    else:
         width, values = len(scale.values), np.array(scale.values)
-        keys, times = np.unique(
-            (cell.astype(np.int64) * width + own) * width + other, return_counts=True
-        )
+        keys, times = _distinct((cell.astype(np.int64) * width + own) * width + other)
         cell, count = keys // width**2, times.astype(float)
         own, other = values[keys // width % width], values[keys % width]
     a, b = own.astype(float) - scale.values[0], other.astype(float) - scale.values[0]
     met = Meetings(cell=cell, count=count, own=a, other=b, other_square=b * b, alike=1.0 * (a == b))
     return replace(met, partners=_by_level(met, b, scale)) if scale.level == "nominal" else met
+
+
+def _distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """Each key and how often it occurs, without a sort where the keys are dense."""
+    if keys.max(initial=0) > len(keys):
+        return np.unique(keys, return_counts=True)
+    times = np.bincount(keys)
+    return np.flatnonzero(times), times[times > 0]
 
 
 @dataclass(frozen=True, kw_only=True)

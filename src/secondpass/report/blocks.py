@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
-
-from secondpass.stats.estimate import Estimate
 
 Tone = Literal["plain", "good", "warn", "bad", "muted"]
 
@@ -126,19 +125,21 @@ class Table:
             cells = [row.get(column.key) for row in (*self.rows, *self.unshown)]
             values = [cell.value if isinstance(cell, Marked) else cell for cell in cells]
             if column.kind != "estimate":
-                data[column.key] = pd.Series(values, dtype=_dtype(column, values))
+                data[column.key] = _array(column, values)
                 continue
             for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high")):
-                parts = [getattr(value or Estimate(None), part) for value in values]
-                data[column.key + suffix] = pd.Series(parts, dtype="float64")
-        return pd.DataFrame(data)
+                parts = [value and getattr(value, part) for value in values]
+                data[column.key + suffix] = np.array(parts, dtype=float)
+        return pd.DataFrame(data, copy=False)
 
 
-def _dtype(column: Column, values: Sequence[Any]) -> Any:
+def _array(column: Column, values: list[Any]) -> Any:
     if column.kind != "text":
-        return "Int64" if column.kind == "count" else "float64"
+        return pd.array(values, "Int64") if column.kind == "count" else np.array(values, float)
     first = next((value for value in values if value is not None), "")
-    return {bool: "boolean", datetime: None}.get(type(first), "str")
+    if isinstance(first, datetime):
+        return pd.Series(values).array
+    return pd.array(values, "boolean" if isinstance(first, bool) else "str")
 
 
 @dataclass(frozen=True)

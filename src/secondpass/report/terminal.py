@@ -31,7 +31,7 @@ _MARKS = {"good": "✓", "warn": "!", "bad": "✗"}
 
 def renderable(
     title: str, answer: Text, sections: Sequence[Section], badges: Sequence[Text]
-) -> Group:
+) -> RenderableType:
     head = Styled(" · ").join([_styled(title, "bold"), *(_toned(badge) for badge in badges)])
     said = _styled(answer.text)
     said.stylize(_STYLES[answer.tone], end=len(answer.lead))
@@ -40,7 +40,20 @@ def renderable(
         blocks = list(_spaced(section.blocks)) if section.terminal else []
         if blocks:
             parts += ["", *([_styled(section.title, "bold")] if section.title else []), *blocks]
-    return Group(*parts)
+    return _Trimmed(Group(*parts))
+
+
+@dataclass(frozen=True)
+class _Trimmed:
+    """Without the spaces that pad a table's lines, which wrap in a narrower window or a log."""
+
+    content: RenderableType
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Styled]:
+        for segments in console.render_lines(self.content, options, pad=False):
+            line = Styled.assemble(*((each.text, each.style or "") for each in segments))
+            line.rstrip()
+            yield line
 
 
 def as_text(title: str, answer: Text, sections: Sequence[Section], badges: Sequence[Text]) -> str:
@@ -48,7 +61,7 @@ def as_text(title: str, answer: Text, sections: Sequence[Section], badges: Seque
     Console(file=out, width=100, force_jupyter=False).print(
         renderable(title, answer, sections, badges)
     )
-    return "\n".join(line.rstrip() for line in out.getvalue().splitlines()).rstrip()
+    return out.getvalue().rstrip()
 
 
 def _styled(text: str, style: str = "") -> Styled:

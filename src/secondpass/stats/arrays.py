@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 Values = Sequence[float] | Floats
 """The numeric value of each declared level, from low to high."""

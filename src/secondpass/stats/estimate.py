@@ -31,8 +31,8 @@ class Estimate:
         if self.value is None:
             return "N/A"
         if self.low is None or self.high is None:
-            return f"{self.value:.2f}"
-        return f"{self.value:.2f} [{self.low:.2f}, {self.high:.2f}]"
+            return f"{self.value:z.2f}"
+        return f"{self.value:z.2f} [{self.low:z.2f}, {self.high:z.2f}]"
 
 
 def from_draws(draws: Floats, reason: str = NO_VARIANCE, *, value: float | None = None) -> Estimate:

@@ -7,23 +7,18 @@ part of the response. No rater is then "the first", and with one human nothing c
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 from statistics import NormalDist
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from secondpass.stats.arrays import Floats, Ints, Values, divide, gap, sum_by
+from secondpass.stats.arrays import Floats, Ints, Mask, Values, divide, gap, sum_by
 from secondpass.stats.disagreement import Disagreement, pool
 from secondpass.stats.draws import Resampling
 from secondpass.stats.estimate import TAIL, Estimate
-from secondpass.stats.moments import quadratic
+from secondpass.stats.pairwise import MAX_PANEL, each_pair, mean_kappa
 from secondpass.stats.resample import Drawn, Scores, resample
 from secondpass.stats.smoothing import IMAGINED
-
-Mask = NDArray[np.bool_]
-MAX_PANEL = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,12 +146,15 @@ def kappas(drawn: Drawn, *, panel: bool, nominal: bool = False) -> tuple[Floats,
     A panel gives the mean over its raters and over its pairs. In a pool, where a pair of raters
     may share only a response or two, chance is taken from all human scores together.
     """
+    if panel:
+        each, people = each_pair(drawn, nominal=nominal).coefficient, drawn.columns.shape[1] - 1
+        return mean_kappa(each[:, :people]), mean_kappa(each[:, people:])
     views = [drawn]
     if nominal:
         # Squared differences of each level's indicator add up to unweighted disagreement.
         views = [replace(drawn, scores=1.0 * (drawn.scores == s)) for s in np.unique(drawn.scores)]
-    machine, human = zip(*map(_of_panel if panel else _of_pool, views), strict=True)
-    return _mean_kappa(machine, len(drawn.weights)), _mean_kappa(human, len(drawn.weights))
+    machine, human = zip(*map(_of_pool, views), strict=True)
+    return pool(machine).coefficient, pool(human).coefficient
 
 
 def difference(drawn: Drawn, *, panel: bool, nominal: bool = False) -> Floats:
@@ -187,23 +185,10 @@ def _one_out_of_line(drawn: Drawn) -> Drawn:
     return replace(drawn, scores=scores)
 
 
-def _of_panel(drawn: Drawn) -> tuple[list[Disagreement], list[Disagreement]]:
-    machine, *people = drawn.columns.T
-    return (
-        [quadratic(drawn, machine, person) for person in people],
-        [quadratic(drawn, *pair) for pair in combinations(people, 2)],
-    )
-
-
-def _of_pool(drawn: Drawn) -> tuple[list[Disagreement], list[Disagreement]]:
+def _of_pool(drawn: Drawn) -> tuple[Disagreement, Disagreement]:
     each = Moments(drawn)
     with_machine = Disagreement(each.apart, each.var_m + each.var_h + each.bias**2)
-    return [with_machine], [Disagreement(each.among, 2 * each.var_h)] * bool(each.c.min() > 1)
-
-
-def _mean_kappa(views: tuple[list[Disagreement], ...], rows: int) -> Floats:
-    each = np.reshape([pool(parts).coefficient for parts in zip(*views, strict=True)], (-1, rows))
-    return divide(np.nansum(each, axis=0), np.isfinite(each).sum(axis=0))
+    return with_machine, Disagreement(each.among, 2 * each.var_h * (each.c.min() > 1))
 
 
 def human_exact(given: Responses) -> float:

@@ -10,6 +10,7 @@ from secondpass.stats.draws import DEFAULT, Resampling
 from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_draws
 from secondpass.stats.intraclass import ALIKE, mean_squares
 from secondpass.stats.pairs import UNORDERED
+from secondpass.stats.pairwise import among_raters
 from secondpass.stats.resample import Drawn, Scores, pairable, resample
 
 CONTINUOUS = "the scores are continuous, so there are no levels to agree on"
@@ -23,12 +24,14 @@ class PanelAgreement:
     `alpha` is at the category's level of measurement. `icc` is `icc_forms["icc_2_1"]` where every
     rater scored every item, and `icc_forms["icc_1_1"]` otherwise. `fleiss_by_level` follows the
     declared scale. `exact` is the mean over items of the share of their pairs that agree.
+    `weighted_kappa` is that of a pair of raters, on average.
     """
 
     n: int
     ratings: int
     exact: Estimate
     alpha: Estimate
+    weighted_kappa: Estimate
     fleiss_kappa: Estimate
     fleiss_by_level: tuple[Estimate, ...]
     ac1: Estimate
@@ -42,7 +45,9 @@ def panel_agreement(given: Scores, *, how: Resampling = DEFAULT) -> PanelAgreeme
     paired = pairable(given)
     n = count_items(paired)
     ordered, drawn = given.level != "nominal", _anonymous(paired, how)
-    forms = icc_forms(paired, how=how, drawn=drawn) if ordered else {}
+    complete = for_icc(paired)
+    seated = drawn if complete.raters is None else resample([complete], how=how)[0]
+    forms = _forms(seated, n) if ordered else {}
     exact = fleiss = ac1 = ac2 = Estimate(None, reason=CONTINUOUS)
     by_level: tuple[Estimate, ...] = ()
     if given.values is not None:
@@ -59,6 +64,7 @@ def panel_agreement(given: Scores, *, how: Resampling = DEFAULT) -> PanelAgreeme
         ratings=len(paired.items),
         exact=exact,
         alpha=coefficient(krippendorff(drawn, given.level).coefficient, n),
+        weighted_kappa=coefficient(among_raters(seated).coefficient, n),
         fleiss_kappa=fleiss,
         fleiss_by_level=by_level,
         ac1=ac1,
@@ -75,14 +81,14 @@ def panel_alpha(given: Scores, *, how: Resampling = DEFAULT) -> Estimate:
     return coefficient(draws, count_items(paired))
 
 
-def icc_forms(
-    given: Scores, *, how: Resampling = DEFAULT, drawn: Drawn | None = None
-) -> dict[str, Estimate]:
+def icc_forms(given: Scores, *, how: Resampling = DEFAULT) -> dict[str, Estimate]:
     """`icc_1_1` and `icc_1_k`; in a complete design `icc_2_1` to `icc_3_k` too."""
     paired = for_icc(given)
-    if drawn is None or paired.raters is not None:
-        drawn = resample([paired], how=how)[0]
-    n, forms = count_items(paired), mean_squares(drawn).forms()
+    return _forms(resample([paired], how=how)[0], count_items(paired))
+
+
+def _forms(drawn: Drawn, n: int) -> dict[str, Estimate]:
+    forms = mean_squares(drawn).forms()
     return {name: coefficient(draws, n, ALIKE) for name, draws in forms.items()}
 
 

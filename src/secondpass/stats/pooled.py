@@ -18,6 +18,7 @@ from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, Estimate, coefficie
 from secondpass.stats.intraclass import ALIKE, mean_squares
 from secondpass.stats.moments import kappa_draws, quadratic
 from secondpass.stats.pairs import UNORDERED
+from secondpass.stats.pairwise import among_raters
 from secondpass.stats.panel import CONTINUOUS, for_icc
 from secondpass.stats.resample import Drawn, Scores, by_content, resample
 
@@ -46,9 +47,9 @@ class Pairs:
 class Pooled:
     """Figures over the `n` items that were compared in any category.
 
-    For two sets of scores `kappa` is Cohen's; for panels it is Fleiss', and `weighted_kappa` is
-    N/A. `stacked` is the headline coefficient (weighted kappa, or alpha for panels) with all
-    categories thrown into one, which credits their differences as agreement.
+    For two sets of scores `kappa` is Cohen's; for panels it is Fleiss'. `stacked` is the headline
+    coefficient (weighted kappa, or alpha for panels) with all categories thrown into one, which
+    credits their differences as agreement.
     """
 
     n: int
@@ -84,7 +85,7 @@ def pooled_panels(categories: Sequence[Scores], *, how: Resampling = DEFAULT) ->
     return Pooled(
         n=n,
         kappa=_pooled((Votes.of(d).fleiss() for d in drawn if d.values is not None), n),
-        weighted_kappa=Estimate(None, reason="weighted kappa compares exactly two sets of scores"),
+        weighted_kappa=_pooled(map(among_raters, drawn), n),
         alpha=_pooled((krippendorff(d, d.level) for d in drawn), n),
         icc=_icc(drawn, n),
         stacked=coefficient(krippendorff(_stack(drawn), drawn[0].level).coefficient, n).value,

@@ -71,7 +71,8 @@ class Drawn:
     @property
     def counts(self) -> Floats:
         """How many of the data's items each item stands for: none, for an imagined one."""
-        return self.weights[0, self.unit] * self.repeats
+        counts: Floats = self.weights[0, self.unit] * self.repeats
+        return counts
 
     def sums(self, terms: ArrayLike) -> Floats:
         """Totals of `terms`, (items,) or (items, d), in the data (row 0) and each resample."""
@@ -132,7 +133,9 @@ def resample(
     weights = draw_weights(counts, IMAGINED_MASS[:extra], how.resamples, rng)
 
     def cut_down(given: Scores, own_keys: Keys, seat: Ints | None) -> Drawn:
-        shown, repeats, places = np.arange(len(real)), np.ones(len(real)), models
+        shown: Ints = np.arange(len(real))
+        places: Ints = models
+        repeats: Floats = np.ones(len(real))
         if len(real) > len(counts):
             shown, repeats, places = _merge(mix(own_keys[real]) + unit.astype(np.uint64), models)
         rows, items = _rows_of(given, seat, real[shown], len(keys))

@@ -71,12 +71,6 @@ def exact_kappa(table: Ints, values: Values, *, weights: Weights = "quadratic") 
     return 1 - Fraction(counts.sum() * (counts * apart).sum(), expected) if expected else None
 
 
-def chance_agreement(tables: Ints) -> Floats:
-    """The exact agreement of two sides who kept their own habits and never saw the items."""
-    first, second = tables.sum(axis=-1).astype(float), tables.sum(axis=-2)
-    return divide((first * second).sum(axis=-1), first.sum(axis=-1) ** 2)
-
-
 def _mean(tables: Ints, amounts: Floats) -> Floats:
     return divide(np.tensordot(tables, amounts, 2), tables.sum(axis=(-2, -1)))
 

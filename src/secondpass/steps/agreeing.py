@@ -1,15 +1,17 @@
 """An answer from scores that already exist, with no study."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, sep
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from secondpass.analysis.agreement import measure
-from secondpass.analysis.compared import among
+from secondpass.analysis.compared import among, places_in
 from secondpass.analysis.groups import columns_of
 from secondpass.analysis.results import Agreement
 from secondpass.errors import InputError, counted, did_you_mean, some_of
@@ -28,6 +30,10 @@ from secondpass.steps.inbox import find
 
 Source = pd.DataFrame | str | PathLike[str]
 Several = str | Sequence[str]
+_LIKE_A_MACHINE = re.compile(
+    r"gpt|llama|gemini|mistral|qwen|deepseek|claude.?[0-9]|(?<![a-z])(llm|ai|bot|model|machine)(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 def agree(
@@ -131,6 +137,7 @@ def agree(
         raise InputError(_nothing_to_compare(scores, retest))
     said = (
         *_design(result, guessed),
+        *_perhaps_machines(result.people),
         *read.assumed,
         *_publishable([*batch.notes, *skipped], files),
     )
@@ -200,8 +207,24 @@ def _skipped(batch: Batch, allowed: bool) -> list[str]:
         return [f"The figures leave out {rows}. The first is {first}"]
     raise InputError(
         f"{messages(batch.rejects)}\nThere is no result, because of {rows}. Correct and run again, "
-        "or use `--skip-rejected`."
+        f"or use `--skip-rejected`.{_unnamed_machine(batch.rejects)}"
     )
+
+
+def _unnamed_machine(rejects: pd.DataFrame) -> str:
+    """Skipping a machine's failures would flatter it, so say how they can count."""
+    raters = rejects["rater"].dropna().unique()
+    if len(raters) != 1 or not _LIKE_A_MACHINE.search(raters[0]):
+        return ""
+    return f' If "{raters[0]}" is a machine, name it with `--machine`: its failures then count.'
+
+
+def _perhaps_machines(people: Sequence[str]) -> Iterator[str]:
+    if names := list(filter(_LIKE_A_MACHINE.search, people)):
+        yield (
+            f"Counted as people: {some_of(names)}. Name any machine with `--machine`, to keep it "
+            "out of human agreement and have it judged."
+        )
 
 
 def _of_version(ratings: pd.DataFrame, version: int | None) -> pd.DataFrame:
@@ -239,8 +262,9 @@ def _with_columns(
 
 def _unlisted(ratings: pd.DataFrame, items: pd.DataFrame) -> Iterator[str]:
     if "item" in items:
-        scored = pd.Index(ratings["item"].unique().astype("str"))
-        missing = scored[~scored.isin(items["item"])].sort_values()
+        names = ratings["item"].cat.categories
+        scored = names[np.bincount(ids(ratings["item"]), minlength=len(names)) > 0]
+        missing = scored[places_in(items["item"].astype("str"), scored) < 0].sort_values()
         if len(scored) and len(missing) == len(scored):
             raise InputError(
                 f'No scored item, such as "{missing[0]}", is in the table of items, which has '

@@ -12,7 +12,8 @@ from secondpass.report.pages import agreement_tables as tables
 from secondpass.report.pages import agreement_words as words
 from secondpass.report.pages.agreement_raters import coefficient_heat, rater_sections
 from secondpass.report.pages.agreement_scores import score_sections
-from secondpass.report.pages.machines import machine_answer, machine_sections
+from secondpass.report.pages.machines import machine_sections
+from secondpass.report.pages.machines_words import machine_answer
 from secondpass.result import layout
 
 _MOST_PLOTTED = 40
@@ -44,11 +45,12 @@ def _answer(result: Agreement) -> Text:
     if not result.machines:
         return people
     machines = machine_answer(result.machines)
+    lead = "So far: " * result.interim + machines.text
     if not result.people:
-        return machines
-    tone = "bad" if result.flagged else machines.tone
-    said = re.sub(r"^(All|Both|Agreement|So far)\b", lambda word: word[0].lower(), people.text)
-    return Text(f"{machines.text} Between people, {said}", tone)
+        return Text(lead, machines.tone)
+    said = people.text.removeprefix("So far: ")
+    said = re.sub(r"^(All|Both|Agreement|Every)\b", lambda word: word[0].lower(), said)
+    return Text(f"{lead} Between people, {said}", "bad" if result.flagged else machines.tone)
 
 
 def _badges(result: Agreement) -> Iterator[Text]:

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from secondpass.analysis.compared import FEW
+from secondpass.analysis.raters import FEWEST_TO_STAND_OUT
 from secondpass.analysis.results import Agreement, RaterPair, RaterResult
 from secondpass.errors import counted
 from secondpass.report.blocks import Bullets, Column, Heat, HeatMap, Marked, Section, Table, Text
@@ -12,6 +13,7 @@ from secondpass.report.pages import agreement_words as words
 
 _NAMED = 8
 _MAPPED = 120
+_PRINTED = 20
 _KAPPA = Column("weighted_kappa", "Weighted kappa", "estimate")
 _COUNTS = (Column("n", "Items", "count"), Column("exact", "Exact", "share"))
 STAR = "*"
@@ -43,7 +45,13 @@ def rater_sections(result: Agreement) -> list[Section]:
     pairs = [Column("first", "Rater"), Column("second", "With"), heads[1], *_COUNTS, _KAPPA]
     figures = [
         Table("raters", [*columns, Column("stands_out", "Stands out")], each_rater, page_rows=600),
-        Table("rater_pairs", pairs, rows(result.rater_pairs), title="Each pair of raters"),
+        Table(
+            "rater_pairs",
+            pairs,
+            rows(result.rater_pairs),
+            title="Each pair of raters",
+            terminal_rows=0,
+        ),
     ]
     stability = Table("stability", [*heads, *_COUNTS, _KAPPA], rows(result.stability))
     sections = []
@@ -51,7 +59,9 @@ def rater_sections(result: Agreement) -> list[Section]:
         sections = [
             Section("Raters", [Bullets(list(_findings(result))), *_maps(result)], terminal=True),
             Section("Rater by rater", list(_pair_maps(result))),
-            Section("Each rater's figures", figures, folded=True),
+            Section(
+                "Each rater's figures", figures, terminal=len(each_rater) <= _PRINTED, folded=True
+            ),
         ]
     if result.stability:
         sections.append(Section("Each rater against themselves", [stability], terminal=True))
@@ -60,7 +70,9 @@ def rater_sections(result: Agreement) -> list[Section]:
 
 def _findings(result: Agreement) -> Iterator[Text]:
     labels, raters = words.labels_of(result), words.standing_out(result)
-    if not raters:
+    if all(each.n < FEWEST_TO_STAND_OUT for each in result.raters):
+        yield Text(f"It takes {FEWEST_TO_STAND_OUT} items to tell whether a rater is out of line.")
+    elif not raters:
         yield Text("No rater stands apart from the rest by a margin that is both large and sure.")
     for rater in raters[:_NAMED]:
         own = [each for each in result.raters if each.rater == rater]
@@ -135,28 +147,24 @@ def _maps(result: Agreement) -> Iterator[HeatMap]:
 
 
 def _pair_maps(result: Agreement) -> Iterator[HeatMap]:
-    by_category: dict[str | None, dict[frozenset[str], RaterPair]] = {}
+    by_category: dict[str | None, list[RaterPair]] = {}
     for pair in result.rater_pairs:
-        by_category.setdefault(pair.category, {})[frozenset((pair.first, pair.second))] = pair
+        by_category.setdefault(pair.category, []).append(pair)
     titles = {each.category: (each.label, each.target) for each in result.categories}
     raters = _order(result) if len(result.people) > 12 else list(result.people)
     for category in [*titles, None]:
-        pairs = by_category.get(category, {})
-        if not any(pair.n >= FEW for pair in pairs.values()):
+        pairs = [pair for pair in by_category.get(category, []) if pair.n >= FEW]
+        if not pairs:
             continue
         title, target = titles[category] if category else ("Pooled", result.pooled.target)
-        grid = [
-            [_pair_heat(pairs.get(frozenset((one, other))), target, raters) for other in raters]
-            for one in raters
-        ]
+        heats, blank = {(p.first, p.second): _pair_heat(p, target, raters) for p in pairs}, Heat("")
+        grid = [[heats.get((a, b)) or heats.get((b, a), blank) for b in raters] for a in raters]
         note = f"In hundredths; from severe to lenient. Blank: under {FEW} items in common."
         note *= len(raters) > 24
         yield HeatMap(f"{title}: weighted kappa", raters, raters, grid, note=note)
 
 
-def _pair_heat(pair: RaterPair | None, target: float, raters: Sequence[str]) -> Heat:
-    if pair is None or pair.n < FEW:
-        return Heat("")
+def _pair_heat(pair: RaterPair, target: float, raters: Sequence[str]) -> Heat:
     value = pair.weighted_kappa.value
     hint = f"{pair.first}, {pair.second}: {pair.weighted_kappa} on {pair.n:,}"
     heat = coefficient_heat(value, target, hint)

@@ -94,7 +94,7 @@ def category_tables(result: Agreement) -> list[Table]:
 def coefficient_tables(result: Agreement) -> list[Table]:
     sided = result.pooled.headline == "weighted_kappa"
     rows = [vars(each) | {**each.icc_forms, "category": _named(each)} for each in result.categories]
-    own = {"kappa": "Fleiss' kappa"}
+    own = {"weighted_kappa": "Weighted kappa of a pair", "kappa": "Fleiss' kappa"}
     if sided:
         own = {"kappa": "Cohen's kappa", "linear_kappa": "Linear kappa", "alpha": "Alpha"}
     names = own | {"ac1": "Gwet's AC1", "ac2": "Gwet's AC2"}

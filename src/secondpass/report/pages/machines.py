@@ -13,11 +13,8 @@ from secondpass.report.pages.machines_words import (
     cautions,
     findings,
     leans,
-    machine_answer,
 )
 from secondpass.stats.estimate import Estimate
-
-__all__ = ["machine_answer", "machine_sections"]
 
 
 def machine_sections(results: Results) -> list[Section]:

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from secondpass.analysis.machines_results import MachineResult, MachineVerdict
+from secondpass.analysis.machines_results import MachineResult, MachineVerdict, deciding
 from secondpass.errors import counted, some_of
 from secondpass.report.blocks import Text
+from secondpass.report.pages.agreement_words import listed
 from secondpass.report.pages.machines_tables import VERDICT_TONES, Results
 
 FEW = 3
@@ -21,7 +22,7 @@ _DOES = {
 
 def machine_answer(results: Results) -> Text:
     """The worst of the news, in a sentence or two."""
-    machines = by_machine(results)
+    machines = by_machine(deciding(results))
     if not machines:
         return Text("")
     worst = next(iter(machines.values()))
@@ -31,12 +32,19 @@ def machine_answer(results: Results) -> Text:
     if all(each.scale == "own" for each in results):
         return Text(_of_metrics(results), tone)
     good = [name for name, own in machines.items() if _worst(own) == "meets"]
+    two = len(machines) == 2
     if len(good) == len(machines):
-        return Text(f"All {len(machines)} machines meet the gates.", tone)
-    lead = f"None of the {len(machines)} machines meets the gates."
+        return Text(f"{'Both' if two else f'All {len(good)}'} machines meet the gates.", tone)
     if good:
         lead = f"{some_of(good, 4)} {'meets' if len(good) == 1 else 'meet'} the gates."
-    return Text(f"{lead} {_summary(worst)}", tone)
+        return Text(f"{lead} {_summary(worst)}", tone)
+    none = "Neither machine" if two else f"None of the {len(machines)} machines"
+    judged = any(each.verdict for each in results)
+    said = [f"{none} {'meets the gates' if judged else 'gets a verdict'}.", _summary(worst)]
+    # One that may yet meet them must not be taken for one that fails.
+    undecided = [own for own in machines.values() if _worst(own) == "inconclusive"]
+    said += [_summary(own) for own in undecided[-1:] if own is not worst]
+    return Text(" ".join(said), tone)
 
 
 def by_machine(results: Results) -> dict[str, list[MachineResult]]:
@@ -63,7 +71,7 @@ def _summary(own: Results) -> str:
     worst = [each for each in own if each.verdict == verdict]
     start = f"{own[0].machine} {_DOES[verdict]} on"
     if len(worst) <= 2:
-        causes = (some_of((_sized(p, [each]) for p in each.problems), 3) for each in worst)
+        causes = (some_of(_causes(each), 3) for each in worst)
         where = (each.label + (c and f" ({c})") for each, c in zip(worst, causes, strict=True))
         return f"{start} {' and '.join(where)}."
     named = []
@@ -72,6 +80,17 @@ def _summary(own: Results) -> str:
         named.append(_sized(problem, having) + f" on {count}" * (count < len(worst)))
     how_many = "all" if len(worst) == len(own) else f"{len(worst)} of"
     return f"{start} {how_many} {len(own)} categories{': ' * bool(named)}{'; '.join(named)}."
+
+
+def _causes(result: MachineResult) -> Iterator[str]:
+    """Its problems, with the groups that share one named together."""
+    groups: dict[str, list[str]] = {}
+    for problem in result.problems:
+        cause, _, group = problem.partition(" the group ")
+        groups.setdefault(cause, []).append(group)
+    for cause, names in groups.items():
+        where = f" the group{'s' * (len(names) > 1)} {listed(names)}"
+        yield cause + where if names[0] else _sized(cause, [result])
 
 
 def leans(result: MachineResult, problem: str) -> bool:
@@ -97,7 +116,7 @@ def _of_metrics(results: Results) -> str:
 
 def findings(results: Results) -> Iterator[Text]:
     unscaled = [each for each in results if each.scale == "own"]
-    judged = [each for each in results if each.scale == "rubric"]
+    judged = [each for each in deciding(results) if each.scale == "rubric"]
     if len(judged) <= FEW:
         for each in judged:
             yield Text(
@@ -132,7 +151,7 @@ def _mendable(own: Results) -> bool:
 def cautions(results: Results) -> Iterator[Text]:
     weak = dict.fromkeys(
         each.label
-        for each in results
+        for each in deciding(results)
         for check in each.checks
         if check.gate == "human_kappa" and check.outcome != "clear" and check.estimate.value
     )
@@ -141,6 +160,11 @@ def cautions(results: Results) -> Iterator[Text]:
             f"People themselves are under their kappa target on {some_of(weak, 6)}. No machine can "
             "meet the gates there until the human scoring improves.",
             "warn",
+        )
+    counting = {each.category for each in deciding(results)}
+    if apart := dict.fromkeys(each.label for each in results if each.category not in counting):
+        yield Text(
+            f"In quarantine, so shown and left out of the answer: {some_of(apart)}.", "muted"
         )
     small = dict.fromkeys(g.group for each in results for g in each.groups if not g.judged)
     if small and len(results) > FEW:
@@ -151,7 +175,7 @@ def cautions(results: Results) -> Iterator[Text]:
         yield Text(f"{counted(len(notes) - 6, 'more such note')}, with the reasons below.", "warn")
     if not results[0].held_out:
         yield Text(
-            "No responses are marked as held out (machines.held_out), so all count. Any that a "
-            "machine was trained or tuned on flatter it.",
+            "No responses are marked as held out (`--held-out`, or machines.held_out in a study), "
+            "so all count. Any that a machine was trained or tuned on flatter it.",
             "muted",
         )
