@@ -73,7 +73,7 @@ def press(page, *keys):
 
 def export(page, study):
     with page.expect_download() as download:
-        page.keyboard.press("e") if page.is_visible("#work") else page.keyboard.press("Enter")
+        page.keyboard.press("e")
     return drop(study, download.value.suggested_filename, download.value.path().read_bytes())
 
 
@@ -147,6 +147,32 @@ def test_work_is_found_in_a_new_tab_and_outlives_storage_that_forgets(page, tmp_
     other = page.context.new_page()
     other.goto(page.url)
     assert other.inner_text("#position") == "Item 2 of 8"
+
+
+def test_storage_that_is_behind_does_not_undo_later_work(page, tmp_path):
+    begin(page, make_study(tmp_path, rubric=RUBRIC, items=ITEMS))
+    press(page, 3)
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
+    press(page, 4, 5, "Enter")
+    assert page.is_visible("#unsaved")
+    page.evaluate("dispatchEvent(new Event('storage'))")
+    assert page.inner_text("#count") == "1 of 8 scored"
+    # As when a phone drops the page without unloading it.
+    page.evaluate("() => { history.replaceState = () => {}; }")
+    page.reload()
+    press(page, "b")
+    assert chosen(page) == ["3", "4", "5"]
+
+
+def test_a_studys_name_gives_its_exports_no_pass_or_version(page, tmp_path):
+    study = make_study(tmp_path, name="rubric v2, second pass", items=ITEMS)
+    begin(page, study)
+    press(page, 3)
+    export(page, study)
+    answer("ingest", study)
+    assert answer("sql", study, "SELECT pass, version FROM ratings")["rows"] == [
+        {"pass": 1, "version": 1}
+    ]
 
 
 def test_a_score_changed_after_export_is_shown_and_is_a_conflict(page, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rewrites.rounds import anchors, first_read, register
 from secondpass.protocol.blind_ids import blind_id, is_blind, item_behind
 from secondpass.steps import sheets
 from studies import answer, cli, csv_text, drop, drop_pass, make_study, manifest_of
@@ -101,19 +102,25 @@ def test_show_chooses_the_columns(tmp_path):
 
 
 def test_a_rewrite_round_asks_for_its_categories_under_the_new_anchors(tmp_path):
-    study = make_study(tmp_path, rubric=RUBRIC, sample={"holdout": 0.5})
-    for number in (1, 2):
-        for category in RUBRIC["categories"]:
-            name = f"{category}-pass{number}.csv"
-            drop_pass(study, number, [1, 2, 3, 4, 5, number], name=name, category=category)
-    answer("ingest", study)
-    answer("analyze", study)
-    (tmp_path / "new.yaml").write_text("motion: {1: New words}")
-    answer("rewrite", study, tmp_path / "new.yaml", "--hypothesis", "Clearer")
-    assert [each["version"] for each in answer("sheet", study)["sheets"]] == [1, 1, 2, 2]
+    study = first_read(tmp_path, rubric=RUBRIC)
+    answer("sheet", study)
+    register(study, "motion: {1: New words}")
+    assert [each["version"] for each in answer("sheet", study)["sheets"]] == [2, 2]
     old, new = ((study / f"sheets/{n}pass-1.html").read_text("utf-8") for n in ("", "v2-"))
     for text, wanted in (("Old words", old), ('data-id="light"', old), ("New words", new)):
         assert [text in page for page in (old, new)] == [page is wanted for page in (old, new)]
+    answer("validate", study, "--close", "--reason", "No time")
+    assert "secondpass status" in cli("sheet", study).err
+
+
+def test_a_round_of_optional_categories_also_asks_for_a_required_one(tmp_path):
+    """Else a skipped item would export nothing, and the round could never be complete."""
+    rubric = RUBRIC | {"categories": {"motion": {"optional": True}, "light": {}, "sound": {}}}
+    study = first_read(tmp_path, rubric=rubric)
+    assert "Score light as well" in cli("rewrite", study, anchors(study)).out
+    answer("sheet", study)
+    page = (study / "sheets/v2-pass-1.html").read_text("utf-8")
+    assert re.findall(r'data-id="(\w+)"', page) == ["motion", "light"]
 
 
 def window(folder, check_url):

@@ -59,8 +59,21 @@ def test_a_plan_before_freezing_changes_nothing_and_is_what_freeze_says(tmp_path
     assert answer("plan", folder, "--size", 60) == plan | {"frozen": True}
 
 
-def test_a_size_can_be_planned_before_there_are_items(tmp_path):
-    folder = make_study(tmp_path, items=None, frozen=False, sample=SAMPLE | {"mix": ["quality"]})
+def test_without_items_or_a_size_there_is_nothing_to_plan(tmp_path):
+    answer("init", tmp_path / "new")
+    assert "set sample.size" in cli("plan", tmp_path / "new").err
+
+
+def test_the_size_needed_is_not_above_one_that_is_shown_to_be_enough():
+    written = {"name": "trial", "seed": 970659964, "design": "retest", "rubric": RUBRIC}
+    bell = Model.of(Protocol.model_validate(written), "motion")
+    assert simulate(bell, 0.9, 30).validated >= 0.9
+    assert items_to_validate(bell, 0.9, 0.9) <= 30
+
+
+@pytest.mark.parametrize("items", [None, "item\n"])
+def test_a_size_can_be_planned_before_there_are_items(tmp_path, items):
+    folder = make_study(tmp_path, items=items, frozen=False, sample=SAMPLE | {"mix": ["quality"]})
     plan = answer("plan", folder)
     assert (plan["items"], plan["reserve"]) == (28, 20)
     assert "does not have 28 items yet" in plan["assumptions"][0]

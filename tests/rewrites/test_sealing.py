@@ -3,6 +3,8 @@
 import re
 import shutil
 
+import duckdb
+
 from rewrites.rounds import (
     RUBRIC,
     SAMPLE,
@@ -34,10 +36,10 @@ def scored_with_notes(folder):
     return folder
 
 
-def everything_shown(folder, *more):
+def everything_shown(folder, *more, names=COMMANDS):
     """Each place at which a reader meets results, with its text."""
     shown = {}
-    commands = [(name, folder) for name in COMMANDS] + [("verify", folder / "reports"), *more]
+    commands = [(name, folder) for name in names] + [("verify", folder / "reports"), *more]
     for command in commands:
         for flags in ((), ("--json",)):
             outcome = cli(*command, *flags)
@@ -48,8 +50,9 @@ def everything_shown(folder, *more):
         shown[path.relative_to(folder).as_posix()] = path.read_text(encoding="utf-8")
     shown["disagreements"] = str(query(folder, "SELECT * FROM disagreements"))
     tables = "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'results'"
-    for (table,) in query(folder, tables):
-        shown[f"results.{table}"] = str(query(folder, f"SELECT * FROM results.{table}"))
+    with duckdb.connect(folder / "study.duckdb", read_only=True) as db:
+        for (table,) in db.sql(tables).fetchall():
+            shown[f"results.{table}"] = str(db.sql(f"FROM results.{table}").df().to_dict("list"))
     return shown
 
 
@@ -88,7 +91,7 @@ def test_held_out_items_show_nowhere_until_the_look(tmp_path):
     assert fives_in_heat_maps(folder) == 0
 
     score(folder, "v2/all.csv", evidence, steady)
-    assert places_naming(held, everything_shown(folder)) >= LISTS
+    assert places_naming(held, everything_shown(folder, names=("analyze", "report"))) >= LISTS
     assert fives_in_heat_maps(folder) == 20
 
 

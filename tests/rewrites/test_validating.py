@@ -18,7 +18,8 @@ from rewrites.rounds import (
     steady,
     verdict,
 )
-from secondpass.analysis.rewrites import validation, verdict_on, withheld
+from secondpass.analysis.rewrite_figures import verdict_on
+from secondpass.analysis.rewrites import validation, withheld
 from secondpass.stats.estimate import Estimate
 from secondpass.steps.session import open_study
 from studies import answer, cli, csv_text, drop, edit_protocol
@@ -160,11 +161,57 @@ def test_a_lowered_target_does_not_replace_the_verdict_of_the_look(study):
     edit_protocol(study, targets={"weighted_kappa": 0.2})
     answer("amend", study, "--reason", "A kinder target")
     found = verdict(study)
-    assert (found["verdict"], found["amended"]) == ("validated", True)
+    assert (found["verdict"], found["as_amended"]) == ("promising", "validated")
     assert (found["at_look"]["verdict"], found["at_look"]["target"]) == ("promising", 0.6)
     outcome = cli("validate", study, "--strict")
     assert outcome.code == 1
     assert "promising at the look, validated as amended" in outcome.out
+
+
+def test_dropping_the_worst_items_or_the_scores_after_the_look_can_only_lower_it(study):
+    evidence = register(study)["evidence"]
+    score(study, "v2/all.csv", evidence, middling)
+    assert verdict(study)["verdict"] == "promising"
+    worst = [item for item in evidence if middling(item, 0) != middling(item, 1)]
+    answer("amend", study, "--reason", "Odd clips", *(f"--drop={item}" for item in worst))
+    found = verdict(study)
+    assert (found["verdict"], found["as_amended"]) == ("promising", "validated")
+    answer("amend", study, "--reason", "Wrong file", "--withdraw", "v2/all.csv")
+    found = verdict(study)
+    assert (found["verdict"], found["at_look"]["verdict"]) == ("not_validated", "promising")
+
+
+def cautions(folder):
+    return " ".join(answer("validate", folder)["rounds"][-1]["cautions"])
+
+
+def test_a_target_lowered_just_before_the_look_is_pointed_out(study):
+    score(study, "v2/all.csv", register(study)["evidence"], middling)
+    edit_protocol(study, targets={"weighted_kappa": 0.2})
+    answer("amend", study, "--reason", "A kinder target")
+    said = cautions(study)
+    assert "Against its frozen target of 0.6, motion is promising." in said
+    assert "Amended while the evidence was coming in" in said
+
+
+def test_evidence_that_was_taken_back_is_remembered_by_the_next_round(study):
+    evidence = register(study)["evidence"]
+    score(study, "v2/poor.csv", evidence, erratic)
+    answer("amend", study, "--reason", "Tired", "--withdraw", "v2/poor.csv")
+    assert register(study, "motion: {3: Exactly one jump.}")["evidence"] == evidence
+    score(study, "v3/good.csv", evidence, steady)
+    said = cautions(study)
+    assert "Withdrew inbox/v2/poor.csv, with 60 scores" in said
+    assert not any(words in said for words in ("frozen target", "twice", "aliases"))
+
+
+def test_one_persons_scores_under_two_names_are_pointed_out(tmp_path):
+    folder = first_read(tmp_path, design="raters", sides=[("ana", 1), ("ben", 1)])
+    evidence, sides = register(folder)["evidence"], [("ana", 1), ("anna", 1)]
+    score(folder, "v2/all.csv", evidence, lambda item, side: steady(item, 0), sides=sides)
+    said = cautions(folder)
+    assert "under the original anchors: anna." in said
+    assert "handed in twice" in said
 
 
 @pytest.mark.parametrize("passes", [(3, 4), (1, 2)])

@@ -23,7 +23,7 @@ def rejected(folder, name, content):
     path = drop(folder, name, content)
     outcome = cli("ingest", folder)
     assert outcome.code == 2
-    return path, outcome.err.splitlines()
+    return path, [line for line in outcome.err.splitlines() if line.startswith("inbox/")]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,30 @@ def test_nor_is_a_new_rater(tmp_path):
     register(folder)
     rejected(folder, "cy.csv", sheet(sampled(folder), steady, sides=[("cy", 1)]))
     assert query(folder, BY_VERSION) == [[1, 112]]
+
+
+def test_a_first_read_that_was_taken_back_mid_round_can_be_made_again(study):
+    evidence = register(study)["evidence"]
+    answer("amend", study, "--reason", "The wrong export", "--withdraw", "first.csv")
+    assert [each["version"] for each in answer("sheet", study)["sheets"]] == [1, 1, 2, 2]
+    content = sheet(sampled(study), steady, categories=["motion", "light"])
+    path, lines = rejected(study, "right.csv", content)
+    assert "inbox/v1/" in lines[0]
+    path.unlink()
+    drop(study, "v1/right.csv", content)
+    score(study, "v2/all.csv", evidence, steady)
+    assert query(study, BY_VERSION) == [[1, 112], [2, 60]]
+    answer("report", study)
+    assert answer("validate", study)["categories"][0]["gain"]["difference"]["value"] == 0
+    answer("verify", study / "reports")
+
+
+def test_a_machine_may_join_the_first_read_after_a_rewrite(tmp_path):
+    folder = first_read(tmp_path, machines={"names": ["judge"]})
+    register(folder)
+    assert (
+        score(folder, "v1/m.csv", sampled(folder), steady, sides=[("judge", 1)])["accepted"] == 28
+    )
 
 
 def test_an_old_export_given_again_is_only_a_duplicate(study):

@@ -171,8 +171,12 @@ def _items_until(stray: Callable[[int], float], allowed: float) -> int | None:
     # Error falls faster than a square root among few items, so the later steps are damped.
     for power in (1.7, 1.7, 1.4, 1.2):
         items = min(max(items * (stray(round(items)) / allowed) ** power, 5), 2 * MOST_NEEDED)
+    if items > MOST_NEEDED:
+        return None
     step = 5 if items < 100 else 10 ** (int(math.log10(items)) - 1)
-    return math.ceil(items / step) * step if items <= MOST_NEEDED else None
+    size = math.ceil(items / step) * step
+    # Rounding up must not pass a size that the rest of the plan shows to be enough.
+    return size - step if 5 < size <= 100 and stray(size - step) <= allowed else size
 
 
 def _quantile(values: Floats, share: float) -> float:

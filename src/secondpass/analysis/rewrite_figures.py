@@ -9,16 +9,20 @@ import pandas as pd
 
 from secondpass.analysis.categories import category_result, resampling
 from secondpass.analysis.compared import Comparison, Marks, among, compare
+from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.plan_trials import Model
 from secondpass.analysis.results import CategoryResult, Headline
-from secondpass.analysis.rewrite_results import Found, Gain
+from secondpass.analysis.rewrite_results import Found, Gain, Verdict
+from secondpass.analysis.rewrite_scores import peoples, scored
 from secondpass.protocol.model import Protocol
+from secondpass.protocol.rounds import Round
 from secondpass.stats.arrays import Ints
 from secondpass.stats.disagreement import cohen, krippendorff
 from secondpass.stats.draws import Resampling
 from secondpass.stats.estimate import Estimate, from_draws
 from secondpass.stats.moments import kappa_difference
 from secondpass.stats.resample import Scores, resample
+from secondpass.stats.verdict import judge
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,30 @@ class Scoring:
         """A model for simulating further scorings like this one."""
         model = Model.of(self.protocol, self.category, alpha=headline == "alpha")
         return model.spread_like(self.paired.scores)
+
+
+def on_evidence(evidence: Evidence, each: Round, name: str) -> tuple[Scoring, bool]:
+    """The scores that test a category, and whether old ones had to stand in for one side."""
+    protocol, ratings = evidence.protocol, scored(evidence, each, each.evidence)
+    new = Scoring(protocol, ratings, name)
+    ratings = ratings[among(ratings["category"], (name,))]
+    if each.route != "third_pass" or new.paired.n > 1 or ratings.empty:
+        return new, False
+    old = peoples(evidence, 1, each.evidence)
+    if protocol.design == "retest":
+        third = ratings[ratings["pass"] == ratings["pass"].min()]
+        sides = [old[old["pass"] == 2].assign(**{"pass": 1}), third.assign(**{"pass": 2})]
+    else:
+        sides = [old[~old["rater"].isin(set(ratings["rater"]))], ratings]
+    return Scoring(protocol, pd.concat(sides), name), True
+
+
+def verdict_on(estimate: Estimate, target: float, *, cross_version: bool = False) -> Verdict:
+    """The interval validates; the estimate alone only promises."""
+    read = judge(estimate, target)
+    if estimate.value is None or read.flagged:
+        return "not_validated"
+    return "validated" if read.certain and not cross_version else "promising"
 
 
 def headline_for(*scorings: Scoring) -> Headline:

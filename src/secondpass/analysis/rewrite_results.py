@@ -15,6 +15,10 @@ Verdict = Literal["validated", "promising", "not_validated", "exploratory", "wai
 State = Literal["open", "tested", "replaced", "abandoned"]
 
 
+def spoken(verdict: Verdict) -> str:
+    return verdict.replace("_", " ")
+
+
 @dataclass(frozen=True)
 class Reworded:
     """One anchor. `difference` marks words taken out as [-so-] and words put in as {+so+}."""
@@ -67,7 +71,8 @@ class CategoryTest:
 
     `holdout` is the figure on the evidence, by whichever route, and None until the look.
     `development` is exploratory. `needed` is the size of a fresh round that would probably validate
-    a `promising` rewrite. `amended` says that the result is no longer the one `at_look`.
+    a `promising` rewrite. `as_amended` is the verdict on today's figures, if they differ from
+    those `at_look`; `verdict` is then the lower of the two.
     """
 
     category: str
@@ -83,12 +88,7 @@ class CategoryTest:
     gain: Gain | None
     needed: int | None
     at_look: Recorded | None
-    amended: bool
-
-    @property
-    def stands(self) -> bool:
-        """An amendment can take a validation away, but it cannot give one."""
-        return self.verdict == "validated" == (self.at_look.verdict if self.at_look else None)
+    as_amended: Verdict | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,7 +137,7 @@ class Validation(Result):
     @property
     def falls_short(self) -> bool:
         """Whether `--strict` exits with 1: some rewrite is not, or not yet, validated."""
-        return not all(each.stands for each in self.categories)
+        return any(each.verdict != "validated" for each in self.categories)
 
 
 @dataclass(frozen=True)
@@ -154,6 +154,7 @@ class Rewritten(Result):
     """`holdout`, `reserve` and `fresh` count the `evidence` by where its items come from.
 
     `replaces` is the version whose round this one ended before it had any evidence.
+    `also_scored` get no verdict, and `unused` counts the rows that no draw has taken.
     """
 
     study: str
@@ -165,11 +166,13 @@ class Rewritten(Result):
     hypothesis: str
     route: Route
     categories: tuple[str, ...]
+    also_scored: tuple[str, ...]
     changes: tuple[Reworded, ...]
     evidence: int
     holdout: int
     reserve: int
     fresh: int
+    unused: int
     listed: int
     orders: tuple[str, ...]
     worklist: str

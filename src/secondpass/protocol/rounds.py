@@ -8,6 +8,7 @@ from secondpass.errors import InputError, counted, some_of
 from secondpass.protocol.draws import ranked
 from secondpass.protocol.log import Entry
 from secondpass.protocol.manifest import EVIDENCE_SIZE, Order, draw_unused, order_names
+from secondpass.protocol.rubric import Rubric
 from secondpass.result import plain
 
 if TYPE_CHECKING:
@@ -40,6 +41,11 @@ class Round:
     def categories(self) -> tuple[str, ...]:
         """The categories that must be scored again, and that get a verdict."""
         return tuple(self.anchors)
+
+    def also_scored(self, rubric: Rubric) -> tuple[str, ...]:
+        """A required category, if all those tested are optional: a skip alone leaves no trace."""
+        required = [name for name, each in rubric.categories.items() if not each.optional]
+        return tuple(required[:1]) if set(required).isdisjoint(self.anchors) else ()
 
     @property
     def items(self) -> tuple[str, ...]:

@@ -19,7 +19,10 @@ def sheet_html(
     """`exhibits` follow the order's items. `check_name` names the checksum in a share link."""
     protocol, rubric = record.protocol, record.rubric_at(order.version)
     retest = protocol.design == "retest"
-    asked = record.rounds[order.version - 2].categories if order.version > 1 else rubric.categories
+    asked = tuple(rubric.categories)
+    if order.version > 1:
+        each = record.rounds[order.version - 2]
+        asked = each.categories + each.also_scored(rubric)
     whose: dict[str, Any] = {"pass_": order.pass_, "version": order.version}
     data = {
         "study": protocol.name,

@@ -6,13 +6,14 @@ from datetime import UTC, datetime
 from secondpass.analysis.plan import Plan, Sizes, WindowPlan, make_plan
 from secondpass.analysis.plan_words import summary
 from secondpass.analysis.window.outlook import stop_curve
+from secondpass.errors import InputError
 from secondpass.protocol.manifest import EVIDENCE_SIZE, Manifest, build_manifest
 from secondpass.protocol.model import Protocol
 from secondpass.protocol.record import Record
 from secondpass.stats.simulate import Shape
 from secondpass.steps.activity import doing
 from secondpass.steps.drift import refuse_edits
-from secondpass.steps.folder import Folder, StudyPath
+from secondpass.steps.folder import Folder, StudyPath, read_file
 
 
 def plan(
@@ -64,10 +65,23 @@ def _sizes(record: Record) -> Sizes:
     return Sizes(items=len(record.sample), holdout=len(record.holdout), reserve=len(reserve))
 
 
+def _listed(folder: Folder, protocol: Protocol) -> Sequence[str]:
+    """`init` writes an items.csv that has a header alone."""
+    path = folder.roster("items")
+    if not path or (path.suffix == ".csv" and len(read_file(path).strip().splitlines()) < 2):
+        return []
+    return folder.pool(protocol)["item"]
+
+
 def _draft(folder: Folder, protocol: Protocol) -> tuple[Manifest, list[str]]:
     """The manifest that freezing would write. A size can be planned before its items are found."""
     size, notes = protocol.sample.size, []
-    found = folder.pool(protocol)["item"] if folder.roster("items") or not size else []
+    found = _listed(folder, protocol)
+    if not (found or size):
+        raise InputError(
+            "There is no size to plan for. List the items in items.csv, or set sample.size in "
+            "study.yaml."
+        )
     if size and len(found) < size:
         notes = [f"items.csv does not have {size:,} items yet; it is taken to have enough."]
         reserve = protocol.sample.reserve or EVIDENCE_SIZE

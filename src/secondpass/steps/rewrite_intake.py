@@ -2,10 +2,12 @@
 
 A file that names no version reads as version 1. Once there is a rewrite, that may be wrong and
 cannot be told from the scores, so whatever is new in such a file is rejected and never guessed.
+A late score under the original anchors is taken from a folder `v1`.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -25,9 +27,10 @@ def keep_versions_apart(batch: Batch, record: Record, entry: Entry) -> Batch:
         each.number for each in record.all("file") if each.data["sha256"] == entry.data["sha256"]
     )
     ratings, rejects = batch.ratings, [batch.rejects]
-    if first_seen > record.rounds[-1].entry.number:
+    meant = "v1" in PurePosixPath(entry.data["name"]).parent.parts
+    if first_seen > record.rounds[-1].entry.number and not meant:
         rejects = [_pointed_to_latest(batch.rejects, record)]
-    for refuses, problem, remedy in _refusals(batch.ratings, record, first_seen):
+    for refuses, problem, remedy in _refusals(batch.ratings, record, first_seen, meant=meant):
         refused = refuses.loc[ratings.index]
         rows = ratings.loc[refused, ["file", "row", *KEY]]
         rows = rows.assign(column=rows["category"], value="", problem=problem, remedy=remedy)
@@ -37,12 +40,13 @@ def keep_versions_apart(batch: Batch, record: Record, entry: Entry) -> Batch:
 
 
 def _refusals(
-    ratings: pd.DataFrame, record: Record, first_seen: int
+    ratings: pd.DataFrame, record: Record, first_seen: int, *, meant: bool
 ) -> Iterator[tuple[pd.Series, str, str]]:
     version, latest = ratings["version"], record.rounds[-1]
-    if first_seen > record.rounds[0].entry.number:
+    if first_seen > record.rounds[0].entry.number and not meant:
         problem = "this reads as version 1 of the anchors, which have been rewritten since."
-        yield version == 1, problem, _name_the_version(record)
+        late = " If under the original anchors, move it into inbox/v1/."
+        yield version == 1, problem, _name_the_version(record) + late
     for each in record.rounds:
         ours, named = version == each.version, f"version {each.version}"
         if first_seen < each.entry.number:

@@ -17,7 +17,7 @@ from secondpass.analysis.rewrites import look_at, prospects, state_of, validatio
 from secondpass.errors import InputError, counted, some_of
 from secondpass.files import write
 from secondpass.protocol.record import Record
-from secondpass.protocol.rounds import Anchors, Round, draw_round
+from secondpass.protocol.rounds import Anchors, Round, draw_round, untouched
 from secondpass.protocol.settings import Name, Text, read_yaml, tidy
 from secondpass.report.csvs import to_csv
 from secondpass.result import plain
@@ -215,11 +215,13 @@ def _hand_out(session: Session, evidence: Evidence, each: Round, *, known: bool)
         hypothesis=each.hypothesis,
         route=each.route,
         categories=each.categories,
+        also_scored=each.also_scored(protocol.rubric),
         changes=wording.changes(record, each),
         evidence=len(items),
         holdout=len(items & record.holdout),
         reserve=len(items.intersection(record.manifest.reserve)),
         fresh=len(items.difference(record.sample, record.manifest.reserve)),
+        unused=len(untouched(record)),
         listed=len(orders[0].items),
         orders=write_orders(folder, orders),
         worklist=worklist,

@@ -38,8 +38,9 @@ def sheet(study: StudyPath, *, show: Sequence[str] = ()) -> Sheets:
         orders = list(_for_each_rater(record, _open_orders(session)))
         checks = set(session.rosters.key(record)["item"])
     if not orders:
+        step = "queue" if record.protocol.design == "window" else "status"
         raise InputError(
-            f"Nobody has a list that is still to score. Run `secondpass queue {study}`."
+            f"Nobody has a list that is still to score. Run `secondpass {step} {study}`."
         )
     items = dict.fromkeys(item for order in orders for item in order.items)
     listed = table[table["item"].isin(items)].fillna("").to_dict("records")
@@ -61,9 +62,11 @@ def sheet(study: StudyPath, *, show: Sequence[str] = ()) -> Sheets:
 
 
 def _open_orders(session: Session) -> list[Order]:
-    """Not those of a round that has ended, nor a window's lists once they are worked through."""
+    """Not those of a version that is done with, nor a window's once they are worked through."""
     record = session.record
     ended = {each.version for each in record.rounds if each.end}
+    if record.rounds and record.first_read:
+        ended.add(1)
     orders = [order for order in session.orders() if order.version not in ended]
     if record.protocol.design != "window":
         return orders

@@ -5,7 +5,13 @@ from collections.abc import Mapping
 from secondpass.analysis.plan_trials import MOST_NEEDED
 from secondpass.analysis.plan_words import NAMES
 from secondpass.analysis.results import TargetCheck
-from secondpass.analysis.rewrite_results import CategoryTest, RoundResult, Validation, Verdict
+from secondpass.analysis.rewrite_results import (
+    CategoryTest,
+    RoundResult,
+    Validation,
+    Verdict,
+    spoken,
+)
 from secondpass.analysis.rewrites import CERTAINTY
 from secondpass.errors import counted, some_of
 from secondpass.report.blocks import Text, Tone
@@ -21,29 +27,21 @@ TONES: Mapping[Verdict, Tone] = {
 }
 
 
-def spoken(verdict: Verdict) -> str:
-    return verdict.replace("_", " ")
-
-
 def validation_answer(validation: Validation) -> Text:
     """Every rewritten category's verdict, in a sentence for each kind."""
     kinds: dict[str, list[str]] = {}
     for test in validation.categories:
         kinds.setdefault(_standing(test), []).append(test.label)
     said = " ".join(f"New anchors for {some_of(labels)}: {kind}." for kind, labels in kinds.items())
-    tones = {"warn" if _overturned(test) else TONES[test.verdict] for test in validation.categories}
+    tones = {TONES[test.verdict] for test in validation.categories}
     worst: tuple[Tone, ...] = ("bad", "warn", "muted", "good")
     tone = next(each for each in worst if each in tones)
     return Text(said, "plain" if tone == "muted" else tone)
 
 
-def _overturned(test: CategoryTest) -> bool:
-    return test.at_look is not None and test.at_look.verdict != test.verdict
-
-
 def _standing(test: CategoryTest) -> str:
-    if test.at_look and _overturned(test):
-        return f"{spoken(test.at_look.verdict)} at the look, {spoken(test.verdict)} as amended"
+    if test.at_look and test.as_amended and test.as_amended != test.at_look.verdict:
+        return f"{spoken(test.at_look.verdict)} at the look, {spoken(test.as_amended)} as amended"
     return {
         "validated": "validated",
         "promising": "promising, not validated",
@@ -62,16 +60,16 @@ def finding(test: CategoryTest, each: RoundResult) -> Text | None:
         return Text(f"{test.label}: there is no coefficient to judge, as {found.reason}.", "bad")
     value, low = (_beside(number, test) for number in (found.value, found.low))
     said = f"{test.label}: {NAMES[test.headline]} is {value} on {counted(found.n, 'item')}"
-    target = f"the target of {test.target:g}"
+    target, now = f"the target of {test.target:g}", test.as_amended or test.verdict
     if test.cross_version:
         said += ", new scores against old. A cross-version figure can never validate."
-    elif test.verdict == "validated":
+    elif now == "validated":
         said += f", and even the interval's lower end, {low}, meets {target}."
-    elif test.verdict == "promising":
+    elif now == "promising":
         said += f", but the interval reaches down to {low}, under {target}."
     else:
         said += f", under {target}."
-    return Text(said + _further(test, each), TONES[test.verdict])
+    return Text(said + _further(test, each) * (now == "promising"), TONES[test.verdict])
 
 
 def _beside(value: float | None, test: CategoryTest) -> str:
@@ -80,8 +78,6 @@ def _beside(value: float | None, test: CategoryTest) -> str:
 
 
 def _further(test: CategoryTest, each: RoundResult) -> str:
-    if test.verdict != "promising":
-        return ""
     if not test.needed:
         return f" So near the target, even {MOST_NEEDED:,} fresh items would hardly validate it."
     short = f" items.csv has {each.unused:,} left; add more." * (each.unused < test.needed)
@@ -105,12 +101,12 @@ def improvement(test: CategoryTest) -> Text | None:
 
 
 def amendment(test: CategoryTest) -> Text | None:
-    if not (test.amended and (then := test.at_look)):
+    if not (test.as_amended and (then := test.at_look)):
         return None
     return Text(
         f"{test.label} was {spoken(then.verdict)} at the look, with {then.estimate} on "
         f"{counted(then.n, 'item')} against {then.target:g}. The figures here differ from that, "
-        "through an amendment made after it.",
+        "through an amendment made after it, which can lower a verdict and never raise one.",
         "warn",
     )
 

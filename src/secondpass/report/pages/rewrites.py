@@ -1,6 +1,7 @@
 """What `validate` shows, and the report's before and after."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from secondpass.analysis.plan_words import NAMES
 from secondpass.analysis.rewrite_results import (
@@ -9,6 +10,7 @@ from secondpass.analysis.rewrite_results import (
     RoundResult,
     Validation,
     Verdict,
+    spoken,
 )
 from secondpass.errors import counted
 from secondpass.report.blocks import (
@@ -29,9 +31,9 @@ from secondpass.report.pages import rewrite_words as words
 from secondpass.result import layout
 
 _ROUTES = {
-    "holdout": "holdout and reserve",
-    "fresh": "fresh items",
-    "third_pass": "third blinded pass",
+    "holdout": "unseen, the holdout among them",
+    "fresh": "unseen, from outside the sample",
+    "third_pass": "the whole sample, in a third blinded pass",
 }
 _BEFORE = (
     "A category picked for reading low usually reads higher the next time, whatever is done to it. "
@@ -52,7 +54,7 @@ def _page(validation: Validation) -> Page:
 def validation_sections(validation: Validation) -> list[Section]:
     tests = [test for each in validation.rounds for test in each.categories]
     current = {test.version for test in validation.categories}
-    blocks: list[Block] = [*_figure(tests), _verdicts(tests), *_gains(tests)]
+    blocks: list[Block] = [*_figures(tests), _verdicts(tests), *_gains(tests)]
     rounds = [
         Section(f"Anchors, version {each.version}", list(_round(each)), each.version in current)
         for each in validation.rounds
@@ -85,7 +87,7 @@ def wording_table(changes: Sequence[tuple[int, Reworded]]) -> Table:
 
 
 def _verdict(verdict: Verdict) -> Marked:
-    return Marked(verdict, words.TONES[verdict], words.spoken(verdict))
+    return Marked(verdict, words.TONES[verdict], spoken(verdict))
 
 
 def _category(test: CategoryTest) -> Marked:
@@ -93,16 +95,17 @@ def _category(test: CategoryTest) -> Marked:
 
 
 def _verdicts(tests: Sequence[CategoryTest]) -> Table:
-    amended = any(test.amended for test in tests)
+    amended = any(test.as_amended for test in tests)
     crossed = any(test.cross_version for test in tests)
     columns = [
         Column("category", "Category"),
         Column("version", "Version", "count"),
         Column("verdict", "Verdict"),
         Column("verdict_at_look", "At the look", reach="terminal" if amended else "file"),
+        Column("as_amended", "As amended", reach="file"),
         Column("holdout", "Evidence", "estimate"),
         Column("holdout_n", "Items", "count"),
-        Column("first_read", "First read", "estimate"),
+        Column("first_read", "Original anchors", "estimate"),
         Column("development", "Development (exploratory)", "estimate"),
         Column("development_n", "Development items", "count", "file"),
         Column("headline", "Coefficient", reach="file"),
@@ -148,24 +151,30 @@ def _gains(tests: Sequence[CategoryTest]) -> Iterator[Block]:
         yield Table("rewrite_gains", columns, rows, "Old against new on the same items", _FLATTERED)
 
 
-def _figure(tests: Sequence[CategoryTest]) -> Iterator[Block]:
-    rows = []
-    for name in dict.fromkeys(test.category for test in tests):
-        own = [test for test in tests if test.category == name]
-        if after := [row for test in own for row in _rows(test)]:
-            first = own[0]
-            rows += [Row(f"First read: {first.label}", [first.first_read], first.target), *after]
-    if rows:
-        yield Figure("rewrite", _BEFORE, lambda: interval_plot(rows, axis=_coefficient(tests)))
+def _figures(tests: Sequence[CategoryTest]) -> Iterator[Block]:
+    """A plot for each category that has a figure under new anchors."""
+    groups = [
+        [test for test in tests if test.category == name]
+        for name in dict.fromkeys(test.category for test in tests)
+    ]
+    drawn = [own for own in groups if any(test.development or test.holdout for test in own)]
+    for place, own in enumerate(drawn, start=1):
+        first = own[0]
+        rows = [Row("Original anchors", [first.first_read], first.target)]
+        rows += [row for test in own for row in _rows(test)]
+        plot = partial(interval_plot, rows, axis=f"{first.label}, {_coefficient(own)}")
+        caption = _BEFORE if own is drawn[-1] else f"{first.label}, before and after."
+        yield Figure(f"rewrite_{place}", caption, plot)
 
 
 def _rows(test: CategoryTest) -> Iterator[Row]:
-    named = f"v{test.version}: {test.label}"
     if test.development:
-        yield Row(f"Exploratory, {named}", [test.development], test.target, "muted")
+        yield Row(f"v{test.version}, exploratory", [test.development], test.target, "muted")
     if test.holdout:
-        kind = "Cross-version" if test.cross_version else "Evidence"
-        yield Row(f"{kind}, {named}", [test.holdout], test.target, words.TONES[test.verdict])
+        kind = "cross-version" if test.cross_version else "evidence"
+        yield Row(
+            f"v{test.version}, {kind}", [test.holdout], test.target, words.TONES[test.verdict]
+        )
 
 
 def _round(each: RoundResult) -> Iterator[Block]:

@@ -50,9 +50,11 @@ def _notes(done: Rewritten) -> Iterator[Text]:
             yield Text(said)
             continue
         size = f"about {each.needed:,}" if each.needed else "far more"
+        short = done.evidence + done.unused < (each.needed or 0)
+        add = f" It has {done.unused:,} left: add rows and `amend` first." * short
         yield Text(
             f"{said} These items are too few to decide: it takes {size}. Before any is scored, "
-            "`rewrite --again --size N` adds fresh ones from items.csv.",
+            f"`rewrite --again --size {each.needed or 'N'}` adds fresh ones from items.csv.{add}",
             "warn",
         )
     if done.route == "third_pass":
@@ -66,6 +68,16 @@ def _steps(done: Rewritten) -> Iterator[str]:
     yield "Check that the new anchors settle the worklist. Revise them before you score."
     wait = f", {done.gap_days:g} days apart" if done.gap_days else ""
     extra = done.listed - done.evidence
-    mixed = f" They mix in {counted(extra, 'development item')}, to hide the split." * (extra > 0)
-    yield f"Commit log.jsonl, then score from {some_of(done.orders)}{wait}.{mixed}"
+    mixed = f" The lists mix in {counted(extra, 'development item')}, to hide the split." * (
+        extra > 0
+    )
+    yield (
+        f"Commit log.jsonl, then score from {some_of(done.orders)} or on the pages from "
+        f"`secondpass sheet`{wait}.{mixed}"
+    )
+    if done.also_scored:
+        yield (
+            f"Score {some_of(done.also_scored)} as well. It gets no verdict, but shows that an "
+            "item left without an optional score was seen."
+        )
     yield f"Put the scores in {done.inbox}/. Run `secondpass ingest`, then `secondpass validate`."

@@ -11,12 +11,12 @@ let mayLeave = false;
 
 // Work is kept by item, so that a longer queue or a second tab overwrites none of it. An item has
 // `marks`: category, score and time, an empty score being a skip; `handed`: each score as it first
-// left this page; and `exported`: the whole item as it last did.
+// left this page; `exported`: the whole item as it last did; and `turn`, which counts its changes.
 const list = () => JSON.stringify([sheet.frozen, sheet.list, rater, sheet.pass, sheet.version]);
 const prefix = () => `secondpass ${list()} `;
 const nameKey = `secondpass name ${sheet.frozen}`;
 const work = new Map();
-const workOn = (id) => work.get(id) ?? { marks: [], note: "", handed: [], exported: "" };
+const workOn = (id) => work.get(id) ?? { marks: [], note: "", handed: [], exported: "", turn: 0 };
 const current = () => workOn(items[position].id);
 const scoreOf = (entry, row) => entry.marks.find(([name]) => name === row.dataset.id)?.[1];
 const given = (entry) => entry.marks.filter(([, score]) => score !== "");
@@ -39,20 +39,33 @@ function stored(action) {
   }
 }
 
+// Storage may be full or have lost its last writes, so of two copies the later one stands.
 function load() {
+  const isLater = (id, entry) => !work.has(id) || entry.turn > work.get(id).turn;
   stored(() => {
     for (const key of Object.keys(localStorage).filter((each) => each.startsWith(prefix()))) {
-      work.set(key.slice(prefix().length), JSON.parse(localStorage.getItem(key)));
+      const id = key.slice(prefix().length), entry = JSON.parse(localStorage.getItem(key));
+      if (isLater(id, entry)) work.set(id, entry);
     }
   });
-  for (const [id, entry] of history.state?.list === list() ? history.state.work : []) {
-    if (!work.has(id)) save(id, entry);
+  for (const [id, entry] of history.state?.[list()] ?? []) {
+    if (isLater(id, entry)) save(id, entry);
   }
 }
 
 function save(id, changes) {
-  work.set(id, { ...workOn(id), ...changes });
+  work.set(id, { ...workOn(id), turn: workOn(id).turn + 1, ...changes });
   stored(() => localStorage.setItem(prefix() + id, JSON.stringify(work.get(id))));
+}
+
+// Browsers promise no storage to a local file, so the tab's history keeps a second copy. They
+// also limit how often it may be written, and a phone can drop a page without unloading it.
+function backUp() {
+  try {
+    history.replaceState({ ...history.state, [list()]: work }, "", location.href.split("#")[0]);
+  } catch {
+    // The next item brings another try.
+  }
 }
 
 function mark(row, score, at = new Date().toISOString()) {
@@ -234,6 +247,7 @@ function go(to) {
   $("end").hidden = position < items.length;
   $("work").hidden = !$("end").hidden;
   $("position").textContent = `Item ${position + 1} of ${items.length}`;
+  backUp();
   showExhibits(items[position]?.exhibits ?? []);
   draw();
   const first = $("work").hidden ? null : lacking(current())[0] ?? rows[0];
@@ -255,7 +269,6 @@ function resume() {
   load();
   $("whose").textContent = [sheet.asksName && rater, subtitle].filter(Boolean).join(" · ");
   const linked = positionInLink(), open = items.findIndex(({ id }) => !finished(workOn(id)));
-  if (location.hash) stored(() => history.replaceState(null, "", location.href.split("#")[0]));
   go(linked >= 0 ? linked : open >= 0 ? open : items.length);
 }
 
@@ -276,6 +289,8 @@ function sideways(row, step) {
 }
 
 function actionFor(key, target) {
+  const always = { b: () => go(position - 1), e: exportWork };
+  if ($("work").hidden) return always[key];
   const row = target.closest(".category"), media = $("media").querySelector("video, audio");
   const inField = target.matches("input"), pressable = target.matches("button, a, video, audio");
   if (target === $("note")) return { Escape: () => focusOn(), Enter: () => focusOn() }[key];
@@ -284,8 +299,7 @@ function actionFor(key, target) {
     ArrowDown: onward,
     ArrowUp: () => focusOn(rows[row ? Math.max(rows.indexOf(row) - 1, 0) : rows.length - 1]),
     Enter: pressable ? undefined : onward,
-    b: () => go(position - 1),
-    e: exportWork,
+    ...always,
     n: () => $("note").focus(),
     p: () => (media?.paused ? media.play().catch(() => {}) : media?.pause()),
     s: () => row && "optional" in row.dataset && (mark(row, ""), focusOn(after(row))),
@@ -300,7 +314,7 @@ function actionFor(key, target) {
 }
 
 addEventListener("keydown", (event) => {
-  if ($("work").hidden || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (position < 0 || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (event.key === "Enter" && event.shiftKey) return;
   // A key held down would score every category, and then the next item.
   if (event.repeat && event.target !== $("note") && /^([0-9sbe]|Enter)$/.test(event.key)) return event.preventDefault();
@@ -356,8 +370,7 @@ addEventListener("hashchange", () => position >= 0 && resume());
 addEventListener("storage", () => position >= 0 && (load(), draw()));
 addEventListener("beforeunload", (event) => {
   if (pending().length) event.preventDefault();
-  // Browsers promise no storage to a local file, so the tab's history keeps a second copy.
-  history.replaceState({ list: list(), work }, "");
+  if (position >= 0) backUp();
 });
 
 addEventListener("load", () => {
