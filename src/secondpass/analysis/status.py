@@ -16,11 +16,13 @@ from secondpass.result import Result
 
 @dataclass(frozen=True, kw_only=True)
 class Status(Result):
-    """`progress` is that of the round in hand: the rewrite's, while one is being tested."""
+    """`progress` is that of the latest round: the rewrite's, once there is one."""
 
     study: str
     design: str
-    stage: Literal["draft", "collecting", "complete", "closed", "testing a rewrite"]
+    stage: Literal[
+        "draft", "collecting", "complete", "closed", "testing a rewrite", "rewrite ended"
+    ]
     digest: str | None = None
     frozen_at: datetime | None = None
     first_read_at: datetime | None = None
@@ -68,9 +70,11 @@ def status_of(
         edits=edits,
         reported=reported,
     )
-    if record.rounds and record.rounds[-1].open:
+    if record.rounds and record.first_read:
         status = replace(
-            status, stage="testing a rewrite", progress=round_progress(evidence, record.rounds[-1])
+            status,
+            stage="testing a rewrite" if record.rounds[-1].open else "rewrite ended",
+            progress=round_progress(evidence, record.rounds[-1]),
         )
     return replace(status, next=_next(status, quote(folder)))
 
@@ -87,11 +91,17 @@ def _next(status: Status, at: str) -> str:
             f"Hand out work with `secondpass queue {at}`, and check it with `monitor`. When all "
             "is scored, export with `finals` and end the window with `close`."
         )
-    if status.progress and status.stage != "closed" and not status.progress.complete:
+    if (
+        status.progress
+        and status.stage in ("collecting", "testing a rewrite")
+        and not status.progress.complete
+    ):
         ending = f" `secondpass close {at}` ends collection early." * (status.version == 1)
         return f"Score from orders/ or `secondpass sheet {at}`; exports go in inbox/.{ending}"
     if not status.reported:
         return f"Write the report: `secondpass run {at}`."
+    if status.stage == "rewrite ended":
+        return f"Read its verdict with `secondpass validate {at}`, or in reports/index.html."
     if status.design == "window":
         return f"Export the final scores: `secondpass finals {at}`."
     return f"Read reports/index.html. To test new anchors: `secondpass rewrite {at} ANCHORS.yaml`."

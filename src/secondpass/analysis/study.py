@@ -22,7 +22,7 @@ from secondpass.analysis.mix import MixRow, concerns_about, mix_of
 from secondpass.analysis.receipts import Intake
 from secondpass.analysis.results import Agreement
 from secondpass.analysis.rewrites import Validation, validation, withheld
-from secondpass.analysis.window.monitor import Monitor, monitor, reliability_ratings
+from secondpass.analysis.window.monitor import Monitor, monitor_and_ratings
 from secondpass.protocol.model import Protocol
 from secondpass.protocol.record import Record
 from secondpass.result import Result
@@ -94,10 +94,10 @@ def find(evidence: Evidence) -> Findings:
     live = protocol.design == "window"
     done, ended = collection(evidence)
     blind = not (ended or live)
-    compared = reliability_ratings(evidence) if live else ratings
+    window, compared = monitor_and_ratings(evidence) if live else (None, ratings)
     agreement = measure(protocol, compared, evidence.items, hidden=record.sealed, blind=blind)
     scores = len(ratings) - int(ratings["rater"].isin(protocol.machines.names).sum())
-    return Findings(agreement, monitor(evidence) if live else None, done, ended, scores)
+    return Findings(agreement, window, done, ended, scores)
 
 
 def verdicts(found: Findings) -> dict[str, Verdict]:

@@ -62,14 +62,15 @@ def amend(
         ]
         if changes:
             refuse_edits(session.folder, record, session.folder.protocol())
-        elif not (changes := list(_edits(session))) and not note_rosters(session, reason=reason):
+        changes = changes or list(_edits(session))
+        seen = _interim_verdicts(session)
+        for change in changes:
+            session.log("amend", {**change, "reason": reason.strip(), **seen})
+        if not note_rosters(session, reason=reason.strip()) and not changes:
             raise InputError(
                 "There is nothing to amend. Edit study.yaml or items.csv first, or give --drop, "
                 "--withdraw, --correct or --reopen."
             )
-        seen = _interim_verdicts(session)
-        for change in changes:
-            session.log("amend", {**change, "reason": reason.strip(), **seen})
         record_resuming(session)
         write_orders(session.folder, session.record.orders)
         return Amended(record.protocol.name, amendments(session.record)[len(amendments(record)) :])

@@ -79,6 +79,7 @@ def expected_of(protocol: Protocol, seen: Sequence[str] = ()) -> Expected:
         settings=protocol.input,
         study=protocol.name,
         seed=protocol.seed,
+        seen=(*protocol.raters, *seen),
         # Scorers join a window as it goes on.
         raters=(*people, *machines) if protocol.raters and protocol.design != "window" else None,
         default_rater=next(iter(people), UNNAMED) if retest and len(people) <= 1 else None,
@@ -91,7 +92,8 @@ def expected_of(protocol: Protocol, seen: Sequence[str] = ()) -> Expected:
 
 def expected(db: Connection, record: Record, rosters: Rosters) -> Expected:
     """What a frozen study lets in."""
-    allowed = expected_of(record.protocol, scores.rater_names(db))
+    team = queued.data["joined"] if (queued := record.last("queue")) else ()
+    allowed = expected_of(record.protocol, [*scores.rater_names(db), *team])
     later_passes = (order.pass_ for each in record.rounds for order in each.orders)
     return replace(
         allowed,

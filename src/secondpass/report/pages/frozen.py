@@ -45,7 +45,9 @@ def _page(frozen: Frozen) -> Page:
     ]
     if frozen.locked:
         lists = (
-            f"score from {some_of(frozen.orders)}" if frozen.orders else "run `secondpass queue`"
+            f"score from {some_of(frozen.orders, 4)}, or on the pages of `secondpass sheet`"
+            if frozen.orders
+            else "run `secondpass queue`"
         )
         facts = [("Digest", frozen.digest), ("Next", f"Commit manifest.json, then {lists}.")]
         sections.append(Section("", [Facts(facts)], terminal=True))

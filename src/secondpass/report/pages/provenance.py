@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from secondpass.analysis.history import Verdict
+from secondpass.analysis.history import Verdict, VerdictHistory
 from secondpass.analysis.study import StudyResults
 from secondpass.errors import counted, some_of
 from secondpass.protocol.model import Protocol
@@ -51,13 +51,22 @@ def changes_section(results: StudyResults) -> Section:
     histories = results.verdict_history
     stages = {key: name for key, name in _STAGES.items() if any(getattr(h, key) for h in histories)}
     rows = [
-        {"subject": Marked(history.subject, "warn" if history.replaced else "plain")}
+        {
+            "subject": Marked(
+                history.subject, "warn" if history.replaced else "plain", named(results, history)
+            )
+        }
         | {stage: _verdict(getattr(history, stage)) for stage in stages}
         for history in sorted(histories, key=lambda each: not each.replaced)
     ]
     columns = [Column("subject", "Verdict on"), *(Column(*stage) for stage in stages.items())]
     verdicts = Table("original_verdicts", columns, rows, title="The original verdicts")
     return Section("Changes on the record", [amendments_table(results.amendments), verdicts], True)
+
+
+def named(results: StudyResults, history: VerdictHistory) -> str:
+    labels = {each.category: each.label for each in results.categories}
+    return labels.get(history.subject, history.subject)
 
 
 def _verdict(verdict: Verdict | None) -> str:

@@ -13,6 +13,7 @@ _STAGES = {
     "complete": "Collection is complete.",
     "closed": "Collection was closed.",
     "testing a rewrite": "Collecting scores under the rewritten anchors.",
+    "rewrite ended": "The latest rewrite's round has ended.",
 }
 
 

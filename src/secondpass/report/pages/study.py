@@ -12,6 +12,7 @@ from secondpass.report.pages.provenance import (
     changes_section,
     checks_section,
     inputs_section,
+    named,
     protocol_section,
 )
 from secondpass.report.pages.rewrite_words import validation_answer
@@ -85,5 +86,5 @@ def _cautions(results: StudyResults) -> Iterator[Text]:
         yield Text(f"Not counted: {counted(rejects, 'rejected row')}. The first is {first}", "bad")
     for history in results.verdict_history:
         if history.replaced and history.now:
-            was = f"{history.subject} was originally {history.replaced.verdict}"
+            was = f"{named(results, history)} was originally {history.replaced.verdict}"
             yield Text(f"{was}; after later changes it is {history.now.verdict}.", "warn")
