@@ -172,6 +172,14 @@ def _orders(record: "Record", items: list[str], version: int, *, third_pass: boo
     return orders
 
 
+def orders_of(record: "Record", each: Round) -> Sequence[Order]:
+    """An open round waits for every rater, so one who is added by amendment gets a list too."""
+    if not each.open:
+        return each.orders
+    listed = list(each.orders[0].items)
+    return _orders(record, listed, each.version, third_pass=each.route == "third_pass")
+
+
 def redraw_faults(record: "Record") -> list[str]:
     """Where a round's recorded items or orders are not those that the seed gives."""
     faults = []
