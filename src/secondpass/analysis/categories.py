@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from secondpass.analysis import figures
-from secondpass.analysis.compared import FEW, Comparison, Marks, among
+from secondpass.analysis.compared import FEW, Comparison, among
+from secondpass.analysis.marks import Marks
 from secondpass.analysis.results import (
     CategoryResult,
     Confusion,

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from secondpass.analysis.compared import Comparison, Marks
+from secondpass.analysis.compared import Comparison
+from secondpass.analysis.marks import Marks
 from secondpass.analysis.results import CodeCount, Disagreement, Judgement
 from secondpass.stats.arrays import Floats, Ints, gap
 from secondpass.stats.estimate import tidy

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from secondpass.analysis.compared import Marks
+from secondpass.analysis.marks import Marks
 from secondpass.analysis.results import Decision, Headline, TargetCheck
 from secondpass.protocol.rubric import Targets
 from secondpass.stats import tables
@@ -17,7 +17,7 @@ from secondpass.stats.moments import continuous_kappa
 from secondpass.stats.pairs import UNORDERED, pair_agreement, table_kappa
 from secondpass.stats.panel import CONTINUOUS, icc_forms, panel_agreement
 from secondpass.stats.resample import resample_items
-from secondpass.stats.shares import wilson
+from secondpass.stats.shares import share
 from secondpass.stats.verdict import band, judge
 
 NO_SIDES = Estimate(None, reason="this compares exactly two sets of scores")
@@ -95,22 +95,13 @@ def _of_continuous_pairs(paired: Marks, how: Resampling) -> Coefficients:
     )
 
 
-def share_of(hits: float, n: int, reason: str = NO_PAIRS) -> Estimate:
-    """A mean of shares, one for each item. Wilson's interval errs wide where they are fractions."""
-    if not n:
-        return Estimate(None, reason=reason)
-    value = min(max(tidy(hits / n), 0.0), 1.0)
-    low, high = wilson(value * n, n)
-    return Estimate(value, min(float(low), value), max(float(high), value))
-
-
 def shares(paired: Marks) -> dict[str, Estimate]:
     """`exact` and `adjacent`."""
     if paired.values is None:
         return {"exact": _NO_LEVELS, "adjacent": _NO_LEVELS}
     table: Any = paired.table
     found = {
-        name: share_of(float(tables.agreeing(table, within=within)), paired.n)
+        name: share(float(tables.agreeing(table, within=within)), paired.n)
         for within, name in enumerate(("exact", "adjacent"))
     }
     unordered = {"adjacent": Estimate(None, reason=UNORDERED)}
@@ -147,7 +138,7 @@ def decision(paired: Marks, pass_mark: float, how: Resampling) -> Decision:
         line = scale.values.index(pass_mark)
         close = paired.of_units(paired.totals(np.isin(paired.levels, (line - 1, line))) > 0)
         near_n = close.n
-        near = share_of(float(close.table.trace()), near_n, "no score is beside the pass mark")
+        near = share(float(close.table.trace()), near_n, "no score is beside the pass mark")
     return Decision(scale.label(pass_mark), shares(outcomes)["exact"], kappa, near, near_n)
 
 
@@ -182,7 +173,7 @@ def summary(
     passing = {"decision": decided.agreement, "near_line": decided.near_line} if decided else {}
     return {
         "n": paired.n,
-        **{name: share.value for name, share in agreeing.items()},
+        **{name: each.value for name, each in agreeing.items()},
         "mean_abs_diff": mean_gap(paired),
         **main,
         **read(headline_of(marks.sided), main | agreeing | passing, targets),

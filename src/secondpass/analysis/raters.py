@@ -6,7 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from secondpass.analysis.compared import FEW, Comparison, Marks
+from secondpass.analysis.compared import FEW, Comparison
+from secondpass.analysis.marks import Marks
 from secondpass.analysis.results import RaterPair, RaterResult, Stability, Trait
 from secondpass.analysis.versus import Meetings, Versus, meetings, versus
 from secondpass.stats.arrays import Floats, Ints, Mask, divide, sum_by

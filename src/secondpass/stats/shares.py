@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from secondpass.stats.arrays import Floats, divide
-from secondpass.stats.estimate import NO_PAIRS, TAIL, Estimate
+from secondpass.stats.estimate import NO_PAIRS, TAIL, Estimate, tidy
 
 
 def wilson(hits: ArrayLike, n: ArrayLike, *, tail: float = TAIL) -> tuple[Floats, Floats]:
@@ -22,9 +22,13 @@ def wilson(hits: ArrayLike, n: ArrayLike, *, tail: float = TAIL) -> tuple[Floats
     return np.clip(centre - reach, 0, value), np.clip(centre + reach, value, 1)
 
 
-def share(hits: int, n: int, reason: str = NO_PAIRS) -> Estimate:
-    """`hits` out of `n`, with Wilson's interval; N/A with `reason` if `n` is 0."""
+def share(hits: float, n: int, reason: str = NO_PAIRS) -> Estimate:
+    """`hits` out of `n`, with Wilson's interval; N/A with `reason` if `n` is 0.
+
+    An item may count as part of a hit, and the interval then errs wide.
+    """
     if not n:
         return Estimate(None, reason=reason)
-    low, high = wilson(hits, n)
-    return Estimate(int(hits) / int(n), float(low), float(high))
+    value = min(max(tidy(hits / n), 0.0), 1.0)
+    low, high = wilson(min(max(hits, 0), n), n)
+    return Estimate(value, min(float(low), value), max(float(high), value))

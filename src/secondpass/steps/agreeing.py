@@ -1,9 +1,8 @@
 """An answer from scores that already exist, with no study."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike, sep
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +13,22 @@ from secondpass.analysis.agreement import measure
 from secondpass.analysis.compared import among, places_in
 from secondpass.analysis.groups import columns_of
 from secondpass.analysis.results import Agreement
-from secondpass.errors import InputError, counted, did_you_mean, some_of
+from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.intake.batch import Batch, Expected
 from secondpass.intake.read import read_unplanned
-from secondpass.intake.rejects import messages
 from secondpass.intake.rosters import read_items
 from secondpass.protocol.adhoc import Levels, adhoc_protocol, checked, levels_of
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.scale import Level
 from secondpass.ratings import ids
 from secondpass.stats.draws import Interval
+from secondpass.steps import agreeing_words as words
 from secondpass.steps.activity import doing
 from secondpass.steps.folder import Folder, read_file
 from secondpass.steps.inbox import find
 
 Source = pd.DataFrame | str | PathLike[str]
 Several = str | Sequence[str]
-_LIKE_A_MACHINE = re.compile(
-    r"gpt|llama|gemini|mistral|qwen|deepseek|claude.?[0-9]|(?<![a-z])(llm|ai|bot|model|machine)(?![a-z])",
-    re.IGNORECASE,
-)
 
 
 def agree(
@@ -107,13 +102,13 @@ def agree(
     files = [each[0] for each in sources if isinstance(each, tuple)]
     del sources
     batch = _of_raters(read.batch, _names(raters), every_machine)
-    skipped = _skipped(batch, skip_rejected)
+    skipped = words.skipped(batch, skip_rejected)
     scores = _of_version(batch.ratings, version)
     table = read.items if items is None else _items(items, settings, wanted)
     table = _with_columns(table, by, [group, held_out])
     protocol = adhoc_protocol(
         read.rubric,
-        name=name or _title(files),
+        name=name or words.title(files),
         seed=seed,
         design="retest" if retest else "raters",
         target=target,
@@ -134,12 +129,12 @@ def agree(
         protocol.model_copy(update={"design": "retest"} if guessed else {}), scores, table
     )
     if not result.people and not every_machine:
-        raise InputError(_nothing_to_compare(scores, retest))
+        raise InputError(words.nothing_to_compare(scores, retest))
     said = (
-        *_design(result, guessed),
-        *_perhaps_machines(result.people),
+        *words.design(result, guessed),
+        *words.perhaps_machines(result.people),
         *read.assumed,
-        *_publishable([*batch.notes, *skipped], files),
+        *words.publishable([*batch.notes, *skipped], files),
     )
     said += (*_unlisted(scores, table), *result.assumptions)
     return replace(result, exploratory=True, assumptions=said, rejected=len(batch.rejects))
@@ -166,18 +161,6 @@ def _sources(given: Source | Sequence[Source]) -> list[tuple[str, bytes] | pd.Da
     return sources
 
 
-def _title(files: Sequence[str]) -> str:
-    names = dict.fromkeys(Path(each).name for each in files)
-    return f"Agreement in {some_of(names, 2)}" if names else "Agreement"
-
-
-def _publishable(sentences: Iterable[str], files: Sequence[str]) -> tuple[str, ...]:
-    """Reports are passed on, so they leave out the folders that the files have in common."""
-    shared = set.intersection(*({*Path(each).parents} for each in files)) if files else set()
-    folder = max(shared, key=lambda each: len(each.parts), default=Path())
-    return tuple(each.replace(f"{folder}{sep}", "") if folder.name else each for each in sentences)
-
-
 def _of_raters(batch: Batch, raters: Sequence[str], machines: Sequence[str]) -> Batch:
     """Only the chosen people's rows, and the machines'. Every name must be someone's."""
     column, rejected = batch.ratings["rater"], batch.rejects["rater"]
@@ -196,35 +179,6 @@ def _of_raters(batch: Batch, raters: Sequence[str], machines: Sequence[str]) -> 
         rejects=batch.rejects[rejected.isin([*chosen, ""]) | rejected.isna()],
         notes=(*batch.notes, f"Of the people, only {some_of(raters)} were kept."),
     )
-
-
-def _skipped(batch: Batch, allowed: bool) -> list[str]:
-    if not len(batch.rejects):
-        return []
-    rows = counted(len(batch.rejects), "rejected row")
-    if allowed:
-        first = messages(batch.rejects[:1])
-        return [f"The figures leave out {rows}. The first is {first}"]
-    raise InputError(
-        f"{messages(batch.rejects)}\nThere is no result, because of {rows}. Correct and run again, "
-        f"or use `--skip-rejected`.{_unnamed_machine(batch.rejects)}"
-    )
-
-
-def _unnamed_machine(rejects: pd.DataFrame) -> str:
-    """Skipping a machine's failures would flatter it, so say how they can count."""
-    raters = rejects["rater"].dropna().unique()
-    if len(raters) != 1 or not _LIKE_A_MACHINE.search(raters[0]):
-        return ""
-    return f' If "{raters[0]}" is a machine, name it with `--machine`: its failures then count.'
-
-
-def _perhaps_machines(people: Sequence[str]) -> Iterator[str]:
-    if names := list(filter(_LIKE_A_MACHINE.search, people)):
-        yield (
-            f"Counted as people: {some_of(names)}. Name any machine with `--machine`, to keep it "
-            "out of human agreement and have it judged."
-        )
 
 
 def _of_version(ratings: pd.DataFrame, version: int | None) -> pd.DataFrame:
@@ -281,34 +235,3 @@ def _only_repeats(ratings: pd.DataFrame, machines: Sequence[str]) -> bool:
     people = ratings.loc[~among(ratings["rater"], tuple(machines)), ["item", "rater", "pass"]]
     raters = pd.Series(ids(people["rater"])).groupby(ids(people["item"]))
     return people["pass"].nunique() > 1 and bool((raters.min() == raters.max()).all())
-
-
-def _nothing_to_compare(ratings: pd.DataFrame, retest: bool) -> str:
-    if not len(ratings):
-        return "No scores were found. See how the file is read with `secondpass inspect`."
-    raters, passes = (some_of(sorted(ratings[key].unique())) for key in ("rater", "pass"))
-    found = f"Raters: {raters}. Passes: {passes}."
-    if retest:
-        return (
-            f'No rater scored an item in two passes. {found} Add a column headed "pass", or name '
-            "the files pass1 and pass2; to compare raters with each other, leave out `--retest`."
-        )
-    return (
-        f"No item has two scores in one category, so there is nothing to compare. {found} Check "
-        "that the items' ids match, and see how a file is read with `secondpass inspect`."
-    )
-
-
-def _design(result: Agreement, guessed: bool) -> Iterator[str]:
-    raters = len(result.people)
-    if guessed and raters:
-        who = "One rater scored" if raters == 1 else "The raters share no item, and scored"
-        yield f"{who} in two passes, so this is a retest: {' against '.join(result.sides)}."
-    elif result.design == "two_raters" and raters:
-        yield f"There are two raters, so {' is compared with '.join(result.sides)}."
-    elif result.design in ("panel", "pool"):
-        how = "mostly scored the same items" if result.design == "panel" else "shared out the items"
-        yield (
-            f"{raters:,} raters {how}, so they are taken as a {result.design} and the headline is "
-            "Krippendorff's alpha."
-        )
