@@ -1,5 +1,5 @@
-# A simulated scoring window. No response exists and no person scored one.
-name: essay-window (simulated)
+name: essay-window
+description: Simulated example. No response exists and no person scored one.
 seed: 20250407
 design: window
 timezone: America/Chicago

@@ -1,21 +1,27 @@
-"""How often planted causes are found, how often others are invented, and how long it takes.
+"""How often planted causes are found, and how often others are invented.
 
     python tests/benchmarks/pointers.py [WINDOWS]
 
 Each simulated window has 20 scorers and five criteria on 1-5, over ten days. A scorer reads 600
 papers, about 200 of them check papers or double scored. Scorers differ in leniency and care, and
 the errors on one paper go together. Exits 1 if a cause is found under 80% of the time, or over 5%
-of the scorers with nothing planted get a pointer.
+of the scorers with nothing planted get a pointer. Nobody is stopped, so that every score stands.
 """
 
 import sys
-import time
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
 
+from secondpass.analysis.evidence import Evidence
+from secondpass.analysis.window.comparisons import compare
 from secondpass.analysis.window.pointers import pointers
+from secondpass.analysis.window.state import state_of
+from secondpass.protocol.manifest import build_manifest
 from secondpass.protocol.model import Protocol
+from secondpass.protocol.record import Record
 from secondpass.ratings import ratings_frame
 
 CRITERIA = ["ideas", "organization", "voice", "fluency", "conventions"]
@@ -57,7 +63,7 @@ def assign(rng, scorers, days, per_day, checks, doubles):
 
 
 def simulate(seed, *, scorers=20, days=10, per_sitting=30, checks=0.1, noise=0.3, **plant):
-    """Comparisons and ratings, with whatever is planted in the scorer s00."""
+    """A window, with whatever is planted in the scorer s00."""
     rng, width = np.random.default_rng(seed), len(CRITERIA)
     item, n_checks = assign(rng, scorers, days, 2 * per_sitting, checks, 0.24)
     quality = 3 + rng.normal(0, 0.9, (item.max() + 1, 1))
@@ -83,12 +89,12 @@ def simulate(seed, *, scorers=20, days=10, per_sitting=30, checks=0.1, noise=0.3
         pace.cumsum(axis=3) + 240 * np.arange(2)[:, None] + 1440 * np.arange(days)[:, None, None]
     )
     at = START + (minutes.ravel() * 60).astype("m8[s]")
-    return frames(
+    return evidence_of(
         item.ravel(), np.repeat(np.arange(scorers), item[0].size), at, scores, true, n_checks
     )
 
 
-def frames(item, rater, at, scores, true, n_checks):
+def evidence_of(item, rater, at, scores, true, n_checks):
     def named(codes, names):
         return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"))
 
@@ -102,17 +108,22 @@ def frames(item, rater, at, scores, true, n_checks):
             "scored_at": pd.DatetimeIndex(at.repeat(width), tz="UTC"),
         }
     )
-    check, totals = item < n_checks, np.zeros_like(true)
-    np.add.at(totals, item, scores)
-    comparisons = ratings[["rater", "item", "category", "score", "scored_at"]].assign(
-        reference=np.where(check[:, None], true[item], totals[item] - scores).ravel(),
-        source=named(check.repeat(width).astype(int), ["double", "check"]),
-    )
-    return comparisons[(check | (np.bincount(item)[item] == 2)).repeat(width)], ratings
+    paper, criterion = np.indices((n_checks, width)).reshape(2, -1)
+    key = pd.DataFrame({"item": [f"p{k}" for k in paper], "category": np.take(CRITERIA, criterion)})
+    key = key.assign(score=true[:n_checks].ravel(), use="check")
+    protocol = protocol_of(window={"stop_rule": "literal", "batch": 1000})
+    record = Record(build_manifest(protocol, {}, frozen_at=datetime(2025, 3, 1, tzinfo=UTC)))
+    queue = pd.DataFrame(columns=["rater", "item", "purpose"])
+    return Evidence(record, ratings, pd.DataFrame(columns=["item"]), key, queue)
+
+
+def pointers_in(window, ratings=None):
+    state = state_of(window if ratings is None else replace(window, ratings=ratings))
+    return pointers(state, *compare(state))
 
 
 def search(windows, first_seed, **options):
-    return [pointers(protocol_of(), *simulate(first_seed + k, **options)) for k in range(windows)]
+    return [pointers_in(simulate(first_seed + k, **options)) for k in range(windows)]
 
 
 def accused(results, scorers, *, but=None):
@@ -124,10 +135,10 @@ def ever_accused(windows):
     """The share of scorers who get a pointer on any of ten mornings."""
     names = set()
     for seed in range(windows):
-        both = simulate(90_000 + seed)
+        window = simulate(90_000 + seed)
         for day in range(1, 11):
             end = pd.Timestamp(START + np.timedelta64(day * 24 - 9, "h"), tz="UTC")
-            result = pointers(protocol_of(), *(f[f["scored_at"] < end] for f in both))
+            result = pointers_in(window, window.ratings[window.ratings["scored_at"] < end])
             names |= {(seed, each.rater) for each in result.found if each.rater}
     return len(names) / (20 * windows)
 
@@ -151,11 +162,6 @@ def main(windows):
         rubric = np.mean([any(p.kind == "rubric" for p in r.found) for r in results])
         print(f"{name:42}{rubric:7.0%}{false[-1]:15.1%}", flush=True)
     print(f"{'on any of ten mornings':49}{ever_accused(max(windows // 4, 1)):15.1%}")
-
-    large = simulate(7, scorers=100, days=20, per_sitting=250)
-    started = time.process_time()
-    pointers(protocol_of(), *large)
-    print(f"\n{len(large[1]):,} ratings, 100 scorers: {time.process_time() - started:.2f} s of CPU")
     return min(found) < 0.8 or max(false) > 0.05
 
 

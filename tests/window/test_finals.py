@@ -117,3 +117,17 @@ def test_the_export_is_safe_in_a_spreadsheet_and_stays_out_of_the_inbox(tmp_path
     answer("ingest", window)
     assert list(finals_of(window).index) == ["'@sum"]
     assert cli("finals", window, "--out", window / "inbox/f.csv").code == 2
+
+
+def test_passes_order_the_scores_of_one_day_and_a_doubtful_third_is_pointed_out(tmp_path):
+    window = make_window(tmp_path)
+    reads = [("cy", 1, 1), ("bo", 2, 5), ("ann", 3, 4)]
+    scores = [["p1", rater, number, score, "2025-04-07"] for rater, number, score in reads]
+    scores += [["p2", rater, 1, score, "2025-04-07"] for rater, _, score in reads]
+    drop(window, "day.csv", csv_text("item,rater,pass,motion,scored_at", scores))
+    answer("ingest", window)
+    finals = finals_of(window)
+    assert (finals["score"]["p1"], *finals["how"]) == (4, "adjudicated", "awaiting_adjudication")
+    notes = " ".join(answer("monitor", window)["notes"])
+    assert "1 third score after" in notes
+    assert "1 response with three scores" in notes

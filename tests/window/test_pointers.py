@@ -1,6 +1,7 @@
 """Pointers to causes, on simulated windows with known faults."""
 
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,21 +9,21 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from secondpass.analysis.window.pointers import pointers
+from secondpass.ratings import NOON
 from secondpass.report.page import Page
 from secondpass.report.pages.pointers import pointer_sections
 from secondpass.stats.trend import clustered_share, fit_slopes, t_quantile
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/pointers.py"))
-simulate, PROTOCOL = BENCHMARK["simulate"], BENCHMARK["protocol_of"]()
+simulate, pointers = BENCHMARK["simulate"], BENCHMARK["pointers_in"]
 
 
 def found(result):
     return [(each.kind, each.rater, each.category, each.measure) for each in result.found]
 
 
-def retimed(frames, change):
-    return [frame.assign(scored_at=change(frame["scored_at"])) for frame in frames]
+def retimed(window, change):
+    return pointers(window, window.ratings.assign(scored_at=change(window.ratings["scored_at"])))
 
 
 @pytest.mark.parametrize(
@@ -43,43 +44,42 @@ def retimed(frames, change):
 )
 @pytest.mark.filterwarnings("error")
 def test_what_is_planted_is_found_and_nothing_else(plant, expected):
-    assert found(pointers(PROTOCOL, *simulate(1, scorers=8, **plant))) == expected
+    assert found(pointers(simulate(1, scorers=8, **plant))) == expected
 
 
 def test_the_interval_holds_the_planted_drift_in_most_windows():
     held = 0
     for seed in range(20):
-        (comparisons, drifting), (_, steady) = (
-            simulate(seed, scorers=4, drift=d) for d in (-0.6, 0)
-        )
+        window = simulate(seed, scorers=4, drift=-0.6)
+        drifting, steady = window.ratings, simulate(seed, scorers=4).ratings
         own = drifting["rater"] == "s00"
         planted = (drifting["score"] - steady["score"])[own]
         over_nine_days = 9 * stats.linregress(drifting["scored_at"][own].dt.day, planted).slope
-        pointer = pointers(PROTOCOL, comparisons, drifting).of("s00")[0]
+        pointer = pointers(window).of("s00")[0]
         held += pointer.effect.low < over_nine_days < pointer.effect.high < 0
         assert "lower on their latest day than 9 days before" in pointer.finding
     assert held >= 17
 
 
 def test_a_cause_that_touches_every_criterion_is_not_pinned_on_one():
-    result = pointers(PROTOCOL, *simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1, tiring=2))
+    result = pointers(simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1, tiring=2))
     assert [each.category for each in result.of("s00")] == [None] * 3
 
 
 def test_a_drifting_scorers_partners_are_not_blamed():
-    frames = simulate(3, scorers=4, checks=0, per_sitting=200, drift=1.0)
-    assert found(pointers(PROTOCOL, *frames)) == [("drift", "s00", None, "leniency")]
+    window = simulate(3, scorers=4, checks=0, per_sitting=200, drift=1.0)
+    assert found(pointers(window)) == [("drift", "s00", None, "leniency")]
 
 
 def test_two_scorers_without_a_key_cannot_be_told_apart():
-    result = pointers(PROTOCOL, *simulate(3, scorers=2, checks=0, drift=1.0))
+    result = pointers(simulate(3, scorers=2, checks=0, drift=1.0))
     assert {each.rater for each in result.found} == {"s00", "s01"}
     assert result.of("s01")[0].finding.endswith("against s00, so the change may be theirs.")
 
 
 def test_dates_alone_show_drift_and_say_why_nothing_else():
-    frames = simulate(1, scorers=8, drift=0.7, tiring=2.0, contrast=0.3)
-    result = pointers(PROTOCOL, *retimed(frames, lambda at: at.dt.floor("D")))
+    window = simulate(1, scorers=8, drift=0.7, tiring=2.0, contrast=0.3)
+    result = retimed(window, lambda at: at.dt.floor("D") + NOON)
     assert [each.kind for each in result.of("s00")] == ["drift"]
     assert result.examined == {"drift": 8, "fatigue": 0, "contrast": 0}
     assert result.notes[0].startswith("Fatigue and contrast were not looked for")
@@ -87,34 +87,38 @@ def test_dates_alone_show_drift_and_say_why_nothing_else():
 
 @pytest.mark.filterwarnings("error")
 def test_scores_without_times_can_still_point_to_the_rubric():
-    frames = retimed(simulate(1, scorers=8, drift=0.7, vague=1), lambda at: at.where(at.isna()))
-    result = pointers(PROTOCOL, *frames)
+    result = retimed(simulate(1, scorers=8, drift=0.7, vague=1), lambda at: at.where(at.isna()))
     assert [each.kind for each in result.found] == ["rubric"]
     assert "no `scored_at`" in result.notes[0]
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("rows", [0, 1, 50])
+@pytest.mark.parametrize("rows", [0, 1, 250])
 def test_too_few_papers_give_a_note_and_no_all_clear(rows):
-    comparisons, ratings = simulate(1, scorers=4)
-    result = pointers(PROTOCOL, comparisons[:rows], ratings)
+    window = simulate(1, scorers=4)
+    result = pointers(window, window.ratings[:rows])
     text = Page("t", pointer_sections(result)[0].blocks[0].entries[0], pointer_sections(result))
     assert "looked for" in text.answer.text
     assert "No scorer shows" not in text.to_text()
 
 
 def test_row_order_changes_nothing():
-    frames = simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1)
-    result = pointers(PROTOCOL, *frames)
+    window = simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1)
+    result = pointers(window)
     assert len(result.found) >= 3
-    assert result == pointers(PROTOCOL, *(each.sample(frac=1, random_state=0) for each in frames))
+    assert result == pointers(window, window.ratings.sample(frac=1, random_state=0))
 
 
 def test_copies_of_a_criterion_add_no_certainty():
-    frames = [each[each["category"] == "ideas"] for each in simulate(1, scorers=8, drift=0.8)]
-    names = PROTOCOL.rubric.categories
-    copies = [pd.concat([each.assign(category=name) for name in names]) for each in frames]
-    alone, five = (pointers(PROTOCOL, *each).of("s00")[0] for each in (frames, copies))
+    def as_for(names, frame):
+        ideas = frame[frame["category"] == "ideas"]
+        return pd.concat([ideas.assign(category=name) for name in names], ignore_index=True)
+
+    window, names = simulate(1, scorers=8, drift=0.8), BENCHMARK["CRITERIA"]
+    window = replace(window, key=as_for(names, window.key))
+    alone, five = (
+        pointers(window, as_for(some, window.ratings)).of("s00")[0] for some in (names[:1], names)
+    )
     assert five.effect == alone.effect
 
 
@@ -122,7 +126,9 @@ def test_slopes_match_scipy_and_hc3_by_hand():
     rng = np.random.default_rng(0)
     x = rng.normal(size=50)
     y = x + rng.normal(size=(2, 50)) * [np.abs(x), 1 / (0.3 + np.abs(x))]
-    slopes = fit_slopes(np.array([x, np.ones(50)]), y)
+    # The last observation has no outcome, and must change nothing.
+    predictors, outcomes = np.array([np.r_[x, 9], np.ones(51)]), np.c_[y, [np.nan, 5]]
+    [slopes] = fit_slopes(predictors[None], outcomes[None])
     wild, tame = (stats.linregress(x, each) for each in y)
     centred, residual = x - x.mean(), y[0] - wild.intercept - wild.slope * x
     leverage = 1 / 50 + centred**2 / (centred @ centred)

@@ -8,15 +8,17 @@ import pytest
 
 from secondpass.analysis.window.audit import redraw_faults
 from secondpass.analysis.window.disguise import telling_ids
+from secondpass.steps import rosters
 from secondpass.steps.folder import Folder
 from secondpass.steps.rosters import Rosters
 from secondpass.steps.session import open_study
-from studies import answer, cli, csv_text
+from studies import answer, cli, csv_text, drop, edit_protocol
 from window.window_helpers import (
     CHECKS,
     LIVE,
     SET_A,
     SET_B,
+    at,
     finals_of,
     hand_out,
     ingest,
@@ -25,6 +27,7 @@ from window.window_helpers import (
     log_of,
     make_window,
     rows,
+    scorers,
 )
 
 TEAM = ["ann", "bo", "cy", "di"]
@@ -63,7 +66,7 @@ def test_lists_follow_from_the_seed_and_not_from_row_order(tmp_path):
 def test_nothing_in_a_list_marks_its_check_papers(tmp_path):
     window = opened(tmp_path, LIVE + CHECKS)
     lists = hand_out(window)
-    assert list(pd.read_csv(window / "orders/ann-01.csv")) == ["position", "item"]
+    assert list(pd.read_csv(window / "orders/ann-01.csv")) == ["position", "item", "rater"]
     places = [n / len(own) for own in lists.values() for n, i in enumerate(own) if i in CHECKS]
     assert len(places) / sum(map(len, lists.values())) == pytest.approx(0.1, abs=0.005)
     assert all(sum(low <= p < low + 0.25 for p in places) > 10 for low in (0, 0.25, 0.5, 0.75))
@@ -215,3 +218,98 @@ def test_cached_tables_are_those_on_the_record_even_if_the_cache_is_damaged(tmp_
             fresh, cached = (table(Rosters(folder, each), record) for each in (None, cache))
             pd.testing.assert_frame_equal(cached, fresh)
     assert len(list(cache.iterdir())) == 3
+
+
+def test_scores_typed_into_a_list_are_its_scorers(tmp_path):
+    window = make_window(tmp_path, key=key_text(CHECKS, A=SET_A), items=LIVE[:20])
+    for each in answer("queue", window, "--scorer", "José", "--scorer", "bo")["lists"]:
+        typed = pd.read_csv(window / each["file"]).assign(motion=3)
+        drop(window, each["file"].removeprefix("orders/"), typed.to_csv(index=False))
+    answer("ingest", window)
+    statuses = {name: each["status"] for name, each in scorers(window).items()}
+    assert statuses == {"José": "active", "bo": "active"}
+
+
+def test_a_name_that_was_handed_nothing_is_pointed_out_until_it_is_joined(tmp_path):
+    window = opened(tmp_path)
+    ingest(window, rows("anne", hand_out(window)["ann"], 3))
+    assert "Check the names anne" in " ".join(answer("monitor", window)["notes"])
+    edit_protocol(window, input={"aliases": {"anne": "ann"}})
+    answer("ingest", window)
+    assert list(scorers(window)) == TEAM
+    assert not answer("monitor", window)["notes"]
+
+
+def test_work_that_others_finished_no_longer_fills_a_scorers_limit(tmp_path):
+    window = opened(tmp_path, LIVE[:20], window={"double_share": 0, "check_share": 0})
+    first, later = hand_out(window), hand_out(window, "--away", "ann")
+    for name in TEAM[1:]:
+        ingest(window, rows(name, first[name] + later[name], 3))
+    list_items(window, LIVE[:100])
+    lists = answer("queue", window, "--scorer", "ann", "--limit", 5)["lists"]
+    assert [(each["open"], each["papers"]) for each in lists] == [(0, 5)] * 4
+
+
+def test_a_grown_list_of_items_is_parsed_once(tmp_path, monkeypatch):
+    window, parsed, parse = opened(tmp_path), [], rosters._parse
+    answer("monitor", window)
+    monkeypatch.setattr(rosters, "_parse", lambda *given: parsed.append(given[0]) or parse(*given))
+    list_items(window, LIVE)
+    answer("ingest", window)
+    assert answer("finals", window)["responses"] == len(LIVE)
+    assert parsed == ["items"]
+
+
+@pytest.mark.parametrize("command", [("finals", "--out"), ("monitor", "--html")])
+@pytest.mark.parametrize("name", ["key.csv", "log.jsonl", "study.yaml"])
+def test_an_export_never_replaces_one_of_the_studys_files(tmp_path, command, name):
+    window = opened(tmp_path)
+    assert "the study's own files" in cli(command[0], window, command[1], window / name).err
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_an_eventful_window_verifies(tmp_path, dated):
+    odd = ["007", "7", "NA", "1e3", "-3", "é 1", "a;b"]
+    window = opened(tmp_path, LIVE[:60] + odd, key=key_text(CHECKS, A=SET_A), timezone="Asia/Tokyo")
+    rng, clock = random.Random(1), iter(range(0, 10**6, 700))
+
+    def work(*options):
+        for each in answer("queue", window, "--accept-ids", *options)["lists"]:
+            if each["file"]:
+                typed = pd.read_csv(window / each["file"], dtype=str, keep_default_na=False)
+                typed["motion"] = [
+                    3 if i in SET_A else rng.choice([3, 3, 3, 3, 5]) for i in typed["item"]
+                ]
+                typed["scored_at"] = at(next(clock)) if dated else ""
+                drop(window, each["file"].removeprefix("orders/"), typed.to_csv(index=False))
+        answer("ingest", window)
+
+    work("--scorer", "Zoë", "--scorer", "01")
+    work("--away", "bo")
+    edit_protocol(window, window={"double_share": 0.6})
+    answer("amend", window, "--reason", "more double scores")
+    (window / "key.csv").write_text(key_text(CHECKS, A=SET_A).replace(",3,check", ",5,check", 20))
+    answer("amend", window, "--reason", "a corrected key")
+    list_items(window, LIVE[:90] + odd)
+    work("--scorer", "bo")
+    work()
+    work()
+    finals = answer("finals", window)
+    assert (finals["responses"], finals["open_total"]) == (97, 0)
+    assert finals["how"]["adjudicated"]
+    answer("close", window)
+    answer("report", window)
+    answer("verify", window / "reports")
+
+
+def test_a_dropped_paper_is_neither_waited_for_nor_handed_out(tmp_path):
+    key = key_text(CHECKS[:2], A=SET_A)
+    window = opened(tmp_path, LIVE[:8] + CHECKS[:2], key=key, window={"check_share": 0.5})
+    ingest(window, rows("ann", hand_out(window)["ann"], 3))
+    drops = [word for item in (LIVE[0], CHECKS[0], SET_A[0]) for word in ("--drop", item)]
+    answer("amend", window, *drops, "--reason", "unreadable")
+    assert scorers(window)["ann"]["status"] == "active"
+    assert sorted(hand_out(window)["ann"]) == [CHECKS[1], *LIVE[1:8]]
+    answer("amend", window, "--drop", LIVE[1], "--reason", "withdrawn")
+    assert answer("queue", window)["lists"][0]["open"] == 7
+    assert list(finals_of(window).index) == LIVE[2:8]

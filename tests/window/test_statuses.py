@@ -181,3 +181,44 @@ def test_other_rewrites_of_history_are_refused(tmp_path, key):
     ingest(window, rows("ann", SET_A[:5] + LIVE[:1], 3))
     (window / "key.csv").write_text(key)
     assert "already scored or handed out" in cli("ingest", window).err
+
+
+@pytest.mark.parametrize("stamp", ["2025-04-08", "2025-04-08T17:00"])
+def test_checks_that_share_a_stops_time_do_not_stop_the_scorer_again(window, stamp):
+    day = rows("ann", CHECKS[:30], 5) + rows("ann", SET_B, 3)
+    ingest(window, rows("ann", SET_A, 3), [[*row[:4], stamp, ""] for row in day])
+    ann = scorers(window)["ann"]
+    assert (ann["status"], ann["checks_at_stop"]) == ("active", TO_A_STOP)
+    assert len(answer("monitor", window)["stops"]) == 1
+    assert "12:00" not in cli("monitor", window).out
+
+
+def test_one_undated_sheet_that_keeps_growing_can_requalify_a_scorer(window):
+    sheet = rows("ann", SET_A, 3, None) + rows("ann", CHECKS[:TO_A_STOP] + LIVE[:2], 5, None)
+    ingest(window, sheet, name="all.csv")
+    assert scorers(window)["ann"]["status"] == "stopped"
+    ingest(window, sheet, rows("ann", SET_B + LIVE[2:5], 3, None), name="all.csv")
+    ann = scorers(window)["ann"]
+    assert (ann["status"], ann["scored"], ann["set_aside"]) == ("active", 5, 2)
+
+
+def test_the_morning_after_qualifying_says_who_failed_and_on_what(window):
+    ingest(window, rows("ann", SET_A, SIX), rows("bo", SET_A, SEVEN))
+    assert "ann is not qualified. Did not pass attempt 1: 60% on" in cli("monitor", window).out
+
+
+@pytest.mark.parametrize(
+    ("day", "times"),
+    [
+        ("2025-11-02", ["02T04:59Z", "02T05:00Z", "02T01:30", "03T05:59Z", "03T06:00Z"]),
+        ("2025-03-09", ["09T05:59Z", "09T06:00Z", "09T02:30", "10T04:59Z", "10T05:00Z"]),
+    ],
+)
+def test_a_day_on_which_the_clocks_change_runs_from_midnight_to_midnight(tmp_path, day, times):
+    window = make_window(tmp_path, timezone="America/Chicago")
+    ingest(
+        window,
+        [[i, "ann", "motion", 3, day[:8] + t, ""] for i, t in zip(LIVE[:5], times, strict=True)],
+    )
+    ann = scorers(window, "--day", day)["ann"]
+    assert (ann["scored"], ann["scored_on_day"]) == (4, 3)

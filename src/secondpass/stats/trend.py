@@ -1,6 +1,7 @@
 """Slopes among independent observations, with errors that allow for unequal variances."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -9,6 +10,7 @@ from secondpass.stats.arrays import Floats, divide
 from secondpass.stats.estimate import TAIL, Estimate
 
 
+@lru_cache(maxsize=4096)
 def t_quantile(tail: float, freedom: float) -> float:
     """Student's t with `tail` above it, by the Cornish-Fisher series. Good from about 10 d.f."""
     z = NormalDist().inv_cdf(1 - tail)
@@ -28,10 +30,6 @@ class Slopes:
     error: Floats
     freedom: int
 
-    @property
-    def t(self) -> Floats:
-        return divide(self.value, self.error)
-
     def over(self, span: float, predictor: int, outcome: int) -> Estimate:
         """The change in an outcome over `span` units of a predictor."""
         value = span * float(self.value[predictor, outcome])
@@ -39,32 +37,43 @@ class Slopes:
         return Estimate(value, value - reach, value + reach)
 
 
-def fit_slopes(predictors: Floats, outcomes: Floats) -> Slopes:
-    """Least squares of each row of `outcomes` on all rows of `predictors`, and an intercept.
+def fit_slopes(predictors: Floats, outcomes: Floats) -> list[Slopes]:
+    """Least squares of each outcome on all the predictors and an intercept, for several fits.
 
-    A missing predictor (NaN) takes its mean. One that never varies, or that the others determine,
-    has no slope. The error is the larger of the classical one and HC3 (MacKinnon and White):
-    HC3 alone is too small where an outcome is nearly always zero.
+    Both are (fits, variables, observations). An observation with a missing outcome (NaN) is left
+    out, and a missing predictor takes its mean. One that never varies, or that the others
+    determine, has no slope. The error is the larger of the classical one and HC3 (MacKinnon and
+    White): HC3 alone is too small where an outcome is nearly always zero.
     """
-    known = ~np.isnan(predictors)
-    x = np.where(known, predictors, 0)
-    x = (x - x.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1), 1)[:, None]) * known
-    y, n = outcomes - outcomes.mean(axis=1, keepdims=True), outcomes.shape[1]
-    products = x @ x.T
-    length = np.sqrt(np.diag(products))
-    units = np.outer(*[np.nan_to_num(divide(1, length * (length > 1e-9)))] * 2)
+    unused = np.asarray(np.isnan(outcomes).any(axis=1, keepdims=True))
+    x, y = _centred(predictors, np.isnan(predictors) | unused), _centred(outcomes, unused)
+    n = np.maximum((~unused).sum(axis=2, keepdims=True), 1)
+    products = x @ x.mT
+    length = np.sqrt(np.einsum("fii->fi", products))
+    unit = np.nan_to_num(divide(1, length * (length > 1e-9)))
+    units = unit[:, :, None] * unit[:, None]
     inverse = np.linalg.pinv(products * units, rcond=1e-10, hermitian=True) * units
-    own = np.einsum("ij,ji->i", inverse, products)
+    own = np.einsum("fij,fji->fi", inverse, products)[:, :, None]
     influence = inverse @ x
-    value = influence @ y.T
-    squares = (y - value.T @ x) ** 2
-    freedom = max(n - 1 - round(own.sum()), 1)
-    leverage = np.minimum(np.einsum("ij,ij->j", influence, x) + 1 / n, 0.99)
-    robust = influence**2 @ (squares / (1 - leverage) ** 2).T
-    classical = np.outer(np.diag(inverse), squares.sum(axis=1) / freedom)
+    value = influence @ y.mT
+    squares = (y - value.mT @ x) ** 2
+    freedom = np.maximum(n - 1 - own.sum(axis=1, keepdims=True).round(), 1)
+    leverage = np.minimum(np.einsum("fij,fij->fj", influence, x)[:, None] + 1 / n, 0.99)
+    robust = influence**2 @ (squares / (1 - leverage) ** 2).mT
+    classical = np.einsum("fii,fk->fik", inverse, squares.sum(axis=2)) / freedom
     # The floor keeps rounding error in an outcome that never varies from passing for a slope.
     error = np.sqrt(np.maximum(np.maximum(robust, classical), 1e-18))
-    return Slopes(np.where(own[:, None] > 1 - 1e-6, value, np.nan), error, freedom)
+    value = np.where(own > 1 - 1e-6, value, np.nan)
+    return list(map(Slopes, value, error, freedom.ravel().astype(int).tolist()))
+
+
+def _centred(values: Floats, missing: np.ndarray) -> Floats:
+    """Each row less its mean, and 0 where it is missing."""
+    found = np.where(missing, 0, values)
+    known = values.shape[-1] - np.count_nonzero(missing, axis=-1, keepdims=True)
+    found -= found.sum(axis=-1, keepdims=True) / np.maximum(known, 1)
+    np.copyto(found, 0, where=missing)
+    return found
 
 
 def clustered_share(hits: Floats, *clusterings: np.ndarray) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from secondpass import __version__
+from secondpass.analysis.window.scorings import positions
 from secondpass.errors import InputError
 from secondpass.files import replacing, sha256
 from secondpass.intake.batch import Expected
@@ -60,7 +61,7 @@ class Rosters:
             digest = sha256(content)
             if digest == last.data["sha256"] if last else _has_no_rows(path.name, content):
                 continue
-            self._read[kind, digest] = _parse(kind, path.name, content, record.protocol)
+            self._read[kind, digest] = self._load(kind, path.name, digest, record.protocol, content)
             then = record.with_entry(kind, {"name": path.name, "sha256": digest})
             check = self._item_edits if kind == "items" else self._key_edits
             edits = check(record, then, scored) if last else []
@@ -114,21 +115,25 @@ class Rosters:
         return None if record.protocol.design == "window" else tuple(record.manifest.splits)
 
     def _table(self, record: Record, entry: Entry) -> pd.DataFrame:
-        place = entry.kind, entry.data["sha256"]
-        if place not in self._read:
-            self._read[place] = self._load(record, entry)
-        return self._read[place]
+        kind, digest = entry.kind, entry.data["sha256"]
+        if (kind, digest) not in self._read:
+            then = record.until(entry.number).protocol
+            self._read[kind, digest] = self._load(kind, entry.data["name"], digest, then)
+        return self._read[kind, digest]
 
-    def _load(self, record: Record, entry: Entry) -> pd.DataFrame:
-        kept = self.cache and self.cache / f"{entry.kind}-{entry.digest}-{__version__}.arrow"
+    def _load(
+        self, kind: Kind, name: str, digest: str, protocol: Protocol, content: bytes | None = None
+    ) -> pd.DataFrame:
+        reading = sha256(f"{__version__} {name} {digest} {protocol.model_dump_json()}".encode())
+        kept = self.cache and self.cache / f"{kind}-{reading}.arrow"
         if kept:
             with suppress(OSError, ValueError):
                 return pd.read_feather(kept)
-        name, then = entry.data["name"], record.until(entry.number).protocol
-        table = _parse(entry.kind, name, self.folder.archived(name, entry.data["sha256"]), then)
+        content = self.folder.archived(name, digest) if content is None else content
+        table = _parse(kind, name, content, protocol)
         if kept:
             # Only the latest list of items is ever read.
-            for earlier in kept.parent.glob("items-*") if entry.kind == "items" else ():
+            for earlier in kept.parent.glob("items-*") if kind == "items" else ():
                 earlier.unlink()
             with replacing(kept) as draft:
                 table.to_feather(draft)
@@ -136,10 +141,12 @@ class Rosters:
 
     def _item_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
         """Responses that leave the list after they were handed out. Their columns may change."""
-        old = self.items(record)["item"]
-        gone = old[~old.isin(self.items(then)["item"]) & ~old.isin(self.key(record)["item"])]
-        handed = gone[gone.isin(self.queue(record)["item"].cat.categories)]
-        return [(item, "listed", None) for item in sorted(handed)]
+        gone = self.queue(record)["item"].cat.categories
+        gone = gone[positions(gone, self.key(record)["item"]) < 0]
+        for listing, there in ((then, False), (record, True)):
+            if len(gone):
+                gone = gone[(positions(gone, self.items(listing)["item"]) >= 0) == there]
+        return [(item, "listed", None) for item in sorted(gone)]
 
     def _key_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
         """Changes to a paper in use, and to the size of a qualifying set in use."""

@@ -19,10 +19,15 @@ from secondpass.protocol.record import Record
 from secondpass.protocol.settings import tidy
 from secondpass.report.csvs import to_csv
 from secondpass.steps.activity import doing
-from secondpass.steps.folder import StudyPath
+from secondpass.steps.folder import Folder, StudyPath
 from secondpass.steps.freezing import write_orders
 from secondpass.steps.ingesting import note_rosters
 from secondpass.steps.session import Session, open_study
+
+_OWN = (
+    *("study.yaml", "items.csv", "key.csv", "manifest.json", "log.jsonl", "study.duckdb"),
+    *("inbox", "orders", "sheets", ".secondpass"),
+)
 
 
 def queue(
@@ -71,13 +76,14 @@ def monitor(
     """
     wanted = _date(day) if isinstance(day, str) else day
     with _open_window(study, "monitor") as session:
+        page = None if html is None else _export_path(session.folder, html)
         evidence = session.evidence()
     if wanted and len(evidence.ratings) and evidence.ratings["scored_at"].isna().all():
         raise InputError("No score has a date, so no day can be shown. Add a column `scored_at`.")
     doing("Comparing the scorers")
     result = monitoring.monitor(evidence, day=wanted)
-    if html is not None:
-        write(Path(html).expanduser(), result.to_html())
+    if page is not None:
+        write(page, result.to_html())
     return result
 
 
@@ -87,11 +93,8 @@ def finals(study: StudyPath, *, out: StudyPath | None = None) -> final_scores.Fi
     They go to `out`, which is finals.csv in the study's folder by default.
     """
     with _open_window(study, "finals") as session:
-        evidence, folder = session.evidence(), session.folder
-    path = folder / "finals.csv" if out is None else Path(out).expanduser()
-    inputs = [folder / "inbox", folder / "orders", folder / "items.csv", folder / "key.csv"]
-    if any(path.resolve().is_relative_to(each.resolve()) for each in inputs):
-        raise InputError(f"{path} is among the study's own files. Write the export elsewhere.")
+        path = _export_path(session.folder, session.folder / "finals.csv" if out is None else out)
+        evidence = session.evidence()
     doing("Settling the final scores")
     result = final_scores.finals(state_of(evidence))
     write(path, to_csv(result.scores))
@@ -108,6 +111,13 @@ def _open_window(study: StudyPath, step: str) -> Iterator[Session]:
             )
         note_rosters(session)
         yield session
+
+
+def _export_path(folder: Folder, given: StudyPath) -> Path:
+    path = Path(given).expanduser()
+    if any(path.resolve().is_relative_to((folder / name).resolve()) for name in _OWN):
+        raise InputError(f"{path} is among the study's own files. Write the export elsewhere.")
+    return path
 
 
 def _date(text: str) -> date:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -45,37 +45,33 @@ class Cell:
     target: float
     others: float | None
     thin: bool
-    out_of_line: bool = False
-    faults: tuple[Fault, ...] = ()
-    z: float = 0.0
+    out_of_line: bool
+    faults: tuple[Fault, ...]
+    z: float
 
 
 @dataclass(frozen=True)
-class _Tested:
-    cell: Cell
-    low: float
-    leaning: float
+class _Column:
+    """The cells of one kind. The arrays run along the scorers; `low` and `leaning` are each a z."""
+
+    criterion: Criterion
+    source: Source
+    period: Period
+    counts: Ints
+    others: Floats
+    low: Floats
+    leaning: Floats
 
 
 def cells_of(state: State, compared: Sequence[Compared], day: int | None) -> list[Cell]:
     """Every cell that holds a paper. Luck alone puts one out of line in under 5% of tables."""
-    tested = [cell for each in compared for cell in _source_cells(state, each, day)]
-    limit = screening.threshold(_TAILS * len(tested))
-    return [_judged(each, limit) for each in tested]
+    columns = [column for each in compared for column in _columns(state, each, day)]
+    held = sum(int(column.counts.any(axis=(1, 2)).sum()) for column in columns)
+    limit = screening.threshold(_TAILS * held)
+    return [cell for column in columns for cell in _cells(state, column, limit)]
 
 
-def _judged(tested: _Tested, limit: float) -> Cell:
-    evidence: dict[Fault, float] = {
-        "low": tested.low,
-        "lenient": tested.leaning,
-        "severe": -tested.leaning,
-    }
-    faults = tuple(fault for fault, z in evidence.items() if z > limit)
-    z = round(max(evidence.values()), 6) + 0.0
-    return replace(tested.cell, out_of_line=bool(faults), faults=faults, z=z)
-
-
-def _source_cells(state: State, compared: Compared, day: int | None) -> Iterator[_Tested]:
+def _columns(state: State, compared: Compared, day: int | None) -> Iterator[_Column]:
     """Counts are kept by scorer, apart for the day and for what came before a requalification."""
     scorings, size = state.scorings, len(state.scorings.raters)
     rater, paired = scorings.rater[compared.own], compared.source == "double"
@@ -95,8 +91,7 @@ def _source_cells(state: State, compared: Compared, day: int | None) -> Iterator
             fresh, whole = counts[0, span].sum(axis=0), counts[:, span].sum(axis=(0, 1))
             low, others = _shortfall(criterion, fresh, shared[0, span].sum(axis=0), paired=paired)
             leaning = _leaning(criterion, fresh, state.protocol.window.allowed_leniency)
-            for r, cell in _cells(state, criterion, compared.source, period, whole, others):
-                yield _Tested(cell, float(low[r]), float(leaning[r]))
+            yield _Column(criterion, compared.source, period, whole, others, low, leaning)
 
 
 def _scored(criterion: Criterion, counts: Ints) -> Ints:
@@ -133,9 +128,8 @@ def _leaning(criterion: Criterion, counts: Ints, allowed: float) -> Floats:
     return np.where(matters & criterion.ordered, screening.leaning(scored, criterion.values), 0.0)
 
 
-def _cells(
-    state: State, criterion: Criterion, source: Source, period: Period, counts: Ints, others: Floats
-) -> Iterator[tuple[int, Cell]]:
+def _cells(state: State, column: _Column, limit: float) -> Iterator[Cell]:
+    criterion, counts = column.criterion, column.counts
     n, scored = counts.sum(axis=(1, 2)), _scored(criterion, counts)
     exact, adjacent, hits = (_agreeing(criterion, counts, k) for k in (0, 1, criterion.within))
     ordered = 1.0 if criterion.ordered else np.nan
@@ -143,11 +137,14 @@ def _cells(
     weights: Weights = "quadratic" if criterion.ordered else "unweighted"
     kappa, ends = tables.kappas(scored, criterion.values, weights=weights), wilson(hits, n)
     for r in np.flatnonzero(n).tolist():
-        cell = Cell(
+        low, leaning = float(column.low[r]), float(column.leaning[r])
+        evidence: dict[Fault, float] = {"low": low, "lenient": leaning, "severe": -leaning}
+        faults = tuple(fault for fault, z in evidence.items() if z > limit)
+        yield Cell(
             rater=state.standings[r].rater,
             category=criterion.name,
-            source=source,
-            period=period,
+            source=column.source,
+            period=column.period,
             n=int(n[r]),
             exact=float(exact[r] / n[r]),
             adjacent=_number(adjacent[r] / n[r] * ordered),
@@ -155,10 +152,12 @@ def _cells(
             leniency=_number(leniency[r]),
             agreement=Estimate(float(hits[r] / n[r]), float(ends[0][r]), float(ends[1][r])),
             target=criterion.target,
-            others=_number(others[r]),
+            others=_number(column.others[r]),
             thin=bool(n[r] < state.protocol.window.thin_below),
+            out_of_line=bool(faults),
+            faults=faults,
+            z=round(max(evidence.values()), 6) + 0.0,
         )
-        yield r, cell
 
 
 def _number(value: float) -> float | None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from secondpass.analysis.window.criteria import NONE
 from secondpass.analysis.window.scorings import Role
@@ -33,6 +32,14 @@ class Compared:
         kept = slice(None) if both.all() else np.flatnonzero(both)
         return kept, given[kept], reference[kept]
 
+    def sides(self, state: State) -> tuple[Ints, Ints, np.ndarray]:
+        """Both sides' places as (criteria, scorings) tables, and where both are on the scale."""
+        given = state.scorings.places.take(self.own, axis=1)
+        reference = self.against.take(self.other, axis=1)
+        levels = [[criterion.levels] for criterion in state.criteria]
+        scored = (np.minimum(given, reference) != NONE) & (np.maximum(given, reference) < levels)
+        return given, reference, scored
+
 
 def compare(state: State) -> tuple[Compared, Compared]:
     checks = np.flatnonzero((state.role == Role.CHECK) & (state.paper >= 0))
@@ -57,7 +64,7 @@ def _partners(state: State) -> tuple[Ints, Ints]:
     return rows, rows[start + (np.arange(len(rows)) - start + stride) % size]
 
 
-def _sampled(state: State, doubles: Compared) -> Compared:
+def sampled(state: State, doubles: Compared) -> Compared:
     """About `ENOUGH_PAIRS` for each scorer who has more. A pair's sides stay or go together."""
     rater, item = state.scorings.rater, state.scorings.item
     held = np.bincount(rater[doubles.own], minlength=len(state.scorings.raters))
@@ -65,31 +72,3 @@ def _sampled(state: State, doubles: Compared) -> Compared:
     # Multiples of the golden ratio fall in step with no rota.
     kept = (item[doubles.own] * 0.6180339887498949 % 1) * fewer < ENOUGH_PAIRS
     return replace(doubles, own=doubles.own[kept], other=doubles.other[kept])
-
-
-def comparison_frame(state: State, checks: Compared, doubles: Compared) -> pd.DataFrame:
-    """A row for each score with a reference, as `pointers` takes them. Codes are left out."""
-    scorings, ratings, compared = state.scorings, state.ratings, (checks, _sampled(state, doubles))
-    parts = []
-    for c, criterion in enumerate(state.criteria):
-        for each in compared:
-            kept, given, reference = each.on(state, c)
-            scored = np.maximum(given, reference) < criterion.levels
-            own = scorings.sample[each.own[kept][scored]]
-            parts.append((criterion, each.source, own, given[scored], reference[scored]))
-    sizes, rows = [len(part[2]) for part in parts], np.concatenate([part[2] for part in parts])
-    categories = ratings["category"].dtype
-    names = pd.Series([part[0].name for part in parts]).where(np.array(sizes) > 0)
-    sources = pd.Categorical([part[1] for part in parts], SOURCES)
-    return pd.DataFrame(
-        {
-            "rater": ratings["rater"].array.take(rows),
-            "item": ratings["item"].array.take(rows),
-            "category": names.astype(categories).array.repeat(sizes),
-            "score": np.concatenate([np.take(part[0].values, part[3]) for part in parts]),
-            "reference": np.concatenate([np.take(part[0].values, part[4]) for part in parts]),
-            "source": sources.repeat(sizes),
-            "scored_at": ratings["scored_at"].array.take(rows),
-        },
-        copy=False,
-    )

@@ -49,10 +49,14 @@ class Criterion:
         values = np.asarray(self.values)
         return np.searchsorted((values[1:] + values[:-1]) / 2, scores)
 
+    def scores(self, places: Ints) -> Floats:
+        """The score at each place; NaN for a code or for none."""
+        return np.append(self.values, np.full(len(self.labels), np.nan)).take(places)
+
     def apart(self, first: Ints, second: Ints, most: int) -> np.ndarray:
         """Whether two places differ by more than `most` levels. A code is near only itself."""
-        coded = np.maximum(first, second) >= self.levels
-        differs: np.ndarray = np.abs(first - second) > np.where(coded, 0, most)
+        distance, coded = np.abs(first - second), np.maximum(first, second) >= self.levels
+        differs: np.ndarray = (distance > most) | (coded & (distance > 0))
         return differs
 
     def missed(self, given: Ints, agreed: Ints) -> np.ndarray:

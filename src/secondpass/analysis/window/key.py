@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.analysis.window.criteria import Criterion
-from secondpass.analysis.window.scorings import place_table
+from secondpass.analysis.window.scorings import place_table, places_of
 from secondpass.protocol.model import Protocol
 from secondpass.stats.arrays import Ints
 
@@ -47,7 +47,7 @@ class Key:
 def key_of(table: pd.DataFrame, protocol: Protocol, criteria: Sequence[Criterion]) -> Key:
     paper, papers = pd.factorize(table["item"].astype("str"), sort=True)
     scores = table.assign(score=table["score"].astype(float), code="")
-    agreed = place_table(scores, criteria, (), paper, len(papers))
+    agreed = place_table(*places_of(scores, criteria, ()), paper, (len(criteria), len(papers)))
     listed = pd.DataFrame(
         {"paper": paper, "set": table.get("set", "1"), "entry": table.get("entry", 0)}
     ).astype({"set": "str", "entry": "int64"})

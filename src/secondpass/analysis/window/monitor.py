@@ -1,6 +1,7 @@
 """The morning's view of a window: each scorer's status and cells, and what needs a look."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
@@ -9,16 +10,18 @@ import pandas as pd
 
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.window.cells import Cell, cells_of
-from secondpass.analysis.window.comparisons import compare, comparison_frame
+from secondpass.analysis.window.comparisons import compare
 from secondpass.analysis.window.criteria import Criterion
 from secondpass.analysis.window.events import Attempt, Change, Review, Status, Stop
+from secondpass.analysis.window.notes import notes_on
 from secondpass.analysis.window.pointers import Pointers, pointers
-from secondpass.analysis.window.scorings import EPOCH, NEVER, Role, date_of, role_named
+from secondpass.analysis.window.scorings import EPOCH, NEVER, Role, date_of
 from secondpass.analysis.window.standing import Standing
 from secondpass.analysis.window.state import STOPPED, State, roster, state_of
 from secondpass.analysis.window.tracking import MachineTrack, track_machines
 from secondpass.analysis.window.trends import Trend, trends_of
-from secondpass.errors import counted, some_of
+from secondpass.errors import some_of
+from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.window import WindowRules
 from secondpass.ratings import stack
 from secondpass.result import UNLISTED, Result
@@ -97,15 +100,27 @@ class Monitor(Result):
 
 def monitor(evidence: Evidence, *, day: date | None = None) -> Monitor:
     """The window at the end of `day`; by default, of the last day on which anything was scored."""
-    state, protocol = state_of(evidence, until=day), evidence.protocol
+    return _monitor(state_of(evidence, until=day), day)
+
+
+def monitor_and_ratings(evidence: Evidence) -> tuple[Monitor, pd.DataFrame]:
+    """The window as it stands, and the ratings from which its agreement is measured."""
+    state = state_of(evidence)
+    return _monitor(state, None), _for_reliability(state)
+
+
+def _monitor(state: State, day: date | None) -> Monitor:
+    evidence, protocol = state.evidence, state.protocol
     if day is None and (last := state.scorings.day.max(initial=NEVER)) != NEVER:
         day = date_of(last)
     today = None if day is None else (day - EPOCH.date()).days
     compared = compare(state)
-    cells = cells_of(state, compared, today)
+    with ThreadPoolExecutor(1) as beside:
+        search = beside.submit(pointers, state, *compared)
+        cells, disputes = cells_of(state, compared, today), int(state.disputed.sum())
+        scorers, found = _scorers(state, cells, today), search.result()
     flagged = sorted((cell for cell in cells if cell.out_of_line), key=lambda cell: -cell.z)
     stops = tuple(stop for standing in state.standings for stop in standing.stops)
-    found = pointers(protocol, comparison_frame(state, *compared), state.ratings)
     live, aside = state.role < Role.CHECK, np.flatnonzero(state.aside)
     return Monitor(
         name=protocol.name,
@@ -114,9 +129,9 @@ def monitor(evidence: Evidence, *, day: date | None = None) -> Monitor:
         timezone=protocol.timezone,
         responses=_distinct(state.scorings.item[live]),
         double_scored=_distinct(state.scorings.item[compared[1].own]),
-        awaiting_adjudication=int(state.disputed.sum()),
+        awaiting_adjudication=disputes,
         awaiting_rescore=_distinct(state.scorings.item[aside[~_rescored(state, aside)]]),
-        scorers=_scorers(state, cells, today),
+        scorers=scorers,
         out_of_line=tuple(flagged[:LISTED]),
         out_of_line_total=len(flagged),
         stops=stops,
@@ -128,7 +143,7 @@ def monitor(evidence: Evidence, *, day: date | None = None) -> Monitor:
         machines=track_machines(protocol, _for_reliability(state), evidence.items)
         if protocol.machines.names
         else (),
-        notes=tuple(_notes(state, today)),
+        notes=tuple(notes_on(state, today)),
         rules=protocol.window,
         criteria=state.criteria,
     )
@@ -148,16 +163,12 @@ def _followed(
     return list(dict.fromkeys(places))[:FOLLOWED]
 
 
-def reliability_ratings(evidence: Evidence) -> pd.DataFrame:
+def _for_reliability(state: State) -> pd.DataFrame:
     """The original scores that stand, on live responses, and the machines' scores of those.
 
     Key papers, adjudications, back-reads and second scores that were not drawn at random are left
     out, as is whatever was scored while unqualified or stopped.
     """
-    return _for_reliability(state_of(evidence))
-
-
-def _for_reliability(state: State) -> pd.DataFrame:
     kept = ((state.role == Role.ORIGINAL) & (state.aside == 0))[state.scorings.of_rating]
     people = state.ratings if kept.all() else state.ratings[kept]
     # Other systems number the second scorer's read as pass 2.
@@ -194,10 +205,13 @@ def _urgency(scorer: Scorer) -> tuple[int, float, str]:
 def _scorer(
     state: State, standing: Standing, cells: Sequence[Cell], scored: int, on_day: int, aside: int
 ) -> Scorer:
+    rubric = state.protocol.rubric
     status, flagged = standing.status, [cell for cell in cells if cell.out_of_line]
-    reason = standing.history[-1].reason if standing.history else _unqualified(standing.attempts)
+    reason = (
+        standing.history[-1].reason if standing.history else _unqualified(standing.attempts, rubric)
+    )
     if status == "active" and flagged:
-        labels = dict.fromkeys(state.protocol.rubric.label_of(cell.category) for cell in flagged)
+        labels = dict.fromkeys(rubric.label_of(cell.category) for cell in flagged)
         status, reason = "watch", f"Out of line on {some_of(labels)}."
     return Scorer(
         rater=standing.rater,
@@ -216,13 +230,14 @@ def _scorer(
     )
 
 
-def _unqualified(attempts: Sequence[Attempt]) -> str:
+def _unqualified(attempts: Sequence[Attempt], rubric: Rubric) -> str:
     if not attempts:
         return "Has scored no qualifying paper."
     last = attempts[-1]
     if last.outcome == "unfinished":
         return f"Has scored {last.papers} of the {last.of} papers of attempt {last.number}."
-    return f"Did not pass attempt {last.number}."
+    short = (f"{last.agreement[name]:.0%} on {rubric.label_of(name)}" for name in last.short)
+    return f"Did not pass attempt {last.number}: {some_of(short)}."
 
 
 def _rescored(state: State, rows: np.ndarray) -> np.ndarray:
@@ -243,32 +258,3 @@ def _set_aside(state: State, rows: np.ndarray) -> Iterator[SetAside]:
             at=scorings.when(row),
             rescored=bool(rescored[place]),
         )
-
-
-def _notes(state: State, today: int | None) -> Iterator[str]:
-    rules = state.protocol.window
-    if today is not None and not (state.scorings.day == today).any():
-        yield f"Nothing was scored on {date_of(today)}, so only the figures to date are shown."
-    if not state.key.checks:
-        yield "key.csv has no check papers, so nobody can be stopped. Add rows with `use` = check."
-    if undated := int((~state.scorings.dated).sum()):
-        yield (
-            f"{counted(undated, 'scored paper')} came without a date. These count to date, belong "
-            "to no day, and are taken in the order in which they were read. Add `scored_at`."
-        )
-    past = [each.rater for each in state.standings if each.checks > 1.5 * rules.planned_checks]
-    if past:
-        yield (
-            f"{some_of(past)} went well past the {rules.planned_checks} planned check papers, so "
-            "the risk of an unfair stop is higher than planned. Amend window.planned_checks."
-        )
-    roles = state.ratings["role"].dropna().unique()
-    if unknown := sorted(role for role in roles if role_named(role) is None):
-        yield (
-            f"Scores with the role {some_of(unknown)} count towards final scores, but not towards "
-            "agreement. Write `second` for a second score that was drawn at random."
-        )
-    if unkeyed := int(((state.role == Role.CHECK) & (state.paper < 0)).sum()):
-        yield f"Left out: {counted(unkeyed, 'check or training paper')} that key.csv does not have."
-    if repeats := int((state.role == Role.REPEAT).sum()):
-        yield f"Left out: {counted(repeats, 'later pass', 'later passes')} by a response's scorer."

@@ -56,7 +56,8 @@ def responses_of(state: State) -> Responses:
     listed = pd.Index(state.evidence.items["item"], dtype="str")
     handed = pd.Index(queue["item"][~queue["purpose"].isin(KEYED)].astype("str"))
     ids = scorings.items[live].append([listed, handed]).unique()
-    ids = ids[~ids.isin(state.key.papers)].sort_values()
+    dropped = state.evidence.record.dropped
+    ids = ids[~ids.isin([*state.key.papers, *dropped])].sort_values()
     scored = positions(ids, scorings.items)
     of_item = np.full(len(scorings.items) + 1, -1)
     of_item[scored] = np.arange(len(ids))
@@ -71,7 +72,7 @@ def responses_of(state: State) -> Responses:
         scored=scored,
         of_scoring=of_item[scorings.item],
         of_queue=positions(queue["item"], ids),
-        open=~done | (item < 0) | (rater < 0),
+        open=(~done | (item < 0) | (rater < 0)) & ~queue["item"].isin(dropped).to_numpy(),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from secondpass.analysis.window.criteria import criteria_of
+from secondpass.analysis.window.comparisons import Compared, sampled
 from secondpass.analysis.window.pointers_papers import Papers, papers_of
 from secondpass.analysis.window.pointers_results import Cause, Pointer, Pointers
 from secondpass.analysis.window.pointers_rubric import weak_criteria
@@ -17,9 +17,9 @@ from secondpass.analysis.window.pointers_scorers import (
     Search,
     Signal,
 )
+from secondpass.analysis.window.state import State
 from secondpass.errors import counted, some_of
 from secondpass.protocol.model import Protocol
-from secondpass.ratings import ids
 
 __all__ = ["Pointer", "Pointers", "pointers"]
 
@@ -37,35 +37,21 @@ _NEEDS: dict[Cause, str] = {
 }
 
 
-def pointers(protocol: Protocol, comparisons: pd.DataFrame, ratings: pd.DataFrame) -> Pointers:
-    """Look for causes in the scores that have something to be compared with.
-
-    `comparisons` has a row for each human score with a reference, in any order. A double score
-    gives two rows, one for each scorer.
-
-    | Column | Holds |
-    |---|---|
-    | rater, item, category | categoricals with the same categories as in `ratings` |
-    | score | the scorer's own |
-    | reference | the key's score on a check paper, or the partner's on a random double score |
-    | source | "check" or "double" |
-    | scored_at | of the scorer's own score, in UTC; NaT where unknown |
-
-    `ratings` is a ratings frame with every human score, single ones too. It gives each scorer's
-    sittings and the response that came before.
-    """
-    if comparisons.empty:
+def pointers(state: State, checks: Compared, doubles: Compared) -> Pointers:
+    """Look for causes in the scores that have something to be compared with. Codes are left out."""
+    protocol, names, doubles = state.protocol, state.scorings.raters, sampled(state, doubles)
+    own = [each.own[each.sides(state)[2].any(axis=0)] for each in (checks, doubles)]
+    compared = set(np.unique(state.scorings.rater[np.concatenate(own)]).tolist())
+    if not compared:
         note = "No causes were looked for: there are no check papers or double scores yet."
         return Pointers(found=(), examined=dict.fromkeys(CAUSES, 0), notes=(note,))
-    criteria, names = criteria_of(protocol), ratings["rater"].cat.categories
-    papers = papers_of(comparisons, ratings, criteria, protocol.timezone)
+    papers = papers_of(state, checks, doubles)
     search = Search(papers)
     found = [_pointer(protocol, names, rater, signal) for rater, signal in search.signals()]
     found.sort(key=lambda each: (CAUSES.index(each.kind), -abs(each.effect.value or 0), each.rater))
-    compared = set(np.flatnonzero(np.bincount(ids(comparisons["rater"]))).tolist())
     left_out = {cause: sorted(names[list(compared - search.examined[cause])]) for cause in CAUSES}
     return Pointers(
-        found=(*weak_criteria(comparisons, criteria), *found),
+        found=(*weak_criteria(state, checks, doubles), *found),
         examined={cause: len(search.examined[cause]) for cause in CAUSES},
         notes=tuple(_notes(papers, left_out)),
     )

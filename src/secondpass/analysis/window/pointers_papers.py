@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from secondpass.analysis.window.comparisons import Compared
 from secondpass.analysis.window.criteria import Criterion
-from secondpass.analysis.window.scorings import NEVER, local_days, positions, times_of
-from secondpass.ratings import date_only, ids
-from secondpass.stats.arrays import Floats, Ints, divide, sum_by
-from secondpass.stats.machine import Mask
+from secondpass.analysis.window.state import State
+from secondpass.ratings import date_only
+from secondpass.stats.arrays import Floats, Ints, Mask, divide, sum_by
 
 MINUTE = 60_000_000
 BREAK_MINUTES = 30
@@ -20,25 +20,15 @@ _SAME_MOMENT = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class View:
-    """One criterion, or with `category` None their mean, in points. NaN where not compared.
-
-    `lean` is the score less its reference and `error` the distance between them. `level` is how
-    good the response is, and `previous` how the scorer rated the one before.
-    """
-
-    category: str | None
-    lean: Floats
-    error: Floats
-    level: Floats
-    previous: Floats
-
-
-@dataclass(frozen=True, kw_only=True)
 class Papers:
     """An entry for each dated paper that a scorer was compared on, by scorer and then by time.
 
     `partner` is -1 on a check paper or where unknown. `minutes` into the sitting may be NaN.
+
+    The last four have a row for each of `views`: a criterion, or None for the mean of them all.
+    They are in points. `lean` is the score less its reference, and `error` the distance between
+    them, or NaN where they were not compared. `level` is how good the response is, and `previous`
+    how the scorer rated the one before.
     """
 
     rater: Ints
@@ -46,7 +36,11 @@ class Papers:
     check: Mask
     day: Ints
     minutes: Floats
-    views: tuple[View, ...]
+    views: tuple[str | None, ...]
+    lean: Floats
+    error: Floats
+    level: Floats
+    previous: Floats
 
     def by_rater(self) -> Iterator[tuple[int, Ints]]:
         for rows in np.split(np.arange(len(self.rater)), np.flatnonzero(np.diff(self.rater)) + 1):
@@ -54,80 +48,62 @@ class Papers:
                 yield int(self.rater[rows[0]]), rows
 
 
-def papers_of(
-    comparisons: pd.DataFrame, ratings: pd.DataFrame, criteria: Sequence[Criterion], timezone: str
-) -> Papers:
-    of_comparison, of_rating, item, rater, at = _number(comparisons, ratings)
-    order = np.argsort(at)
-    order = order[np.argsort(rater[order], kind="stable")]
-    order = order[at[order] != NEVER]
-    minutes, follows = _sittings(rater[order], at[order])
-    kept = np.flatnonzero(np.bincount(of_comparison, minlength=len(at))[order])
-    papers, size = order[kept], len(kept)
-
-    # The spare last place takes what belongs to no compared paper.
-    place, place_of_next = np.full((2, len(at)), size)
-    place[papers] = np.arange(size)
-    place_of_next[order[kept[follows[kept]] - 1]] = np.flatnonzero(follows[kept])
-    check = np.zeros(size + 1, dtype=bool)
-    check[place[of_comparison]] = (comparisons["source"] == "check").to_numpy()
-    score, reference = _spread(
-        comparisons, ("score", "reference"), criteria, place[of_comparison], size
+def papers_of(state: State, checks: Compared, doubles: Compared) -> Papers:
+    scorings, criteria = state.scorings, state.criteria
+    own = np.r_[checks.own, doubles.own]
+    given, reference, scored = map(
+        np.hstack, zip(*(each.sides(state) for each in (checks, doubles)), strict=True)
     )
-    [previous] = _spread(ratings, ("score",), criteria, place_of_next[of_rating], size)
+    usable = np.flatnonzero(scored.any(axis=0) & scorings.dated[own])
+    column = np.full(len(scorings), -1, dtype=np.int32)
+    column[own[usable]] = usable
+    sittings = [_sittings(state, rows, column) for rows in scorings.by_rater]
+    papers, minutes, before = map(np.concatenate, zip(*sittings, strict=True))
+    clockless = date_only(pd.Series(scorings.at[papers].view("M8[us]"))).to_numpy()
+    minutes[clockless], before[clockless] = np.nan, -1
+    kept, rater = column[papers], scorings.rater[papers]
+    check, scored = kept < len(checks.own), scored.take(kept, axis=1)
+    score, other = (
+        _scores(criteria, side.take(kept, axis=1), scored) for side in (given, reference)
+    )
+    previous = _scores(criteria, scorings.places.take(before, axis=1), before >= 0)
+    lean, error, level, previous = _views(criteria, score, other, previous, check)
     return Papers(
-        rater=rater[papers],
-        partner=_partners(item[papers], rater[papers], check[:-1]),
-        check=check[:-1],
-        day=local_days(at[papers], timezone),
-        minutes=minutes[kept],
-        views=_views(criteria, score, reference, previous, check[:-1]),
+        rater=rater,
+        partner=_partners(scorings.item[papers], rater, check),
+        check=check,
+        day=scorings.day[papers],
+        minutes=minutes,
+        views=(None,) * (len(criteria) > 1) + tuple(each.name for each in criteria),
+        lean=np.where(np.isnan(lean), 0, lean),
+        error=error,
+        level=level,
+        previous=previous,
     )
 
 
-def _number(
-    comparisons: pd.DataFrame, ratings: pd.DataFrame
-) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """Each comparison's paper and each rating's; then each paper's item, rater and time.
+def _sittings(state: State, rows: Ints, column: Ints) -> tuple[Ints, Floats, Ints]:
+    """Those of one scorer's `rows` that have a `column`, in order of time.
 
-    A check paper that comes round again on another day is another paper.
+    With each go the minutes into its sitting, and the scoring before it, or -1 if that is unknown.
     """
-    frames, items = (comparisons, ratings), len(ratings["item"].cat.categories)
-    at = np.concatenate([times_of(frame) for frame in frames])
-    who = np.concatenate([ids(frame["rater"]) * items + ids(frame["item"]) for frame in frames])
-    key = (who << 17) + (at // (24 * 60 * MINUTE) & (2**17 - 1))
-    # A paper's scores mostly stand together, so only the first of each run is looked up.
-    runs = np.flatnonzero(np.diff(key, prepend=-1))
-    numbers, keys = pd.factorize(key[runs])
-    paper = np.repeat(numbers, np.diff(runs, append=len(key)))
-    last = np.full(len(keys), NEVER)
-    np.maximum.at(last, paper, at)
-    rater, item = np.divmod(keys >> 17, items)
-    rater = rater.astype(ratings["rater"].cat.codes.dtype)
-    return paper[: len(comparisons)], paper[len(comparisons) :], item, rater, last
+    rows = rows[state.scorings.dated[rows]]
+    at = state.scorings.at[rows]
+    order = at.argsort()
+    rows, at = rows[order], at[order]
+    pause = np.diff(at, prepend=at[:1] - (BREAK_MINUTES + 1) * MINUTE)
+    begins, moment = pause > BREAK_MINUTES * MINUTE, np.cumsum(pause > 0)
+    kept, sharing = np.flatnonzero(column[rows] >= 0), np.bincount(moment)
+    began = at[begins][np.cumsum(begins)[kept] - 1]
+    together = sharing[moment[kept]]
+    follows = ~begins[kept] & (together == 1) & (sharing[moment[kept] - 1] == 1)
+    minutes = np.where(together > _SAME_MOMENT, np.nan, (at[kept] - began) / MINUTE)
+    return rows[kept], minutes, np.where(follows, rows[kept - 1], -1)
 
 
-def _sittings(rater: Ints, at: Ints) -> tuple[Floats, Mask]:
-    """For papers in order: minutes into the sitting, and whether the one before is known."""
-    pause = np.diff(at, prepend=0)
-    begins = (np.diff(rater, prepend=-1) != 0) | (pause > BREAK_MINUTES * MINUTE)
-    moment = np.cumsum(begins | (pause > 0))
-    clockless = date_only(pd.Series(at.view("M8[us]"))).to_numpy()
-    sharing = np.bincount(moment)[moment] + clockless * _SAME_MOMENT
-    minutes = (at - at[begins][np.cumsum(begins) - 1]) / MINUTE
-    follows = ~begins & (sharing == 1) & (np.roll(sharing, 1) == 1)
-    return np.where(sharing > _SAME_MOMENT, np.nan, minutes), follows
-
-
-def _spread(
-    frame: pd.DataFrame, columns: Sequence[str], criteria: Sequence[Criterion], at: Ints, size: int
-) -> Floats:
-    """Long columns as (columns, criteria, papers)."""
-    row = positions(frame["category"], [each.name for each in criteria]).astype(np.intp)
-    wide = np.full((len(columns), len(criteria) + 1, size + 1), np.nan)
-    for table, column in zip(wide, columns, strict=True):
-        table[row, at] = frame[column].to_numpy()
-    return wide[:, :-1, :-1]
+def _scores(criteria: Sequence[Criterion], places: Ints, known: Mask) -> Floats:
+    scores = [each.scores(row) for each, row in zip(criteria, places, strict=True)]
+    return np.where(known, scores, np.nan)
 
 
 def _partners(item: Ints, rater: Ints, check: Mask) -> Ints:
@@ -137,7 +113,7 @@ def _partners(item: Ints, rater: Ints, check: Mask) -> Ints:
 
 def _views(
     criteria: Sequence[Criterion], score: Floats, reference: Floats, previous: Floats, check: Mask
-) -> tuple[View, ...]:
+) -> list[Floats]:
     ordered = np.array([[each.ordered] for each in criteria])
     step = np.where(ordered, [[each.step] for each in criteria], np.nan)
     apart = score - reference
@@ -149,21 +125,17 @@ def _views(
         level - _mean(level, axis=1)[:, None],
         (previous - _mean(previous, axis=1)[:, None]) / step,
     )
-    names: list[str | None] = [each.name for each in criteria]
-    rows = [*zip(*parts, strict=True), tuple(_mean(part, axis=0) for part in parts)]
-    views = [
-        View(category=name, lean=np.nan_to_num(lean), error=error, level=level, previous=previous)
-        for name, (lean, error, level, previous) in zip([*names, None], rows, strict=True)
-    ]
-    return (views[-1], *views[:-1]) if len(criteria) > 1 else (views[0],)
+    if len(criteria) == 1:
+        return list(parts)
+    return [np.vstack([_mean(part, axis=0), part]) for part in parts]
 
 
 def _mean(values: Floats, *, axis: int) -> Floats:
     known = ~np.isnan(values)
-    return divide(values.sum(axis=axis, where=known), known.sum(axis=axis))
+    return divide(np.where(known, values, 0).sum(axis=axis), np.count_nonzero(known, axis=axis))
 
 
-def partner_habits(papers: Papers) -> list[Floats]:
+def partner_habits(papers: Papers) -> Floats:
     """For each view, the lean and error of each paper's partner when paired with other people.
 
     Who is on shift changes from day to day, and a harsh partner makes anyone look lenient.
@@ -184,8 +156,8 @@ def partner_habits(papers: Papers) -> list[Floats]:
         return rest
 
     habits = []
-    for view in papers.views:
-        known = ~np.isnan(view.error)
-        totals = [elsewhere(each) for each in (view.lean, np.where(known, view.error, 0))]
-        habits.append(divide(totals, elsewhere(1.0 * known))[:, theirs])
-    return habits
+    for lean, error in zip(papers.lean, papers.error, strict=True):
+        known = ~np.isnan(error)
+        totals = [elsewhere(each) for each in (lean, np.where(known, error, 0))]
+        habits.append(divide(totals, elsewhere(1.0 * known)))
+    return np.take(habits, theirs, axis=2)

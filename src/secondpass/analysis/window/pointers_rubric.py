@@ -1,17 +1,16 @@
 """A criterion that is weak for everyone, which points to the rubric and not to a scorer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
-import pandas as pd
 
+from secondpass.analysis.window.comparisons import Compared
 from secondpass.analysis.window.criteria import Criterion
 from secondpass.analysis.window.pointers_results import Pointer, rounded
-from secondpass.analysis.window.scorings import positions
+from secondpass.analysis.window.state import State
 from secondpass.errors import counted
-from secondpass.ratings import ids
 from secondpass.stats.arrays import Floats, Ints
 from secondpass.stats.shares import wilson
 from secondpass.stats.trend import clustered_share
@@ -43,11 +42,11 @@ class Tally:
     under: int
 
 
-def weak_criteria(comparisons: pd.DataFrame, criteria: Sequence[Criterion]) -> Iterator[Pointer]:
+def weak_criteria(state: State, *compared: Compared) -> Iterator[Pointer]:
     """Two scorers agree less with each other than either does with the key. So where there are
     check papers, double scores point to a criterion only if it is also behind the rest."""
-    checks, doubles = _tallies(comparisons, criteria)
-    for name in (each.name for each in criteria):
+    checks, doubles = (_tallies(state, each) for each in compared)
+    for name in (each.name for each in state.criteria):
         rest = [t.value - t.criterion.target for other, t in doubles.items() if other != name]
         allowance = min(median(rest or [-1.0]) - BEHIND_THE_REST, 0) if name in checks else 0
         if name in checks and _weak(checks[name], 0):
@@ -56,20 +55,15 @@ def weak_criteria(comparisons: pd.DataFrame, criteria: Sequence[Criterion]) -> I
             yield _pointer(doubles[name])
 
 
-def _tallies(comparisons: pd.DataFrame, criteria: Sequence[Criterion]) -> list[dict[str, Tally]]:
-    item, rater = ids(comparisons["item"]), ids(comparisons["rater"])
-    score, reference = (comparisons[name].to_numpy() for name in ("score", "reference"))
-    category = positions(comparisons["category"], [each.name for each in criteria])
-    category = np.where(np.isnan(score + reference), -1, category)
-    checked = (comparisons["source"] == "check").to_numpy()
-    found: list[dict[str, Tally]] = [{}, {}]
-    for place, criterion in enumerate(criteria):
-        own = np.flatnonzero(category == place)
-        for tallies, check in zip(found, (True, False), strict=True):
-            rows = own[checked[own] == check]
-            missed = criterion.missed(*(criterion.places(s[rows]) for s in (score, reference)))
-            if tally := _tally(criterion, check, 1.0 - missed, item[rows], rater[rows]):
-                tallies[criterion.name] = tally
+def _tallies(state: State, compared: Compared) -> dict[str, Tally]:
+    item = np.unique(state.scorings.item[compared.own], return_inverse=True)[1]
+    rater, check, found = state.scorings.rater[compared.own], compared.source == "check", {}
+    for criterion, given, reference, rows in zip(
+        state.criteria, *compared.sides(state), strict=True
+    ):
+        hits = 1.0 - criterion.missed(given, reference)[rows]
+        if tally := _tally(criterion, check, hits, item[rows], rater[rows]):
+            found[criterion.name] = tally
     return found
 
 

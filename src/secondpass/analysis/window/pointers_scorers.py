@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from secondpass.analysis.window.pointers_papers import Papers, View, partner_habits
+from secondpass.analysis.window.pointers_papers import Papers, partner_habits
 from secondpass.analysis.window.pointers_results import Cause, Measure, rounded
 from secondpass.stats.arrays import Floats, Ints
 from secondpass.stats.estimate import Estimate
@@ -103,36 +103,53 @@ class Search:
 
     def _strongest(self, rater: int, rows: Ints) -> dict[Cause, Signal]:
         found: dict[Cause, Signal] = {}
-        for view, habits in zip(self.papers.views, self.habits, strict=True):
-            for signal in self._tested(rater, rows[~np.isnan(view.error[rows])], view, habits):
+        if len(rows) < FEWEST_PAPERS:
+            return found
+        causes, fits = self._fitted(rows)
+        for view, slopes in enumerate(fits):
+            for signal in self._tested(rater, rows, view, causes[view], slopes):
                 cause = signal.test.cause
-                if cause not in found or signal.outranks(found[cause], len(self.habits) - 1):
+                if cause not in found or signal.outranks(found[cause], len(fits) - 1):
                     found[cause] = signal
         return found
 
-    def _tested(self, rater: int, rows: Ints, view: View, habits: Floats) -> Iterator[Signal]:
+    def _fitted(self, rows: Ints) -> tuple[Floats, list[Slopes]]:
+        """For each view, its causes and their slopes."""
+        papers, check = self.papers, self.papers.check[rows]
+        lean, error, level, previous, habits = (
+            each.take(rows, axis=-1)
+            for each in (papers.lean, papers.error, papers.level, papers.previous, self.habits)
+        )
+        causes = papers.day[rows], papers.minutes[rows], previous
+        others = check, level * check, level * ~check, habits[:, 0], habits[:, 1]
+        predictors = np.stack(np.broadcast_arrays(*causes, *others), axis=1)
+        return predictors[:, : len(CAUSES)], fit_slopes(predictors, np.stack([lean, error], axis=1))
+
+    def _tested(
+        self, rater: int, rows: Ints, view: int, causes: Floats, slopes: Slopes
+    ) -> Iterator[Signal]:
+        papers = self.papers
+        if not (compared := ~np.isnan(papers.error[view][rows])).all():
+            rows, causes = rows[compared], causes[:, compared]
         if len(rows) < FEWEST_PAPERS:
             return
-        papers, lean = self.papers, view.lean[rows]
-        check, level = papers.check[rows], view.level[rows]
-        causes = np.array([papers.day[rows], papers.minutes[rows], view.previous[rows]])
-        others = [check, level * check, level * ~check, *habits[:, rows]]
-        slopes = fit_slopes(np.array([*causes, *others]), np.array([lean, view.error[rows]]))
-        spans, others_count = _spans(causes), len(papers.views) - 1
-        chance = CHANCE_OVERALL if view is papers.views[0] else CHANCE_BY_CRITERION / others_count
+        spans = _spans(causes)
+        chance = CHANCE_BY_CRITERION / (len(papers.views) - 1) if view else CHANCE_OVERALL
         for test in TESTS:
             place = CAUSES.index(test.cause), MEASURES.index(test.measure)
             if not (span := spans[place[0]]) or np.isnan(slopes.value[place]):
                 continue
             self.examined[test.cause].add(rater)
-            strength, effect = _strength(test, slopes, place, chance), slopes.over(span, *place)
-            if not strength or abs(effect.value or 0) < test.least:
+            if not (strength := _strength(test, slopes, place, chance)):
+                continue
+            effect, lean = slopes.over(span, *place), papers.lean[view][rows]
+            if abs(effect.value or 0) < test.least:
                 continue
             if test.side or not _settling(lean, causes[place[0]], slopes.value[place]):
                 used = rows[~np.isnan(causes[place[0]])]
                 yield Signal(
                     test=test,
-                    category=view.category,
+                    category=papers.views[view],
                     effect=rounded(effect.value, effect.low, effect.high),
                     span=span,
                     strength=strength,

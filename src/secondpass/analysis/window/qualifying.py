@@ -66,7 +66,7 @@ def sittings_of(rater: str, rows: Ints, marking: Marking, rules: WindowRules) ->
             repeat=not seen.isdisjoint(papers),
         )
         seen.update(papers)
-        found.append(Sitting(attempt, *scorings.read_at[part[[0, -1]]].tolist()))
+        found.append(Sitting(attempt, *scorings.at[part[[0, -1]]].tolist()))
     return found
 
 

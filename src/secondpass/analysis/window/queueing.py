@@ -56,8 +56,10 @@ def hand_out(
     team = {name: each for name, each in roster(state, joining).items() if name not in idle}
     able = [name for name, standing in team.items() if standing.may_score]
     holder = positions(queue["rater"], able)
-    pending = responses.open & (holder >= 0) & (responses.of_queue >= 0)
-    tasks = _tasks(state, responses, pending)
+    wanted = _wanted(state, responses)
+    due = _still_due(state, responses, wanted)
+    pending = due & (holder >= 0) & (responses.of_queue >= 0)
+    tasks = _tasks(state, responses, wanted, pending)
     loads = np.bincount(holder[pending], minlength=len(able)).tolist()
     taken = _taken(state, responses, able, np.array([task[1] for task in tasks], dtype=int))
     work = dict(zip(able, _deal(tasks, loads, taken, responses, limit), strict=True))
@@ -67,7 +69,7 @@ def hand_out(
         add = _add_checks if standing.may_score else _add_qualifying
         if not add(state, standing, work.setdefault(name, {}), seen.get(name, {})):
             short.append(standing)
-    backlog = queue["rater"][responses.open].value_counts()
+    backlog = queue["rater"][due].value_counts()
     lists = (_summary(each, work[name], int(backlog.get(name, 0))) for name, each in team.items())
     rows = _rows(state, work)
     return rows, Queued(
@@ -83,7 +85,25 @@ Task = tuple[bytes, int, str]
 """A ticket, a response and a purpose."""
 
 
-def _tasks(state: State, responses: Responses, pending: np.ndarray) -> list[Task]:
+def _wanted(state: State, responses: Responses) -> Ints:
+    """A response that another system has scored is not ours to draw, unless it comes back."""
+    complete = responses.spread_out(state.complete)
+    ours = (responses.count(responses.of_queue) > 0) | (complete == 0)
+    return scores_wanted(state, responses, ours & (complete < 2))
+
+
+def _still_due(state: State, responses: Responses, wanted: Ints) -> np.ndarray:
+    """The open rows of the queue, but for those that others have done in the scorer's absence."""
+    lacking = responses.spread_out(state.complete) < wanted
+    short, disputed = (
+        np.append(each, True)[responses.of_queue]
+        for each in (lacking, responses.spread_out(state.disputed))
+    )
+    ruling = state.evidence.queue["purpose"] == "adjudicate"
+    return np.asarray(responses.open & np.where(ruling, disputed, short))
+
+
+def _tasks(state: State, responses: Responses, wanted: Ints, pending: np.ndarray) -> list[Task]:
     """Adjudications and rescoring first, since they hold up a final score; then by ticket."""
     purpose = state.evidence.queue["purpose"]
     scoring, ruling = (pending & purpose.isin(kinds) for kinds in (SCORING, ["adjudicate"]))
@@ -91,9 +111,6 @@ def _tasks(state: State, responses: Responses, pending: np.ndarray) -> list[Task
     tried = responses.count(responses.of_scoring) + responses.count(
         responses.of_queue[responses.open]
     )
-    # A response that another system has scored is not ours to draw, unless it comes back.
-    ours = (responses.count(responses.of_queue) > 0) | (have == 0)
-    wanted = scores_wanted(state, responses, ours & (have < 2))
     disputed = responses.spread_out(state.disputed) & ~responses.count(
         responses.of_queue[ruling]
     ).astype(bool)

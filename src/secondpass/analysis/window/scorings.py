@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from enum import IntEnum
@@ -9,9 +10,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from secondpass.analysis.compared import places_in
 from secondpass.analysis.window.criteria import NONE, Criterion
 from secondpass.protocol.record import Record
 from secondpass.stats.arrays import Ints
@@ -55,9 +55,8 @@ class Scorings:
     """In the order of item, rater and pass, where `items` and `raters` are sorted.
 
     `places` has a row for each criterion. `at` is in microseconds: the time of the last score,
-    or, where there is none, a time that keeps the order of reading, which is `read_at` for a file
-    and one more for each of its rows. `of_rating` gives each rating's scoring, and `sample` one
-    rating of each scoring.
+    or, where there is none, a time that keeps the order in which files and rows were read.
+    `of_rating` gives each rating's scoring.
     """
 
     items: pd.Index
@@ -66,12 +65,10 @@ class Scorings:
     rater: Ints
     pass_: Ints
     at: Ints
-    read_at: Ints
     dated: np.ndarray
     role: Ints
     places: Ints
     of_rating: Ints
-    sample: Ints
     timezone: str
 
     def __len__(self) -> int:
@@ -81,6 +78,12 @@ class Scorings:
     def day(self) -> Ints:
         """Days since 1970 in the study's time zone; `NEVER` without a date."""
         return local_days(np.where(self.dated, self.at, NEVER), self.timezone)
+
+    @cached_property
+    def by_rater(self) -> list[Ints]:
+        size = len(self.raters)
+        order = self.rater.astype(np.min_scalar_type(size)).argsort(kind="stable")
+        return [*np.split(order, np.bincount(self.rater, minlength=size).cumsum())[:size]]
 
     def when(self, scoring: int) -> datetime | None:
         return (
@@ -106,16 +109,20 @@ def times_of(ratings: pd.DataFrame) -> Ints:
 
 
 def scorings_of(ratings: pd.DataFrame, criteria: Sequence[Criterion], record: Record) -> Scorings:
-    items, item = _in_order(ratings["item"])
-    raters, rater = _in_order(ratings["rater"])
-    of_rating, sample = _group(item, rater, ratings["pass"].to_numpy())
-    size = len(sample)
-    at = _largest(times_of(ratings), of_rating, size, NEVER)
-    dated, read_at = at != NEVER, at
+    with ThreadPoolExecutor(1) as beside:
+        placed = beside.submit(places_of, ratings, criteria, record.protocol.rubric.codes)
+        items, item = _in_order(ratings["item"])
+        raters, rater = _in_order(ratings["rater"])
+        of_rating, sample = _group(item, rater, ratings["pass"].to_numpy())
+        size = len(sample)
+        latest = beside.submit(_largest, times_of(ratings), of_rating, size, NEVER)
+        places, at = (
+            place_table(*placed.result(), of_rating, (len(criteria), size)),
+            latest.result(),
+        )
+    dated = at != NEVER
     if not dated.all():
-        files, rows = _reading_order(ratings, record)
-        read_at = np.where(dated, at, _largest(files, of_rating, size, NEVER))
-        at = np.where(dated, at, _largest(files + rows, of_rating, size, NEVER))
+        at = np.where(dated, at, _largest(_reading_order(ratings, record), of_rating, size, NEVER))
     return Scorings(
         items=items,
         raters=raters,
@@ -123,20 +130,18 @@ def scorings_of(ratings: pd.DataFrame, criteria: Sequence[Criterion], record: Re
         rater=rater[sample].astype(np.int32),
         pass_=ratings["pass"].to_numpy()[sample],
         at=at,
-        read_at=read_at,
         dated=dated,
         role=_roles(ratings["role"], of_rating, size),
-        places=place_table(ratings, criteria, record.protocol.rubric.codes, of_rating, size),
+        places=places,
         of_rating=of_rating,
-        sample=sample.astype(np.int32),
         timezone=record.protocol.timezone,
     )
 
 
-def place_table(
-    scores: pd.DataFrame, criteria: Sequence[Criterion], codes: Sequence[str], of: Ints, size: int
-) -> Ints:
-    """Long scores as a (criteria, size) table of places; `of` gives each score's column."""
+def places_of(
+    scores: pd.DataFrame, criteria: Sequence[Criterion], codes: Sequence[str]
+) -> tuple[Ints, Ints]:
+    """Each score's criterion, or -1, and its place."""
     row = positions(scores["category"], [criterion.name for criterion in criteria])
     code, given = positions(scores["code"], codes), scores["score"].to_numpy()
     places = np.full(len(scores), NONE, dtype=np.int16)
@@ -148,20 +153,23 @@ def place_table(
         places[rows] = criterion.places(given[rows])
         unscored = blank[own[row[blank]]]
         places[unscored] = np.where(code[unscored] < 0, NONE, criterion.levels + code[unscored])
+    return row, places
+
+
+def place_table(row: Ints, places: Ints, column: Ints, shape: tuple[int, int]) -> Ints:
     # The spare last row takes the scores of a category that an amendment removed.
-    table = np.full((len(criteria) + 1, size), NONE, dtype=np.int16)
-    table[row, of] = places
+    table = np.full((shape[0] + 1, shape[1]), NONE, dtype=np.int16)
+    table[row, column] = places
     return table[:-1]
 
 
-def positions(column: pd.Series | pd.Index, names: Sequence[str] | pd.Index) -> Ints:
+def positions(column: pd.Series | pd.Index, names: Sequence[str] | pd.Series | pd.Index) -> Ints:
     """Where each text of `column` stands in `names`; -1 if nowhere."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         found = np.append(positions(column.dtype.categories, names), -1)
         places: Ints = found.astype(np.int16 if len(names) < 2**15 else np.int32)
         return places[pd.Series(column).cat.codes.to_numpy()]
-    texts, known = (pa.array(pd.Series(each, dtype="str")) for each in (column, names))
-    return np.asarray(pc.index_in(texts, known).fill_null(-1))
+    return places_in(pd.Series(names, dtype="str"), pd.Index(column, dtype="str"))
 
 
 def _in_order(column: pd.Series) -> tuple[pd.Index, Ints]:
@@ -214,8 +222,8 @@ def _roles(column: pd.Series, of_rating: Ints, size: int) -> Ints:
     return _largest(given, of_rating, size, Role.UNSTATED)
 
 
-def _reading_order(ratings: pd.DataFrame, record: Record) -> tuple[Ints, Ints]:
-    """For each rating, a time for its file that leaves room for the rows before, and its row.
+def _reading_order(ratings: pd.DataFrame, record: Record) -> Ints:
+    """For each rating, a time for its file that leaves room for the rows before, plus its row.
 
     A corrected score has no file of its own, and takes its place from the paper's other scores.
     """
@@ -228,4 +236,5 @@ def _reading_order(ratings: pd.DataFrame, record: Record) -> tuple[Ints, Ints]:
         if (name := entry.data["name"]) not in read:
             read[name] = max(clock, micros(entry.at))
             clock = read[name] + lengths.get(name, 0) + 1
-    return np.array([*(read.get(name, start) for name in names), start])[codes], rows
+    times: Ints = np.array([*(read.get(name, start) for name in names), start])[codes] + rows
+    return times

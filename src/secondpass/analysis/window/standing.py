@@ -34,8 +34,9 @@ class Standing:
 
     @property
     def requalified_at(self) -> int:
-        beginnings = self.spells[2::2]
-        return beginnings[-1] if beginnings else NEVER
+        """From when papers count afresh. One that shares the stop's time goes with the stop."""
+        breaks = list(zip(self.spells[1::2], self.spells[2::2], strict=False))
+        return max(breaks[-1][0] + 1, breaks[-1][1]) if breaks else NEVER
 
     @property
     def may_score(self) -> bool:
@@ -65,15 +66,14 @@ def standing_of(
     # Qualifying comes before scoring, whichever undated file happened to be read first.
     since = NEVER if entry is None or entry.attempt.at is None else entry.ended
     standing.history.append(_admitted(entry, "Qualified"))
-    times, done = marking.scorings.at[checks], 0
+    times = marking.scorings.at[checks]
     while True:
         standing.spells.append(since)
-        done = max(done, int(np.searchsorted(times, since)))
+        done = int(np.searchsorted(times, max(since, standing.requalified_at)))
         used = _run(standing, checks[done:], marking, record, before=done)
         if used is None:
             return standing
-        done += used
-        stopped_at, earlier = int(times[done - 1]), entry.ended if entry else NEVER
+        stopped_at, earlier = int(times[done + used - 1]), entry.ended if entry else NEVER
         standing.spells.append(stopped_at)
         entry = next((s for s in passed if s.began >= stopped_at and s.began > earlier), None)
         if entry is None:

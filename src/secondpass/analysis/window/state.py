@@ -119,15 +119,16 @@ def state_of(evidence: Evidence, *, until: date | None = None) -> State:
         people, machines = ratings[~by_machine], ratings[by_machine]
     criteria = criteria_of(protocol)
     scorings = scorings_of(people, criteria, evidence.record)
-    key = key_of(evidence.key, protocol, criteria)
+    key = key_of(
+        evidence.key[~evidence.key["item"].isin(evidence.record.dropped)], protocol, criteria
+    )
     paper_of = np.full(len(scorings.items), -1, dtype=np.int32)
     keyed = np.flatnonzero(scorings.items.isin(key.papers))
     paper_of[keyed] = key.papers.get_indexer(scorings.items[keyed])
     marking = Marking(scorings=scorings, key=key, paper=paper_of[scorings.item], criteria=criteria)
     role = _stated_roles(marking, evidence.queue)
-    by_rater = _split(scorings.rater, len(scorings.raters))
-    standings = _standings(marking, role, by_rater, evidence)
-    aside = _set_aside(scorings, role, by_rater, standings)
+    standings = _standings(marking, role, evidence)
+    aside = _set_aside(scorings, role, standings)
     return State(
         evidence=evidence,
         criteria=criteria,
@@ -140,11 +141,6 @@ def state_of(evidence: Evidence, *, until: date | None = None) -> State:
         role=_inferred_roles(marking, role, aside, evidence.queue),
         aside=aside,
     )
-
-
-def _split(groups: Ints, size: int) -> list[Ints]:
-    order = groups.astype(np.min_scalar_type(size)).argsort(kind="stable")
-    return [*np.split(order, np.bincount(groups, minlength=size).cumsum())[:size]]
 
 
 def handed_out(scorings: Scorings, queue: pd.DataFrame, rows: Ints) -> np.ndarray:
@@ -174,31 +170,34 @@ def _stated_roles(marking: Marking, queue: pd.DataFrame) -> Ints:
 
 
 def _inferred_roles(marking: Marking, stated: Ints, aside: Ints, queue: pd.DataFrame) -> Ints:
-    """A third and last score, after two that are too far apart, is their adjudication."""
+    """A third and last score, after two that are too far apart, is their adjudication.
+
+    Where times are equal, the pass gives the order.
+    """
     scorings, role = marking.scorings, stated.copy()
     rows = np.flatnonzero((role <= Role.TARGETED) & (aside == 0))
     rows = rows[np.bincount(scorings.item[rows])[scorings.item[rows]] == 3]
-    rows = rows[np.lexsort((scorings.at[rows], scorings.item[rows]))]
+    rows = rows[np.lexsort((scorings.pass_[rows], scorings.at[rows], scorings.item[rows]))]
     first, second, third = rows.reshape(-1, 3).T
     apart = [
         criterion.apart(places[first], places[second], criterion.gap)
         & (np.minimum(places[first], places[second]) != NONE)
         for criterion, places in zip(marking.criteria, scorings.places, strict=True)
     ]
-    later = scorings.at[third] > scorings.at[second]
+    later = (scorings.at[third] > scorings.at[second]) | (
+        scorings.pass_[third] > scorings.pass_[second]
+    )
     third = third[np.any(apart, axis=0) & later & (role[third] == Role.UNSTATED)]
     role[third[~handed_out(scorings, queue, third)]] = Role.ADJUDICATION
     role[role == Role.UNSTATED] = Role.ORIGINAL
     return role
 
 
-def _standings(
-    marking: Marking, role: Ints, by_rater: list[Ints], evidence: Evidence
-) -> tuple[Standing, ...]:
+def _standings(marking: Marking, role: Ints, evidence: Evidence) -> tuple[Standing, ...]:
     scorings, rules = marking.scorings, evidence.protocol.window
     opens = _qualifying_began(marking, role, evidence)
     found = []
-    for name, own in zip(scorings.raters, by_rater, strict=True):
+    for name, own in zip(scorings.raters, scorings.by_rater, strict=True):
         keyed = own[marking.paper[own] >= 0]
         keyed = keyed[np.lexsort((marking.paper[keyed], scorings.pass_[keyed], scorings.at[keyed]))]
         qualifying = role[keyed] == Role.QUALIFY
@@ -221,11 +220,9 @@ def _qualifying_began(marking: Marking, role: Ints, evidence: Evidence) -> int |
     return int(taken.min(initial=added))
 
 
-def _set_aside(
-    scorings: Scorings, role: Ints, by_rater: list[Ints], standings: tuple[Standing, ...]
-) -> Ints:
+def _set_aside(scorings: Scorings, role: Ints, standings: tuple[Standing, ...]) -> Ints:
     aside = np.zeros(len(scorings), dtype=np.int8)
-    for own, standing in zip(by_rater, standings, strict=True):
+    for own, standing in zip(scorings.by_rater, standings, strict=True):
         if standing.spells != [NEVER]:
             spell = np.searchsorted(standing.spells, scorings.at[own], side="right")
             aside[own] = np.where(spell == 0, UNQUALIFIED, np.where(spell % 2, 0, STOPPED))

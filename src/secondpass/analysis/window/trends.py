@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from secondpass.analysis.window.comparisons import Compared, Source
 from secondpass.analysis.window.scorings import NEVER, date_of
@@ -41,7 +42,7 @@ def trends_of(
     scorings = state.scorings
     for each in compared:
         day = scorings.day[each.own]
-        days = np.unique(day)
+        days = np.sort(pd.unique(day))
         days = days[days != NEVER][-MOST_DAYS:]
         if not len(days):
             continue
@@ -52,11 +53,10 @@ def trends_of(
             outcome = slot[kept] * 2 + criterion.missed(given, reference)
             if points := _points(days, outcome, None, sides=1 + (each.source == "double")):
                 yield Trend(rater=None, category=criterion.name, source=each.source, points=points)
-            values = np.append(criterion.values, np.full(len(criterion.labels), np.nan))
             for name in (name for name, category in wanted if category == criterion.name):
                 own = np.flatnonzero(rater[kept] == scorings.raters.get_loc(name))
-                above = values[given[own]] - values[reference[own]] if criterion.ordered else None
-                if points := _points(days, outcome[own], above):
+                above = criterion.scores(given[own]) - criterion.scores(reference[own])
+                if points := _points(days, outcome[own], above if criterion.ordered else None):
                     yield Trend(
                         rater=name, category=criterion.name, source=each.source, points=points
                     )

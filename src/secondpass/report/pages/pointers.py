@@ -30,7 +30,8 @@ def pointer_sections(pointers: Pointers) -> list[Section]:
         entries.append(Text(f"The table of pointers has {len(found) - LISTED:,} more."))
     looked_for = [cause for cause, scorers in pointers.examined.items() if scorers]
     if looked_for and not any(each.rater for each in found):
-        entries.append(Text(f"No scorer shows a sign of {' or '.join(looked_for)}.", "good"))
+        causes = " or ".join(looked_for).replace(" or ", ", ", max(len(looked_for) - 2, 0))
+        entries.append(Text(f"No scorer shows a sign of {causes}.", "good"))
     entries += [Text(note, "muted") for note in pointers.notes]
     columns = [
         Column("kind", "Cause"),

@@ -72,7 +72,7 @@ def _answer(monitor: Monitor) -> Text:
 
 
 def _findings(monitor: Monitor) -> list[Bullets | Text]:
-    """The clearest stops, and the strongest cell of each other scorer and criterion."""
+    """The clearest stops, the strongest cell of each other scorer and criterion, and who failed."""
     current = {stop.rater: stop for stop in monitor.stops if not stop.requalified}
     stops = [current[each.rater] for each in monitor.scorers if each.rater in current]
     stops = stops[:_STOPS_SHOWN]
@@ -80,13 +80,16 @@ def _findings(monitor: Monitor) -> list[Bullets | Text]:
     for cell in monitor.out_of_line:
         line = Text(window_cells.finding(monitor, cell), "warn")
         lines.setdefault((cell.rater, cell.category), line)
+    for scorer in monitor.scorers:
+        if scorer.status == "unqualified" and scorer.attempts:
+            lines[scorer.rater, ""] = Text(f"{scorer.rater} is not qualified. {scorer.reason}")
     if not lines:
         return []
     shown: list[Bullets | Text] = [Bullets(list(lines.values())[:_FINDINGS_SHOWN])]
     if len(lines) > _FINDINGS_SHOWN or len(current) > _STOPS_SHOWN:
         cells = counted(monitor.out_of_line_total, "cell")
         total = f"{counted(len(current), 'scorer')} stopped and {cells} out of line"
-        shown.append(Text(f"These are the clearest, of {total}.", "muted"))
+        shown.append(Text(f"These come first. In all: {total}.", "muted"))
     return shown
 
 

@@ -8,7 +8,7 @@ from secondpass.analysis.window.cells import Cell, Period
 from secondpass.analysis.window.comparisons import SOURCES, Source
 from secondpass.analysis.window.events import Status
 from secondpass.analysis.window.monitor import Monitor, Scorer
-from secondpass.errors import counted
+from secondpass.errors import counted, some_of
 from secondpass.report.blocks import Block, Column, Heat, HeatMap, Marked, Table, Text, Tone
 
 STATUS_TONES: Mapping[Status, Tone] = {
@@ -87,6 +87,8 @@ def daily(monitor: Monitor) -> Table:
         f"Brackets: under {monitor.rules.thin_below} papers. A ! marks a criterion with a stop, "
         "or with any cell out of line."
     )
+    if back := dict.fromkeys(stop.rater for stop in monitor.stops if stop.requalified):
+        note += f" The figures of {some_of(back)} include papers from before they requalified."
     rows = [_daily_row(monitor, scorer, shown) for scorer in monitor.scorers]
     return Table("daily", columns, rows, note=note if shown else "", terminal_rows=60)
 

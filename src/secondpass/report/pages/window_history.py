@@ -5,6 +5,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from secondpass.analysis.window.monitor import Monitor
+from secondpass.ratings import NOON
 from secondpass.report.blocks import Block, Column, Marked, Table, Text, Tone
 from secondpass.report.pages.window_cells import STATUS_TONES
 
@@ -20,6 +21,8 @@ def _row(monitor: Monitor, event: Any, **more: Any) -> dict[str, Any]:
     """An event's fields, with its time shown in the study's zone."""
     at: datetime | None = event.at
     local = f"{at.astimezone(ZoneInfo(monitor.timezone)):%Y-%m-%d %H:%M}" if at else ""
+    if at and at.microsecond == NOON.microseconds:
+        local = local.removesuffix(" 12:00")
     row = {**vars(event), "at": Marked(at, text=local), **more}
     for criterion in monitor.criteria:
         if criterion.name == row.get("category"):
@@ -58,7 +61,7 @@ def stops(monitor: Monitor) -> list[Block]:
     )
     return [
         Table("stops", columns, [_row(monitor, stop) for stop in monitor.stops]),
-        Text(advice if current else ""),
+        *[Text(advice)] * bool(current),
         Table(
             "review",
             papers,

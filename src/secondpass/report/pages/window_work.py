@@ -79,7 +79,8 @@ def _finals(finals: Finals) -> Page:
             Column("categories", "On"),
         ],
         [vars(each) | {"categories": ", ".join(each.categories)} for each in finals.open],
-        note="The file lists them all, without a score. `secondpass queue` hands out what is due.",
+        note=f"The file lists all {finals.open_total:,} open responses, without a score. "
+        "`secondpass queue` hands out what is due.",
         terminal_rows=10,
     )
     sections = [Section("", [how], terminal=True), Section("Still open", [waiting], terminal=True)]
