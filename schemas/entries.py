@@ -5,7 +5,7 @@ and a batch of millions of rows has few distinct values. A check is named for th
 its method: pandera forgets a `name=` once a model is inherited.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,17 @@ MAX_NUMBER = 999
 """The highest pass or version."""
 
 
-class Ids(pa.DataFrameModel):
+class _Listed(pa.DataFrameModel):
+    """`known` says that the study has this value, or lets any in."""
+
+    known: bool
+
+    @pa.check("known")
+    def unknown(cls, known: pd.Series) -> pd.Series:
+        return known
+
+
+class Ids(_Listed):
     """Items, raters or categories."""
 
     id: str
@@ -38,7 +48,7 @@ class Ids(pa.DataFrameModel):
         return ~ids.str.contains(r"[\x00-\x1f\x7f]|^#(?:N/A|UNCALCULATED|[A-Z/0]+[!?])$")
 
 
-class Numbers(pa.DataFrameModel):
+class Numbers(_Listed):
     """Passes or versions. Text that is no number arrives as 0."""
 
     id: int
@@ -97,19 +107,10 @@ class Roster(Ids):
         return ~ids.duplicated() | (ids == "")
 
 
-def failures(
-    model: type[pa.DataFrameModel],
-    columns: Mapping[str, Any],
-    *,
-    allowed: Collection[Any] | None = None,
-) -> dict[str, np.ndarray]:
-    """Every failed check, with a flag for each row. An `id` outside `allowed` is `unknown`."""
+def failures(model: type[pa.DataFrameModel], columns: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """Every failed check, with a flag for each row."""
     frame = pd.DataFrame(columns).reset_index(drop=True)
     schema = model.to_schema()
-    if allowed is not None:
-        known = pd.Index(list(allowed), dtype=frame["id"].dtype).unique()
-        among = pa.Check(lambda ids: pd.Series(known.get_indexer(ids) >= 0), name="unknown")
-        schema = schema.update_column("id", checks=[*schema.columns["id"].checks, among])
     try:
         # The environment could otherwise switch validation off without a word.
         with config_context(validation_enabled=True, validation_depth="SCHEMA_AND_DATA"):

@@ -6,18 +6,32 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from secondpass.errors import InputError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, without its byte-order mark."""
+    return str(_recognised(data, name))
+
+
+def as_utf8(data: bytes, name: str) -> bytes:
+    """As `decode`, in UTF-8. A large file that is in it already is not copied."""
+    text = _recognised(data, name)
+    return data if text.encoding == "utf_8" and not text.bom else str(text).encode()
+
+
+def _recognised(data: bytes, name: str) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
     best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if best is None:
         raise InputError(f"{name} is not text that can be read. Save it as UTF-8 and try again.")
-    return str(best)
+    return best
 
 
 def sha256(data: bytes) -> str:

@@ -120,4 +120,5 @@ NOON = pd.Timedelta(hours=12, microseconds=1)
 
 def date_only(scored_at: pd.Series) -> pd.Series:
     """Whether each time was given as a bare date."""
-    return (scored_at.dt.microsecond == 1) & (scored_at.dt.second == 0)
+    bare: pd.Series = (scored_at.dt.microsecond == 1) & (scored_at.dt.second == 0)
+    return bare

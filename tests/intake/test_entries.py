@@ -102,9 +102,10 @@ def test_a_retest_never_guesses_the_pass():
     assert batch.rejects["column"].tolist() == ["pass"]
 
 
-def test_an_item_of_one_version_takes_it():
+def test_a_version_is_never_guessed_from_the_item():
     batch = read("item,rater,score\na,r,1\nb,r,1\nc,r,1\n", items={1: ["a", "b"], 2: ["b", "c"]})
-    assert batch.ratings["version"].tolist() == [1, 1, 2]
+    assert batch.ratings["version"].tolist() == [1, 1]
+    assert batch.rejects[["item", "column"]].to_numpy().tolist() == [["c", "version"]]
 
 
 def test_a_conflict_shows_neither_score():
@@ -232,4 +233,4 @@ def test_a_form_with_questions_for_headers():
     ratings = read(text, items={1: ["c1"]}, raters=["Ana"]).ratings
     assert ratings[["item", "rater", "score"]].to_numpy().tolist() == [["c1", "Ana", 3]]
     with pytest.raises(InputError, match="no item column"):
-        read(text + "1/31/2027 9:05,Ana,c2,4\n")
+        read(text.replace("Which clip?", "What you saw") + "1/31/2027 9:05,Ana,c2,4\n")

@@ -3,7 +3,7 @@
 A column made here is tidy, and an empty cell is "".
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from secondpass.intake import names
 from secondpass.protocol.scale import number
 from secondpass.protocol.settings import tidy
 
@@ -21,6 +22,7 @@ else:
     Column = pd.Categorical
 _SAMPLE = 20_000
 """A column with few values has shown them all by this row, as a rule, which saves a full scan."""
+_ZERO = pa.scalar(0)
 _PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
 
@@ -41,8 +43,8 @@ def of_values(values: Iterable[Any]) -> Column:
     return of_arrow(pa.array([text_of(value) for value in values], pa.large_string()))
 
 
-def of_arrow(array: Any) -> Column:
-    """With only the values that its cells have."""
+def of_arrow(array: Any, *, distinct: bool = False) -> Column:
+    """With only the values that its cells have. `distinct` vouches for a dictionary of text."""
     if not pa.types.is_dictionary(array.type):
         array = pc.dictionary_encode(_encodable(array))
     if isinstance(array, pa.ChunkedArray):
@@ -51,11 +53,16 @@ def of_arrow(array: Any) -> Column:
     if codes.null_count:
         codes = codes.cast(pa.int32()).fill_null(len(texts))
         texts = pa.concat_arrays([texts, pa.array([""], texts.type)])
-    places, keep = codes.to_numpy(), np.zeros(len(texts), dtype=bool)
-    keep[places] = True
-    if not keep.all():
-        places, texts = (np.cumsum(keep, dtype=np.int32) - 1)[places], texts.filter(keep)
-    return _merged(places, _tidied(texts))
+    keep = np.zeros(len(texts), dtype=bool)
+    keep[codes.to_numpy()] = True
+    kept = texts.filter(keep)
+    clean, numbers = _tidied(kept), np.arange(len(kept))
+    if not (distinct and clean.equals(kept)):
+        encoded = pc.dictionary_encode(clean)
+        clean, numbers = encoded.dictionary, encoded.indices.to_numpy()
+    places = np.zeros(len(texts), dtype=np.min_scalar_type(-len(clean) - 2))
+    places[keep] = numbers
+    return _column(pc.take(places, codes).to_numpy().copy(), clean)
 
 
 def of_series(series: pd.Series) -> Column:
@@ -98,28 +105,29 @@ def _tidied(texts: Any) -> Any:
     return pc.replace_with_mask(trimmed, accented, composed)
 
 
-def _merged(codes: np.ndarray, texts: Any) -> Column:
-    """The column whose cells are `texts[codes]`, where `texts` may repeat."""
-    encoded = pc.dictionary_encode(texts)
-    if len(encoded.dictionary) < len(texts):
-        codes = encoded.indices.to_numpy()[codes]
-    return _column(codes, pd.CategoricalDtype(pd.Index(encoded.dictionary, dtype="str")))
-
-
-def _column(codes: np.ndarray, dtype: Any) -> Column:
+def _column(codes: np.ndarray, distinct: Any) -> Column:
+    # The public constructor would make a Python string of each text to see that they are distinct.
+    dtype = pd.CategoricalDtype._from_fastpath(pd.Index(distinct, dtype="str"), False)  # type: ignore[attr-defined]
     column: Column = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
     return column
 
 
 def coded(codes: np.ndarray, texts: Iterable[str]) -> Column:
-    given = pa.array(
-        texts if isinstance(texts, pd.Index | pd.Series) else list(texts), "large_utf8"
-    )
-    return _merged(codes, given.combine_chunks() if isinstance(given, pa.ChunkedArray) else given)
+    """The column whose cells are `texts[codes]`, where `texts` may repeat."""
+    encoded = pc.dictionary_encode(_arrow(texts))
+    if len(encoded.dictionary) < len(encoded):
+        codes = encoded.indices.to_numpy()[codes]
+    return _column(codes, encoded.dictionary)
+
+
+def _arrow(texts: Iterable[str]) -> Any:
+    values = texts.array if isinstance(texts, pd.Index | pd.Series) else list(texts)
+    given = pa.array(values, pa.large_string())
+    return given.combine_chunks() if isinstance(given, pa.ChunkedArray) else given
 
 
 def constant(text: str, length: int) -> Column:
-    return coded(np.zeros(length, dtype=np.int8), [text])
+    return _column(np.zeros(length, dtype=np.int8), [text])
 
 
 def mapped(column: Column, change: Callable[[str], str]) -> Column:
@@ -132,13 +140,24 @@ def renamed(column: Column, changes: dict[str, str]) -> Column:
     return mapped(column, lambda text: changes.get(text, text))
 
 
+def one_spelling(column: Column, *, apart: Collection[str] = ()) -> Column:
+    """`Sora` and `sora` under the commoner spelling. Those in `apart` stay as they are."""
+    texts = column.categories.tolist()
+    if len(set(map(names.loose, texts))) == len(texts):
+        return column
+    ranked = sorted(zip(counts(column).tolist(), texts, strict=True))
+    best = {names.loose(text): text for _, text in ranked}
+    return mapped(column, lambda text: text if text in apart else best[names.loose(text)])
+
+
 def among(column: Column, texts: Iterable[str]) -> np.ndarray:
     """Whether each cell is one of `texts`."""
-    return spread(column, column.categories.isin(list(texts)))
+    wanted = _arrow(texts)
+    return spread(column, pc.is_in(_arrow(column.categories), wanted))
 
 
 def empty(column: Column) -> np.ndarray:
-    return spread(column, np.asarray(column.categories == ""))
+    return spread(column, pc.equal(pc.binary_length(_arrow(column.categories)), _ZERO))
 
 
 def spread(column: Column, flags: Any) -> np.ndarray:
@@ -185,7 +204,7 @@ def used(column: Column, *, drop_empty: bool = False) -> Column:
         return column
     places = np.where(keep, np.cumsum(keep) - 1, -1).astype(column.codes.dtype)
     codes = places[column.codes] if len(places) > 1 else places.repeat(len(column))
-    return _column(codes, pd.CategoricalDtype(column.categories[keep]))
+    return _column(codes, column.categories[keep])
 
 
 def column_of(frame: pd.DataFrame, name: str) -> Column:
@@ -200,13 +219,27 @@ def column_of(frame: pd.DataFrame, name: str) -> Column:
 
 def combinations(*parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number the distinct combinations of small integers: each row's number, and a row for each."""
-    key = np.zeros(len(parts[0]), dtype=np.int64)
+    encoded = pc.dictionary_encode(packed(*parts))
+    groups = encoded.indices.to_numpy()
+    # They are numbered as they first appear, which is mostly within the first rows.
+    early = groups[:_SAMPLE].max(initial=-1) + 1 == len(encoded.dictionary)
+    highest = np.maximum.accumulate(groups[:_SAMPLE] if early else groups)
+    return groups, np.flatnonzero(np.diff(highest, prepend=-1))
+
+
+def packed(*parts: np.ndarray) -> np.ndarray:
+    """One integer for each row, the same where all of its small integers are."""
+    key: np.ndarray = np.zeros(len(parts[0]), dtype=np.int8)
+    size = 1
     for part in parts:
-        if key.max(initial=0) >= 2**31:
-            key = pd.factorize(key)[0]
-        key *= int(part.max(initial=0)) + 1
+        low = int(part.min(initial=0))
+        width = int(part.max(initial=0)) - low + 1
+        if width == 1 or part.min() == part.max():
+            continue
+        if size * width >= 2**62:
+            key, size = pd.factorize(key)[0], len(key)
+        size *= width
+        key = key.astype(np.min_scalar_type(-size - 1), copy=False)
+        key *= width
         key += part
-    groups, distinct = pd.factorize(key, size_hint=1024)
-    firsts = np.zeros(len(distinct), dtype=np.int64)
-    firsts[groups[::-1]] = np.arange(len(key) - 1, -1, -1, dtype=np.int32)
-    return groups.astype(np.int32), firsts
+    return key

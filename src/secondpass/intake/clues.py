@@ -6,13 +6,15 @@ from dataclasses import replace
 from secondpass.errors import InputError, some_of
 from secondpass.intake import cells, headers, names
 from secondpass.intake.batch import Raw
+from secondpass.intake.cells import Column
 from secondpass.intake.reading import Reading
 from secondpass.intake.table import Table
 from secondpass.ratings import UNNAMED
 
 _GENERIC = re.compile(
     r"(?<![^\W_])(\d{4}[-_.]?\d\d[-_.]?\d\d(?:[T_ -][\d.:-]{4,8})?|\d\d?[-_.]\d\d?[-_.]\d{2,4}"
-    r"|(mon|tues|wednes|thurs|fri|satur|sun)day|form responses ?\d*|copy( of)?|final|draft|fixed"
+    r"|(mon|tues|wednes|thurs|fri|satur|sun)day|morning|afternoon|evening|(?<=day.)[ap]m"
+    r"|form responses ?\d*|copy( of)?|final|draft|fixed"
     r"|corrected|(ratings?|scores?|scoring|results?|export|data|links|untitled|frame|sheet|book"
     r"|tabelle|feuil|hoja|day|week|batch|part|session|sitting)([ _-]?\d+)?)(?![^\W_])|\(\d+\)",
     re.IGNORECASE,
@@ -67,6 +69,7 @@ def completed(
     elif reading.expected.default_rater:
         found.setdefault("rater", reading.expected.default_rater)
     if number := _pass(clues):
+        _check_pass(cells.column_of(entries, "pass"), number, reading)
         found.setdefault("pass", str(number))
     if version := _version(clues, reading):
         found["version"] = str(version)
@@ -83,6 +86,17 @@ def completed(
 
 def _pass(clues: list[str]) -> int | None:
     return next(filter(None, map(names.pass_in, clues)), None)
+
+
+def _check_pass(given: Column, named: int, reading: Reading) -> None:
+    """A copy of the first pass's sheet, scored afresh, may still say 1 in its column."""
+    texts = given.categories.tolist()
+    numbers = {names.pass_in(text) or names.pass_in(f"pass {text}") for text in texts}
+    if reading.expected.needs_pass and numbers and not numbers & {named, None}:
+        raise InputError(
+            f"{reading.name} is named for pass {named}, but its rows say pass {some_of(texts)}. "
+            "Correct one of them."
+        )
 
 
 def _version(clues: list[str], reading: Reading) -> int | None:
@@ -122,7 +136,7 @@ def _rater(sheet: str, reading: Reading, *, alone: bool) -> str:
     expected = reading.expected
     for clue in [sheet, *reading.clues]:
         if len(named := _raters_in(clue, reading)) == 1:
-            return named[0]
+            return _unless_new(named[0], clue, reading)
         if named:
             raise _no_rater(reading, f"its name fits {some_of(named)}")
     if expected.default_rater:
@@ -130,15 +144,25 @@ def _rater(sheet: str, reading: Reading, *, alone: bool) -> str:
     if expected.raters:
         raise _no_rater(reading, f"its name is not one of {some_of(expected.raters)}")
     if not alone and _telling(sheet, reading):
-        return names.without_pass(sheet) if expected.rubric is None else _telling(sheet, reading)
+        return _telling(sheet, reading)
     if expected.rubric is None:
         stems = [stem for clue in reading.clues if (stem := names.without_pass(clue))]
-        telling = [stem for stem in stems if _telling(stem, reading)]
+        telling = [name for stem in stems if (name := _telling(stem, reading))]
         return next(iter(telling or stems), UNNAMED) if reading.several else UNNAMED
     found = list(dict.fromkeys(filter(None, (_telling(clue, reading) for clue in reading.clues))))
     if len(found := found or list(filter(None, [_telling(sheet, reading)]))) == 1:
         return found[0]
     raise _no_rater(reading, f"it could be {' or '.join(found)}" if found else "nor does its name")
+
+
+def _unless_new(rater: str, clue: str, reading: Reading) -> str:
+    """Where anyone may join, `bo-02` is Bo's but `bo-lindgren` may be a newcomer's."""
+    expected, name = reading.expected, _telling(clue, reading)
+    more = set(names.words(name)) - set(names.words(rater))
+    open_ = not (expected.raters or expected.default_rater or reading.is_machine(rater))
+    if open_ and any(map(str.isalpha, more)):
+        raise _no_rater(reading, f"it could be {rater} or a new rater, {name}")
+    return rater
 
 
 def _raters_in(clue: str, reading: Reading) -> list[str]:

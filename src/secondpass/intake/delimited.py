@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -89,7 +91,8 @@ def _parse(data: bytes, separator: str, width: int, name: str) -> tuple[Any, dic
                 invalid_row_handler=handler,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(titles, pa.dictionary(pa.int32(), pa.string()))
+                column_types=dict.fromkeys(titles, pa.dictionary(pa.int32(), pa.string())),
+                check_utf8=False,
             ),
         )
 
@@ -135,7 +138,10 @@ def _assembled(
     rows = np.delete(rows, [row - 1 for row in odd]) if odd else rows
     skipped = int(np.searchsorted(rows, len(top), side="right"))
     rows = rows[skipped:]
-    columns = [cells.of_arrow(column.slice(skipped)) for column in parsed.columns]
+    with ThreadPoolExecutor(pa.cpu_count() if len(rows) > 100_000 else 1) as pool:
+        columns = list(
+            pool.map(partial(cells.of_arrow, distinct=True), parsed.slice(skipped).columns)
+        )
     split = {row: _records(text, separator, 1) for row, text in odd.items() if row > len(top)}
     records = {row: each[0] if each else ["?"] * (width + 1) for row, each in split.items()}
     short = {row: each for row, each in records.items() if len(each) < width and any(each)}

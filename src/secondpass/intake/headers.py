@@ -24,10 +24,11 @@ def _identified(nouns: str) -> str:
 
 
 _SYNONYMS = {
-    "item": f"itemid|{_identified(_THINGS)}|id uid uuid"
+    "item": f"itemid|{_identified(_THINGS)}|id uid uuid which{_THINGS.replace(' ', ' which')}"
     f"|{_identified('student candidate subject question prompt target')}|file filename|name",
     "rater": f"raterid|{_identified(_PEOPLE)}|ratedby scoredby completedby"
-    f"|{_identified('participant respondent user')}|yourname|email emailaddress",
+    f"|{_identified('participant respondent user')}|yourname whatisyourname whoareyou"
+    "|email emailaddress",
     "category": "criterion criteria dimension trait aspect categoryid categoryname"
     "|metric attribute domain measure",
     "score": "rating|scores ratings grade mark value label points"
@@ -48,31 +49,37 @@ _ROLES = {
 }
 """A folded header's role, and how far it is from the role's own name."""
 
-TOTALS = {"total", "totals", "grandtotal", "subtotal", "sum", "average", "avg", "mean", "median"}
-_NOT_SCORES = TOTALS | {
-    "id",
-    "no",
-    "nr",
-    "number",
-    "index",
-    "idx",
-    "count",
-    "duration",
-    "seconds",
-    "sec",
-    "ms",
-    "position",
-    "year",
-    "age",
-    "url",
-    "link",
-    "sd",
-    "stdev",
-    "std",
-    "variance",
-    "diff",
-    "difference",
-}
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+SCORE_WORDS = ("score", "rating")
+TOTALS = _set("total totals grandtotal subtotal sum average avg mean median")
+STATISTICS = TOTALS | _set("sd stdev std variance count minimum maximum agreement kappa")
+_FACTS = (STATISTICS - {"agreement"}) | _set(
+    "id no nr number index idx duration seconds secs sec ms position year age url link diff "
+    "difference seed fps batch fold unnamed"
+)
+_MAYBE_FACTS = _set(
+    "confidence certainty difficulty order gradelevel length time group condition "
+    "session trial set split weight"
+)
+_NO_NAMES = (_MAYBE_FACTS | STATISTICS) | _set(
+    "agree agrees agreed match exact adjacent delta gap range spread discrepancy disagreement "
+    "flag flagged size width height frames words tokens chars minutes step epoch "
+    "temperature cost latency week month cohort wave site school prompt topic type status "
+    "priority sequence row"
+)
+_DERIVED = _set(
+    "consensus final resolved resolution adjudicated reconciled majority combined summary overall "
+    "gold ground truth standard label answer key expected true reference"
+)
+_ASIDE = _set(
+    "auto automatic automated default prefill prefilled suggested predicted previous ai "
+    "confidence confident certainty sure weight note notes comment comments seconds "
+    "consensus gold expected"
+)
 _DRESSING = re.compile(
     r"\s*[(\[][^()\[\]]*[)\]]\s*$|[\s_-]+(score|rating)$|^(score|rating)[\s_:-]+"
 )
@@ -96,7 +103,44 @@ def listed(header: str, patterns: Iterable[str]) -> bool:
 def describes(header: str) -> bool:
     """Whether a header names a fact about a row, such as `word_count` or `Total`, and no score."""
     words = names.words(header)
-    return not words or words[-1] in _NOT_SCORES or words[0] in TOTALS
+    return (
+        not words
+        or words[-1] in _FACTS
+        or words[0] in {*TOTALS, "unnamed"}
+        or words == ["lead", "time"]
+    )
+
+
+def may_describe(header: str) -> bool:
+    """Whether a header, such as `confidence`, names a fact more often than it names a category."""
+    return names.fold(header) in _MAYBE_FACTS
+
+
+def is_no_name(header: str) -> bool:
+    """Whether a header, such as `grade_level`, is no rater's name."""
+    words = [word for word in names.words(header) if not word.isdigit()]
+    # `ana_grade` is Ana's score, though `grade` alone is the pupil's year.
+    plain = _NO_NAMES | {"grade", "level", "rank", "class"}
+    return bool(words) and (words[-1] in _NO_NAMES or plain.issuperset(words))
+
+
+def is_derived(name: str) -> bool:
+    """Whether a column or sheet, such as `Consensus`, has scores that no one rater gave."""
+    words = [word for word in names.words(name) if not word.startswith((*SCORE_WORDS, "grade"))]
+    return bool(words) and (_DERIVED | STATISTICS).issuperset(words)
+
+
+def is_numbered_rater(header: str) -> bool:
+    return bool(_NUMBERED.fullmatch(header))
+
+
+def slot_of(header: str) -> tuple[str, str] | None:
+    """The number and the rest of `rater2`, `Rater 2 ID`, `r2_score` or `score2`."""
+    words = names.words(header)
+    numbers = [word for word in words if word.isdigit()]
+    rest = [word for word in words if word not in (*numbers, "r", *_PEOPLE.split())]
+    numbered = len(rest) < len(words) - 1 or "".join(rest) in SCORE_WORDS
+    return (numbers[0], "".join(rest)) if len(numbers) == 1 and numbered else None
 
 
 def names_a_rater(header: str) -> bool:
@@ -132,7 +176,7 @@ def label_of(header: str, reading: Reading) -> Label:
     if reading.is_rater(header):
         return Label(header, rater=header)
     number, rest = names.pass_in(header), names.without_pass(header)
-    if names.fold(rest) in ("score", "rating"):
+    if names.fold(rest) in SCORE_WORDS:
         rest = ""
     if category := _category_in(rest, reading):
         return Label(rest, number, category)
@@ -143,18 +187,25 @@ def label_of(header: str, reading: Reading) -> Label:
 
 def _category_in(text: str, reading: Reading) -> str | None:
     """Forms dress a category's name: `Rate the clip [Motion]`, `Motion (1-5)`, `motion_score`."""
+    if reading.expected.rubric is None:
+        return None
     bare = _DRESSING.sub("", text.casefold())
     if _NUMBERED.search(text) or any(map(reading.is_rater, re.findall(r"\((.*?)\)", text))):
         return reading.category_named(text)
     spellings = [text, *re.findall(r"\[(.*)\]$", text), bare]
-    return next(filter(None, map(reading.category_named, spellings)), None)
+    for spelling in spellings:
+        if category := reading.category_named(spelling):
+            # `Motion (auto)` and `How sure are you? [Motion]` are about the score, and not it.
+            dressing = set(names.words(text)) - set(names.words(spelling))
+            return category if dressing.isdisjoint(_ASIDE) else None
+    return None
 
 
 def _category_and_rater(text: str, reading: Reading) -> tuple[str | None, str | None]:
     """`Ana - Motion`, `motion_r2`."""
     if (numbered := _NUMBERED.search(text)) and numbered.group() != text:
         rest = _JOINT.sub("_", _NUMBERED.sub("", text, count=1).strip(" _:|/.–-()[]"))
-        if names.fold(rest) in ("score", "rating"):
+        if names.fold(rest) in SCORE_WORDS:
             return None, numbered.group()
         category = _category_in(rest, reading) if reading.expected.rubric else rest
         return category, numbered.group() if category else None

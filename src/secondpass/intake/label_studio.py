@@ -97,9 +97,15 @@ def _item_field(tasks: list[Any], reading: Reading) -> str | None:
             return str(found[0])
         if reading.expected.study is None:
             raise InputError(f'{reading.name}: tasks have no "{given}". They have {some_of(data)}.')
-    for field, value in data.items():
-        if reading.is_item(cells.text_of(value)):
-            return str(field)
+    # A field such as `batch: 1` may equal an id too, but it does not tell the tasks apart.
+    known = {
+        field: len(
+            {reading.item_named(cells.text_of(t["data"].get(field))) for t in tasks[:200]} - {None}
+        )
+        for field in data
+    }
+    if any(known.values()):
+        return str(max(known, key=known.__getitem__))
     return next((field for field in ("item", "item_id", "id") if field in data), None)
 
 

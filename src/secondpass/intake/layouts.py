@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, field
 
 from secondpass.errors import InputError, some_of
-from secondpass.intake import cells, headers, scores
+from secondpass.intake import cells, headers, pairings, scores
 from secondpass.intake.headers import Label
 from secondpass.intake.reading import Reading
 from secondpass.intake.roles import Roles, find_roles, no_column
+from secondpass.intake.strays import without_strays
 from secondpass.intake.table import Table
 
 _AXES = {"categories": "category", "raters": "rater", "items": "item"}
@@ -20,12 +19,16 @@ _ENOUGH = 0.2
 
 @dataclass(frozen=True)
 class Layout:
-    """`scores` has, for each column of scores, the fields that its header gives."""
+    """`scores` has, for each column of scores, the fields that its header gives.
+
+    `raters` has the column that names its rater, where that differs from one to the next.
+    """
 
     kind: str
     roles: Roles
     scores: dict[int, dict[str, str]]
     guessed: bool = False
+    raters: dict[int, int] = field(default_factory=dict)
 
 
 def layout_of(table: Table, reading: Reading, *, survey: bool = False) -> Layout:
@@ -53,12 +56,33 @@ def layout_of(table: Table, reading: Reading, *, survey: bool = False) -> Layout
     if kind != "items" and "item" not in roles:
         raise InputError(no_column("item", table, roles, reading))
     roles.pop(_AXES[kind], None)
+    raters: dict[int, int] = {}
+    if kind != "items" and "rater" not in roles and not settings.scores:
+        raters = pairings.named_in_rows(table, labels, reading)
+    if raters:
+        return Layout("raters", roles, _paired(labels, raters), raters=raters)
+    if kind == "raters" or settings.headers:
+        split = pairings.crossed(_candidates(table, labels, reading), reading)
+        labels, guessed = labels | split, guessed and not split
     chosen = _score_columns(table, labels, kind, reading)
     if not chosen and not _blank_sheet(table, labels):
         raise InputError(no_column("score", table, roles, reading))
     fields = {place: _fields(labels[place], kind, table.title(place), roles) for place in chosen}
     _check_distinct(fields, table, reading)
     return Layout(kind, roles, fields, guessed)
+
+
+def _paired(labels: dict[int, Label], raters: dict[int, int]) -> dict[int, dict[str, str]]:
+    given = {n: {"category": labels[n].category, "pass": labels[n].number} for n in sorted(raters)}
+    return {n: {name: str(v) for name, v in fields.items() if v} for n, fields in given.items()}
+
+
+def _candidates(table: Table, labels: dict[int, Label], reading: Reading) -> dict[int, Label]:
+    """The columns whose headers have several words, and that may hold scores."""
+    places = [place for place, label in labels.items() if not label.rest.isalnum()]
+    if patterns := reading.settings.scores:
+        return {n: labels[n] for n in places if headers.listed(table.title(n), patterns)}
+    return {place: labels[place] for place in _fitting(table, places, reading)}
 
 
 def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Reading) -> list[str]:
@@ -71,6 +95,8 @@ def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Rea
         wrong += [] if any(map(reading.category_named, values)) else ["category"]
     if "score" in roles:
         vague = (headers.role_of(table.header[roles["score"]]) or ("", 0))[1] > 1
+        # A form that is set up as a quiz adds a `Score` of its own, such as `0 / 0`.
+        vague |= any(" / " in text for text in table.columns[roles["score"]].categories[:50])
         # A lone file of one rater's scores has nothing to compare, so `score` is one of several.
         open_ended = not (reading.expected.rubric or reading.several or reading.expected.needs_pass)
         vague |= open_ended and not {"rater", "pass"} & roles.keys()
@@ -171,12 +197,10 @@ def _score_columns(
     found = {labels[place].category for place in named}
     if kind == "categories" and rubric and found >= set(rubric.categories):
         return named
-    others = _fitting(table, [place for place in labels if place not in named], reading, kind=kind)
+    others = _fitting(table, sorted(labels.keys() - named), reading, kind=kind)
     if kind == "categories" and any(labels[place].rater for place in others) and not rubric:
         return [place for place in others if labels[place].rater]
-    if kind != "categories" and not (reading.items if kind == "items" else reading.expected.raters):
-        _check_strays(table, others, reading)
-    return sorted([*named, *others])
+    return sorted([*named, *without_strays(table, labels, others, kind, reading)])
 
 
 def _dates(table: Table, place: int) -> bool:
@@ -207,26 +231,6 @@ def _fitting(
     users = Counter(word for words in vocabulary.values() for word in words)
     shared = [place for place, words in vocabulary.items() if any(users[w] > 1 for w in words)]
     return shared or (list(vocabulary) if len(vocabulary) == 1 else [])
-
-
-def _check_strays(table: Table, places: list[int], reading: Reading) -> None:
-    """Raters and items share a scale, so a column that is often far off it holds something else."""
-    looks = {place: scores.look_at(table.columns[place], reading) for place in places}
-    tops = {place: look.numbers.max() for place, look in looks.items() if len(look.numbers)}
-    if len(tops) < 3:
-        return
-    top = float(np.quantile(list(tops.values()), 0.75, method="lower"))
-    bottom = float(np.quantile([looks[n].numbers.min() for n in tops], 0.25, method="higher"))
-    for place in tops:
-        look = looks[place]
-        beyond = look.counts[look.numbers > top].sum()
-        if tops[place] - top >= max(top - bottom, 4) and beyond >= max(2, look.filled / 4):
-            title = table.title(place)
-            raise InputError(
-                f'{reading.name}: column "{title}" runs to {tops[place]:g} where the others run '
-                f"from {bottom:g} to {top:g}, so it may hold no scores. Pass over it with "
-                f"{reading.setting('ignore', title)}, or list the columns to read under `scores`."
-            )
 
 
 def _blank_sheet(table: Table, labels: dict[int, Label]) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.errors import some_of
-from secondpass.intake import cells, qualtrics
+from secondpass.intake import cells, names, qualtrics
 from secondpass.intake.batch import Raw
 from secondpass.intake.layouts import Layout, layout_of
 from secondpass.intake.reading import Reading
@@ -17,6 +17,7 @@ _KINDS = {
     "raters": "raters as columns",
     "items": "items as columns",
 }
+_HIGHEST = ("pointspossible", "maxpoints", "maxscore", "maximumscore", "maxmarks", "outof")
 
 
 def entries_of(table: Table, reading: Reading) -> Raw:
@@ -28,7 +29,8 @@ def entries_of(table: Table, reading: Reading) -> Raw:
     layout = layout_of(table, reading, survey=survey)
     ids = [layout.roles[role] for role in ("item", "rater", "category") if role in layout.roles]
     table = without_totals(table, ids, reading)
-    needed = [*layout.scores, *(place for role, place in layout.roles.items() if role != "note")]
+    needed = [*layout.scores, *layout.raters.values()]
+    needed += [place for role, place in layout.roles.items() if role != "note"]
     last = max(needed, default=0)
     cut = {row: size for row, size in table.short.items() if size <= last}
     is_cut = np.isin(table.rows, list(cut))
@@ -47,9 +49,13 @@ def entries_of(table: Table, reading: Reading) -> Raw:
 
 
 def _without_units(table: Table) -> Table:
-    """A first row with nothing but bracketed hints, such as `(1-5)`, belongs to the header."""
+    """A first row with nothing but bracketed hints, such as `(1-5)`, belongs to the header.
+
+    So does a gradebook's row of the highest scores.
+    """
     first = [str(column[0]) for column in table.columns[:200]] if len(table.rows) else []
     hints = any(first) and all(text[:1] + text[-1:] in ("", "()", "[]") for text in first)
+    hints |= names.fold(next(filter(None, first), "")) in _HIGHEST
     return table.without(np.arange(len(table.rows)) == 0, "hints") if hints else table
 
 
@@ -70,6 +76,11 @@ def _melted(table: Table, layout: Layout, reading: Reading) -> pd.DataFrame:
         parts = [table.columns[place][each] for place, each in zip(places, taken, strict=True)]
         rows, score = rows[order], cells.chained(parts)[order]
     entries = {role: table.columns[place][rows] for role, place in layout.roles.items()}
+    if layout.raters:
+        parts = [
+            table.columns[layout.raters[n]][each] for n, each in zip(places, taken, strict=True)
+        ]
+        entries["rater"] = cells.chained(parts)[order]
     for name in {name for fields in layout.scores.values() for name in fields}:
         given = cells.coded(which, (fields.get(name, "") for fields in layout.scores.values()))
         entries[name] = cells.filled(given, entries[name]) if name in entries else given
@@ -98,12 +109,14 @@ def _described(table: Table, layout: Layout, reading: Reading) -> list[str]:
         return some_of((f'"{table.title(place):.40}"' for place in places), 5)
 
     roles = [f"{role} from {titles([place])}" for role, place in layout.roles.items()]
+    if layout.raters:
+        roles.append(f"rater from {titles(list(dict.fromkeys(layout.raters.values())))}")
     scores = f"scores from {titles(list(layout.scores)) or 'no column'}"
     notes = [f"Read with {_KINDS[layout.kind]}: {'; '.join([*roles, scores])}."]
     if layout.guessed:
         other = "raters" if layout.kind == "categories" else "categories"
         notes.append(f"If those columns are {other}, use {reading.setting('layout', other)}.")
-    read = {*layout.roles.values(), *layout.scores}
+    read = {*layout.roles.values(), *layout.scores, *layout.raters.values()}
     unread = [place for place in range(len(table.header)) if place not in read]
     if unread := [place for place in unread if not cells.empty(table.columns[place]).all()]:
         notes.append(f"Columns not read: {titles(unread)}.")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from secondpass.protocol.rubric import Rubric
@@ -10,20 +11,23 @@ from secondpass.protocol.rubric import Rubric
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
 _NUMBERS = {"one": 1, "two": 2, "three": 3, **_ORDINALS}
 _START, _END, _GAP = r"(?<![^\W\d_])", r"(?![^\W_])", r"[\s_.#-]*"
+_AND_ANOTHER = r"[\s_-]*(?:and|&|\+|vs\.?)[\s_-]*(?:\d|two|three)(?![^\W_])"
 _PASS = re.compile(
-    rf"{_START}(?:(?:pass|round){_GAP}(\d{{1,3}}|one|two|three)"
+    rf"{_START}(?:(?:pass|round){_GAP}(\d{{1,3}}|one|two|three)(?!{_AND_ANOTHER})"
     rf"|({'|'.join(_ORDINALS)}){_GAP}(?:pass|round)){_END}",
     re.IGNORECASE,
 )
 _VERSION = re.compile(rf"(?<![^\W_])(?:version{_GAP}|v)(\d{{1,3}})(?![^\W_]|\.\d)", re.IGNORECASE)
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """A name without its case, spaces and punctuation: `Motion-Quality` is `motionquality`."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return "".join(c for c in plain if unicodedata.category(c)[0] in "LMN")
 
 
+@lru_cache(maxsize=4096)
 def loose(text: str) -> str:
     """A label without its case or its way of joining words. Here `A-` differs from `A`."""
     plain = unicodedata.normalize("NFKC", text).casefold().strip().removesuffix(".")
@@ -65,9 +69,9 @@ def pass_of_path(name: str) -> int | None:
     return next(filter(None, map(pass_in, parts(name))), None)
 
 
-def version_of_path(name: str) -> int | None:
-    """The version named by a file or, failing that, by the nearest folder that names one."""
-    return next(filter(None, map(version_in, parts(name))), None)
+def without_media(text: str) -> str:
+    """`c01` from `c01.mp4`, and from the path that Label Studio gives an upload."""
+    return re.sub(r"^/data/upload/\d+/[0-9a-f]{8}-|\.[A-Za-z]\w{1,3}$", "", text)
 
 
 def without_pass(text: str) -> str:

@@ -1,7 +1,5 @@
 """Raw entries with their ids as the study spells them, and without what is no entry."""
 
-from collections import Counter
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -20,11 +18,11 @@ def prepared(raw: Raw, reading: Reading) -> Raw:
     fields = [*RAW_TEXT, *(KEPT + title for title in reading.keep)]
     columns = {name: cells.column_of(raw.entries, name) for name in fields}
     rows = raw.entries.get("row", pd.Series(dtype="int32")).to_numpy(dtype=np.int32)
-    aliases, notes = reading.settings.aliases, list(raw.notes)
-    skipped = cells.among(columns["rater"], reading.settings.skip_raters)
-    columns["item"] = _as_expected(columns["item"], reading.items or (), aliases)
-    columns["rater"] = _as_expected(columns["rater"], reading.raters, aliases)
-    skipped |= cells.among(columns["rater"], reading.settings.skip_raters)
+    skipped = _skipped(columns["rater"], reading)
+    columns["item"] = _items(columns["item"], reading)
+    columns["rater"], respelled = _raters(columns["rater"], reading)
+    skipped |= _skipped(columns["rater"], reading)
+    notes = [*raw.notes, *respelled]
     if skipped.any():
         who = some_of(columns["rater"][skipped].unique())
         notes.append(
@@ -40,42 +38,33 @@ def prepared(raw: Raw, reading: Reading) -> Raw:
     if (dropped := blank | skipped).any():
         columns, rows = {name: each[~dropped] for name, each in columns.items()}, rows[~dropped]
     columns = {name: cells.used(column) for name, column in columns.items()}
-    if not reading.expected.raters:
-        raters = columns["rater"].categories
-        notes += lookalikes("rater", raters, raters.map(names.loose), reading)
     scores.check_decimals(columns["score"], rows, reading)
     return replace(
         raw, entries=pd.DataFrame({**columns, "row": rows}, copy=False), notes=tuple(notes)
     )
 
 
-def lookalikes(field: str, ids: pd.Index, plain: pd.Index, reading: Reading) -> list[str]:
-    """Ids are text, so `Ana` and `ana` stay apart. But they are seldom meant to."""
-    if (ids == plain).all() or not (again := plain.duplicated()).any():
-        return []
-    one, other = ids[plain == plain[again][0]][:2]
-    return [
-        f'"{one}" and "{other}" look alike, and count as two {field}s. If they are one, use '
-        f"{reading.setting(f'aliases.{other}', one)}."
-    ]
+def _skipped(raters: Column, reading: Reading) -> np.ndarray:
+    unwanted = set(map(names.loose, reading.settings.skip_raters))
+    return cells.spread(raters, [names.loose(name) in unwanted for name in raters.categories])
 
 
-def _as_expected(column: Column, known: Collection[str], aliases: dict[str, str]) -> Column:
-    """Aliases serve items and raters alike, so one that would spoil a known id is not applied."""
-    if not known:
+def _items(column: Column, reading: Reading) -> Column:
+    aliases = reading.settings.aliases
+    if not reading.items:
         return cells.renamed(column, aliases)
-    ids = set(known)
-    column = cells.renamed(
-        column, {old: new for old, new in aliases.items() if new in ids or old not in ids}
-    )
-    strangers = [text for text in column.categories.tolist() if text not in ids]
-    if not strangers:
-        return column
-    spellings = Counter(each.casefold() for each in ids)
-    by_case = {each.casefold(): each for each in ids if spellings[each.casefold()] == 1}
+    return cells.mapped(column, lambda text: reading.item_named(text) or aliases.get(text, text))
 
-    def known(text: str) -> str:
-        # Our own lists put an apostrophe before an id that a spreadsheet would run.
-        return by_case.get(text.casefold()) or by_case.get(text.casefold().removeprefix("'"), text)
 
-    return cells.renamed(column, {text: known(text) for text in strangers})
+def _raters(column: Column, reading: Reading) -> tuple[Column, list[str]]:
+    """`Ana` and `ana` are one person, who would otherwise be found to agree with themselves."""
+    aliases = reading.settings.aliases
+    written = {aliases.get(text, text) for text in column.categories.tolist()}
+    column = cells.mapped(column, lambda text: reading.rater_named(text) or aliases.get(text, text))
+    if reading.expected.raters:
+        return column, []
+    column = cells.one_spelling(column, apart=reading.raters)
+    kept = {names.loose(name): name for name in column.categories.tolist()}
+    merged = sorted(written.difference(column.categories.tolist()))
+    said = [f'"{name}" as "{kept.get(names.loose(name), name)}"' for name in merged]
+    return column, [f"Read the rater {some_of(said)}."] if said else []

@@ -1,24 +1,28 @@
 """The way in: a file's bytes, or a frame, to checked ratings and rejects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from threading import Thread
 
 import pandas as pd
 
 from secondpass.errors import InputError
 from secondpass.intake import names, unplanned
-from secondpass.intake.batch import Batch, Expected
+from secondpass.intake.batch import Batch, Expected, Raw
+from secondpass.intake.lookalikes import check_items
 from secondpass.intake.prepare import prepared
 from secondpass.intake.reading import Reading
 from secondpass.intake.rejects import joined
 from secondpass.intake.settle import settle
 from secondpass.intake.sources import Content, raw_of
-from secondpass.intake.validate import validated
+from secondpass.intake.validate import validated, warm_up
 from secondpass.protocol.rubric import Rubric, Span
 from secondpass.protocol.scale import Level
 from secondpass.ratings import stack
 
 Levels = str | Sequence[float | str] | Span
+_LARGE = 2**22
+"""From this size on, a file takes long enough to parse for pandera to be loaded meanwhile."""
 
 
 def read_ratings(data: bytes, name: str, expected: Expected) -> Batch:
@@ -36,11 +40,21 @@ def read_frame(frame: pd.DataFrame, expected: Expected, name: str = "frame") -> 
 
 
 def _read(content: Content, reading: Reading) -> Batch:
-    raw = prepared(raw_of(content, reading), reading)
+    raw = _entries(content, reading)
     if rubric := reading.expected.rubric:
         return validated(raw, reading, rubric)
     rubric, assumed = unplanned.rubric_for([(raw, reading)])
     return validated(replace(raw, notes=(*raw.notes, *assumed)), reading, rubric)
+
+
+def _entries(content: Content, reading: Reading, *, seen: Collection[str] = ()) -> Raw:
+    """`seen` are the raters of the files before, whose spelling holds."""
+    if len(content) > _LARGE:
+        Thread(target=warm_up).start()
+    raw = raw_of(content, reading)
+    if seen:
+        reading = replace(reading, expected=replace(reading.expected, seen=tuple(seen)))
+    return prepared(raw, reading)
 
 
 @dataclass(frozen=True)
@@ -78,17 +92,18 @@ def read_unplanned(
         raise InputError("No ratings were given. Name at least one file.")
     given = unplanned.given_rubric(scale, level, codes)
     readings = unplanned.readings([name for name, _ in named], expected, given, codes)
-    readings = [replace(reading, keep=keep) for reading in readings]
-    read = [
-        (prepared(raw_of(content, reading), reading), reading)
-        for (_, content), reading in zip(named, readings, strict=True)
-    ]
+    read, seen = [], dict[str, None]()
+    for (_, content), given_reading in zip(named, readings, strict=True):
+        reading = replace(given_reading, keep=keep)
+        raw = _entries(content, reading, seen=seen)
+        seen |= dict.fromkeys(filter(None, raw.entries["rater"].cat.categories))
+        read.append((raw, reading))
     rubric, assumed = unplanned.rubric_for(
         read, given=given, scales=scales, level=level, codes=codes
     )
     batches = [validated(raw, reading, rubric) for raw, reading in read]
     items = unplanned.items_of([raw for raw, _ in read], keep)
-    del read
+    del read, raw
     notes = (
         note if note.startswith(name) else f"{name}: {note}"
         for (name, _), batch in zip(named, batches, strict=True)
@@ -108,6 +123,6 @@ def read_unplanned(
     return Unplanned(
         rubric,
         settle(whole, remedy=remedy),
-        (*assumed, *unplanned.doubts(whole.ratings, readings)),
+        (*assumed, *check_items(whole.ratings, readings[0])),
         items,
     )

@@ -1,13 +1,15 @@
 """What is known while one file is being read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from secondpass.intake import names
 from secondpass.intake.batch import Expected
 from secondpass.protocol.inputs import InputSettings, spelled
 from secondpass.protocol.scale import Scale
+from secondpass.ratings import UNNAMED
 
 
 @dataclass(frozen=True)
@@ -45,37 +47,67 @@ class Reading:
         return {names.loose(code): code for code in (rubric.codes if rubric else self.codes)}
 
     @cached_property
-    def raters(self) -> list[str]:
+    def raters(self) -> Set[str]:
         """Those known by name, machines included."""
-        return list(dict.fromkeys([*(self.expected.raters or ()), *self.expected.machines]))
+        people = self.expected.raters or [n for n in self.expected.seen if n != UNNAMED]
+        return dict.fromkeys([*people, *self.expected.machines]).keys()
 
     @cached_property
-    def items(self) -> list[str] | None:
+    def items(self) -> Set[str] | None:
         """The items of every version, or None if any item may come."""
         lists = list((self.expected.items or {}).values())
         if not lists or any(each is None for each in lists):
             return None
-        return [item for each in lists if each is not None for item in each]
+        if len(lists) == 1 and isinstance(lists[0], Set):
+            return lists[0]
+        return dict.fromkeys(chain.from_iterable(filter(None, lists))).keys()
 
     def category_named(self, text: str) -> str | None:
         rubric = self.expected.rubric
         return names.category_of(text, rubric) if rubric else None
 
+    def rater_named(self, text: str) -> str | None:
+        """The known rater who is meant, by an alias or whatever the case and spacing."""
+        name = self._aliased(text, self.raters if self.expected.raters else self.expected.machines)
+        return name if name in self.raters else self._raters_loosely.get(names.loose(name))
+
+    def item_named(self, text: str) -> str | None:
+        """The expected item that is meant, by an alias, in another case or as a media file."""
+        name = self._aliased(text, self.items or ())
+        if not self.items or name in self.items:
+            return name if self.items else None
+        # Our own lists put an apostrophe before an id that a spreadsheet would run.
+        spellings = (name, name.removeprefix("'"), names.without_media(name))
+        found = (s if s in self.items else self._items_by_case.get(s.casefold()) for s in spellings)
+        return next(filter(None, found), None)
+
     def is_rater(self, text: str) -> bool:
-        return self.settings.aliases.get(text, text).casefold() in self._raters_by_case
+        return self.rater_named(text) is not None
 
     def is_machine(self, text: str) -> bool:
-        name = self.settings.aliases.get(text, text)
-        exact = name if name in self.raters else self._raters_by_case.get(name.casefold())
-        return exact in self.expected.machines
+        return self.rater_named(text) in self.expected.machines
 
     def is_item(self, text: str) -> bool:
-        return self.settings.aliases.get(text, text).casefold() in self._items_by_case
+        return self.item_named(text) is not None
+
+    def _aliased(self, text: str, known: Collection[str]) -> str:
+        """Aliases serve items and raters alike, so one that would spoil a known id is left out."""
+        meant = self.settings.aliases.get(text, text)
+        return text if text in known and meant not in known else meant
 
     @cached_property
-    def _raters_by_case(self) -> dict[str, str]:
-        return {rater.casefold(): rater for rater in self.raters}
+    def _raters_loosely(self) -> dict[str, str | None]:
+        return _by(names.loose, self.raters)
 
     @cached_property
-    def _items_by_case(self) -> set[str]:
-        return {item.casefold() for item in self.items or ()}
+    def _items_by_case(self) -> dict[str, str | None]:
+        return _by(str.casefold, self.items or ())
+
+
+def _by(plain: Callable[[str], str], ids: Iterable[str]) -> dict[str, str | None]:
+    """Each id under its plain spelling, or None where several share one."""
+    found: dict[str, str | None] = {}
+    for each in ids:
+        key = plain(each)
+        found[key] = None if key in found else each
+    return found

@@ -134,6 +134,11 @@ def _doubts(role: str, column: Column, reading: Reading) -> tuple[bool, bool]:
     return bool(known) and not any(map(known or bool, texts)), prose
 
 
+def _like_levels(column: Column, taken: Roles) -> bool:
+    repeated = not taken and len(column.categories) < len(column)
+    return repeated and bool(column.categories.str.fullmatch(r"\d?").all())
+
+
 def no_column(role: str, table: Table, taken: Roles, reading: Reading) -> str:
     """The message for a table without a column that it needs, with the likeliest one proposed."""
     free = [place for place in range(len(table.header)) if place not in taken.values()]
@@ -149,6 +154,12 @@ def no_column(role: str, table: Table, taken: Roles, reading: Reading) -> str:
     )
     titles = some_of((f'"{title:.40}"' for title in table.header if title), 12) or "nothing"
     advice = f'Add a column headed "{role}"'
-    if guess is not None:
+    if any(re.fullmatch(r"[\d.]+", title) for title in table.header[1:3]):
+        return (
+            f"{reading.name} has no {role} column: its first row has {titles}. If those are "
+            f'scores, add a header above them. Otherwise add a column headed "{role}".'
+        )
+    # Proposed as the item, a column of scores would give an answer, and a wrong one.
+    if guess is not None and not (role == "item" and _like_levels(table.columns[guess], taken)):
         advice += f", or name yours with {reading.setting(f'columns.{role}', table.title(guess))}"
     return f"{reading.name} has no {role} column: its header has {titles}. {advice}."

@@ -1,6 +1,5 @@
 """items.csv and key.csv, read on the same path as ratings."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -21,10 +20,9 @@ from secondpass.intake.roles import find_roles, no_column, with_joined_item
 from secondpass.intake.settle import settle
 from secondpass.intake.sources import Content, opened, tables_of
 from secondpass.intake.table import Table, uneven, without_totals
-from secondpass.intake.validate import validated
+from secondpass.intake.validate import failures, validated
 from secondpass.protocol.inputs import InputSettings
 from secondpass.ratings import Reject
-from secondpass.schemas.entries import Roster, Uses, failures
 
 
 def read_items(
@@ -47,7 +45,7 @@ def read_items(
             continue
         if title in columns:
             raise InputError(f'{name} has two columns headed "{title}". Rename one.')
-        columns[title] = _one_case(column) if title in wanted else column
+        columns[title] = cells.one_spelling(column) if title in wanted else column
     cut = [uneven(name, row, size, len(table.header)) for row, size in table.short.items()]
     _refuse(
         [
@@ -76,15 +74,8 @@ def _one_table(data: Content, reading: Reading) -> Table:
     return (fitting or tables)[0]
 
 
-def _one_case(column: Column) -> Column:
-    """`Sora` and `sora` are one level, under the commoner spelling."""
-    counts = Counter(dict(zip(column.categories, cells.counts(column), strict=True)))
-    best = {names.loose(text): text for text in sorted(counts, key=lambda t: (counts[t], t))}
-    return cells.mapped(column, lambda text: best[names.loose(text)])
-
-
 def _item_faults(ids: Column, table: Table, name: str) -> list[Reject]:
-    failed = failures(Roster, {"id": ids.categories[ids.codes]})
+    failed = failures("Roster", {"id": ids.categories[ids.codes], "known": True})
     first = (
         dict(zip(ids.codes[::-1].tolist(), table.rows[::-1].tolist(), strict=True))
         if failed
@@ -157,7 +148,7 @@ def _without_purpose(table: Table, name: str) -> tuple[Table, Column, Column | N
 
 
 def _purpose_faults(rows: pd.DataFrame, name: str) -> list[Reject]:
-    unknown = failures(Uses, {"id": rows["use"].astype("str")}).get(
+    unknown = failures("Uses", {"id": rows["use"].astype("str")}).get(
         "unknown", np.zeros(len(rows), bool)
     )
     rejects = [

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -26,11 +27,14 @@ _LABELLED = [
     re.compile(rf"(?P<number>{_NUMBER})\s*\((?P<label>{_WORDS}[^()]*)\)", re.I),
     re.compile(rf"(?P<number>{_NUMBER})\s+(?P<label>stars?|points?|pts?)", re.I),
     re.compile(rf"(?P<label>{_WORDS}[^()\d]*?)\s?\((?P<number>{_NUMBER})\)", re.I),
+    re.compile(rf"""\[\{{["'](?P<label>rating|number)["']: ?(?P<number>{_NUMBER})\}}\]"""),
 ]
+"""The last is how Label Studio's flat exports hold a score."""
 _FRACTION = re.compile(rf"({_NUMBER})\s*(?:/|out of)\s*(\d+)")
 _THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
 _WIDE = str.maketrans("\uff0e\uff0c\uff0d\uff0b−", ".,-+-")
 _LONGEST = 400
+_COMMON = 200
 
 
 def is_missing(text: str, reading: Reading) -> bool:
@@ -50,6 +54,7 @@ def missing(column: Column, reading: Reading) -> np.ndarray:
     return cells.among(column, [text for text in brief if is_missing(text, reading)])
 
 
+@lru_cache(maxsize=4096)
 def number_in(text: str) -> float:
     """`4`, `4.0`, `3,5` or `4 - Good` as a number, and NaN for anything else."""
     plain = text.translate(_WIDE)
@@ -122,10 +127,13 @@ class Look:
 def look_at(column: Column, reading: Reading) -> Look:
     """Judged by its commonest values. Without a scale, any number is a score."""
     counts = cells.counts(column)
-    places = np.argsort(-counts, kind="stable")[:200]
+    texts = column.categories
+    if len(counts) > _COMMON:
+        places = np.argsort(-counts, kind="stable")[:_COMMON]
+        texts, counts = texts[places], counts[places]
     common = {
         text: count
-        for text, count in zip(column.categories[places].tolist(), counts[places], strict=True)
+        for text, count in zip(texts.tolist(), counts.tolist(), strict=True)
         if count and not is_missing(text, reading) and names.loose(text) not in reading.code_names
     }
     numbers = np.array([number_in(text) for text in common])

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from secondpass.intake import cells
 from secondpass.intake.batch import Batch
 from secondpass.intake.rejects import joined, rejects_frame
 from secondpass.ratings import KEY, stack
@@ -30,7 +31,7 @@ def settle(
     position = np.arange(len(both), dtype=np.int32)
     first = _first_with_key(both)
     fresh = position >= len(earlier)
-    late = (first >= len(earlier)) & np.isin(both["version"].to_numpy(), list(closed))
+    late = np.isin(both["version"].to_numpy(), list(closed)) & (first >= len(earlier))
     repeats = np.flatnonzero(fresh & ~late & (first != position))
     if not len(repeats) and not late.any():
         return batch
@@ -45,28 +46,19 @@ def settle(
 
 
 def _sharing_items(stored: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
-    shared = ratings["item"].cat.categories.get_indexer(stored["item"].cat.categories) >= 0
-    return stored[shared[stored["item"].cat.codes.to_numpy()]]
+    return stored[cells.among(cells.column_of(stored, "item"), ratings["item"].cat.categories)]
 
 
 def _first_with_key(ratings: pd.DataFrame) -> np.ndarray:
     """For each row, the position of the first row that has its key."""
-    key, size = np.zeros(len(ratings), dtype=np.int64), 1
-    for name in KEY:
-        column = ratings[name]
-        codes = (column.cat.codes if column.dtype == "category" else column).to_numpy()
-        width = int(codes.max(initial=0)) + 1
-        if size * width >= 2**63:
-            key, size = pd.factorize(key)[0], len(key)
-        key *= width
-        key += codes
-        size *= width
-    ordered = np.sort(key)
+    columns = (ratings[name] for name in KEY)
+    parts = [(each.cat.codes if each.dtype == "category" else each).to_numpy() for each in columns]
+    ordered = np.sort(key := cells.packed(*parts))
     if (ordered[1:] != ordered[:-1]).all():
         return np.arange(len(key), dtype=np.int32)
-    groups = pd.factorize(key)[0]
-    firsts: np.ndarray = np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))[groups]
-    return firsts
+    groups, firsts = cells.combinations(key)
+    first: np.ndarray = firsts[groups]
+    return first
 
 
 def _known_score(

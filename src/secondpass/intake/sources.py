@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.errors import InputError, some_of
-from secondpass.files import decode
+from secondpass.files import as_utf8
 from secondpass.intake import cells, clues, documents, headers, label_studio, scores
 from secondpass.intake.batch import Raw
 from secondpass.intake.delimited import read_delimited
@@ -48,7 +48,7 @@ def opened(content: Content, reading: Reading) -> list[Table] | Document | bytes
     for start, kind in _FOREIGN.items():
         if content.startswith(start):
             raise InputError(f"{name} is {kind}, which is not read. Save it as xlsx or CSV.")
-    data = decode(content, name).encode()
+    data = as_utf8(content, name)
     if not re.search(rb"\S", data):
         raise InputError(f"{name} is empty. Export or copy it again.")
     fence = re.match(rb"\s*```\w*\s", data)
@@ -113,7 +113,8 @@ def _of_tables(tables: Sequence[Table], reading: Reading) -> Raw:
     notes = [note for table in tables if not table.header for note in table.notes]
     tables = chosen_sheets([table for table in tables if table.header], reading)
     likely = [table for table in tables if len(tables) == 1 or _has_scores(table, reading)]
-    likely = likely or tables[:1]
+    own = [table for table in likely if not _is_summary(table.sheet, reading)]
+    likely = own or likely or tables[:1]
     notes += [
         f'Passed over the sheet "{t.sheet}".' for t in tables if all(t is not u for u in likely)
     ]
@@ -141,6 +142,14 @@ def _of_tables(tables: Sequence[Table], reading: Reading) -> Raw:
     if not raws:
         raise InputError("\n".join(map(str, faults)))
     return _together(raws, faults, notes)
+
+
+def _is_summary(sheet: str, reading: Reading) -> bool:
+    """A sheet such as `Consensus` is worked out from the raters' own."""
+    if reading.settings.sheets or reading.settings.sheets_are == "categories":
+        return False
+    named = reading.is_rater(sheet) or reading.category_named(sheet)
+    return headers.is_derived(sheet) and not named
 
 
 def _of_sheet(table: Table, reading: Reading, *, alone: bool) -> tuple[Raw, dict[str, str]]:

@@ -1,5 +1,6 @@
 """A table of text, whatever format it came in, and where its header and its body lie."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +16,8 @@ from secondpass.ratings import Reject
 
 HEAD_ROWS = 40
 """The header is looked for in this many rows."""
+_ALSO_NAMES = ("min", "max", "n")
+_FOOT_WORDS = re.compile(r"^(overall|exact|percent|class)|(scores?|ratings?|(?<=std)dev)$")
 
 
 @dataclass(frozen=True)
@@ -123,16 +126,23 @@ def _identifies(title: str) -> bool:
 
 
 def without_totals(table: Table, ids: Sequence[int], reading: Reading) -> Table:
-    """Without the rows at the foot whose only id is a word such as `Total`."""
-    dropped = np.zeros(len(table.rows), dtype=bool)
+    """Without the rows at the foot whose only id is a word such as `Total` or `Std. dev.`."""
+    foot: list[str] = []
     for place in range(len(table.rows) - 1, -1, -1):
         lead = next((str(column[place]) for column in table.columns if column[place]), "")
         given = {str(table.columns[each][place]) for each in ids} - {""}
         given = {text for text in given if len(ids) == 1 or any(map(str.isalpha, text))}
-        word = next(iter(given)) if given else lead
-        if len(given) > 1 or names.fold(word) not in headers.TOTALS or reading.is_item(word):
+        text = next(iter(given)) if given else lead
+        word = _FOOT_WORDS.sub("", names.fold(text))
+        if len(given) > 1 or word not in {*headers.STATISTICS, *_ALSO_NAMES}:
             break
-        dropped[place] = True
+        if reading.is_item(text) or reading.is_rater(text):
+            break
+        foot.append(word)
+    while foot and foot[-1] in _ALSO_NAMES and not {"min", "max"} <= set(foot):
+        foot.pop()
+    dropped = np.zeros(len(table.rows), dtype=bool)
+    dropped[len(dropped) - len(foot) :] = True
     return table.without(dropped, "totals")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,6 +18,7 @@ _DAY = r"\d{4}-\d\d?-\d\d?"
 _CLOCK = r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
 _OFFSET = r" ?(?:Z|[+-]\d\d(?::?\d\d)?)"
 _SHORT = r"^(\d\d?)[/.-] ?(\d\d?)[/.-] ?(\d{4}|\d\d)\b"
+_MICROSECONDS = len("2027-01-31 14:30:00.000000")
 _HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
@@ -24,18 +26,25 @@ _HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PD
 def look_like_times(column: Column) -> bool:
     """Whether a column with a vague header, such as `time`, holds dates rather than durations."""
     texts = column.categories[:50]
-    dated = r"\d[/.-]\d\d?[/.-]\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d|^4\d{4}(?:\.\d+)?$"
+    dated = r"\d[/.-]\d\d?[/.-]\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d"
+    dated += r"|^(?:4\d{4}(?:\.\d+)?|20\d{6}|1[5-9]\d{8}(?:\d{3})?)$"
     return bool(texts.str.contains(dated).sum() * 2 > (texts != "").sum())
 
 
 def times_of(column: Column, rows: np.ndarray, zone: str, reading: Reading) -> pd.Series:
     """Each distinct value in UTC, or NaT. A time with no offset is local to `zone`."""
-    texts = _in_24_hours(_year_first(column, rows, reading))
-    iso = texts.str.fullmatch(f"{_DAY}(?:{_CLOCK}(?:{_OFFSET})?)?")
-    texts[~iso] = [_spelled_out(text, ZoneInfo(zone)) for text in texts[~iso]]
-    texts = texts.str.replace(r"(\.\d{6})\d+", r"\1", regex=True)
-    zoned = texts.str.contains(f"{_CLOCK}{_OFFSET}$")
-    moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    texts = pd.Series(column.categories, dtype="str", copy=True)
+    if texts.str.fullmatch(f"{_DAY}{_CLOCK}|").all() and texts.str.len().max() <= _MICROSECONDS:
+        zoned = pd.Series(False, texts.index)
+    else:
+        texts = _in_24_hours(_year_first(texts, column, rows, reading))
+        iso = texts.str.fullmatch(f"{_DAY}(?:{_CLOCK}(?:{_OFFSET})?)?")
+        texts[~iso] = [_spelled_out(text, ZoneInfo(zone)) for text in texts[~iso]]
+        texts = texts.str.replace(r"(\.\d{6})\d+", r"\1", regex=True)
+        zoned = texts.str.contains(f"{_CLOCK}{_OFFSET}$")
+    moments = pd.to_datetime(
+        texts, format="ISO8601", errors="coerce", utc=True, cache=False
+    ).dt.as_unit("us")
     moments = moments.where(moments.dt.year.between(1900, 2200))
     clock = moments[~zoned].dt.tz_localize(None)
     # A typed column of dates, as pandas and Parquet keep it, has midnight on every row.
@@ -48,13 +57,16 @@ def times_of(column: Column, rows: np.ndarray, zone: str, reading: Reading) -> p
     return moments
 
 
-def _year_first(column: Column, rows: np.ndarray, reading: Reading) -> pd.Series:
+def _year_first(texts: pd.Series, column: Column, rows: np.ndarray, reading: Reading) -> pd.Series:
     """Dates in figures, put in one order. The column has to settle which number is the day."""
-    texts = pd.Series(column.categories, dtype="str", copy=True)
     texts = texts.str.replace(r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3", regex=True)
     short = texts.str.contains(_SHORT.replace("(", "(?:"))
     if not short.any():
         return texts
+    if reading.settings.dates == "year-first":
+        return texts.str.replace(r"^(\d\d)[/.-](\d\d?)[/.-](\d\d?)\b", r"20\1-\2-\3", regex=True)
+    if not reading.settings.dates and _may_start_with_year(texts[short]):
+        raise _unsettled(column, short, rows, "year", reading)
     days = texts[short].str.replace(_SHORT + ".*", r"\1 \2", regex=True)
     pairs = [tuple(map(int, day.split()[:2])) for day in days.unique()]
     orders = {"day-first" for one, other in pairs if 31 >= one > 12 >= other}
@@ -65,14 +77,8 @@ def _year_first(column: Column, rows: np.ndarray, reading: Reading) -> pd.Series
     doubtful = [f"{one} {other}" for one, other in pairs if one != other and max(one, other) <= 12]
     if doubtful and not order:
         plain = days.str.replace(r"\b0", "", regex=True)
-        first = int(
-            cells.among(column, column.categories[days.index[plain.isin(doubtful)]]).argmax()
-        )
-        raise InputError(
-            f'{reading.name} row {rows[first]}: "{column[first]}" could have the day or the month '
-            f"first, and nothing in the file settles it. Say which with "
-            f"{reading.setting('dates', 'day-first')}, or `month-first`."
-        )
+        flags = plain.isin(doubtful).reindex(texts.index, fill_value=False)
+        raise _unsettled(column, flags, rows, "month", reading)
     swapped = texts[short].str.replace(
         _SHORT, r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2", regex=True
     )
@@ -83,6 +89,25 @@ def _year_first(column: Column, rows: np.ndarray, reading: Reading) -> pd.Series
     )
     texts[short] = swapped.str.replace(r"^(\d\d)-", r"20\1-", regex=True)
     return texts
+
+
+def _may_start_with_year(texts: pd.Series) -> bool:
+    """`27-01-02` may be in January 2027. With slashes, only if the other years are odd."""
+    if not texts.str.match(r"[23]\d[/.-][01]\d[/.-][0-3]\d\b").all():
+        return False
+    years = texts.str[6:8]
+    return bool((texts.str[2] == "-").all() or years.min() < "20" or years.nunique() > 2)
+
+
+def _unsettled(
+    column: Column, flags: Any, rows: np.ndarray, other: str, reading: Reading
+) -> InputError:
+    first = int(cells.spread(column, flags).argmax())
+    return InputError(
+        f'{reading.name} row {rows[first]}: "{column[first]}" could have the day or the {other} '
+        f"first, and nothing in the file settles it. Say which with "
+        f"{reading.setting('dates', 'day-first')}, or `{other}-first`."
+    )
 
 
 def _in_24_hours(texts: pd.Series) -> pd.Series:

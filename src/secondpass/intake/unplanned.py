@@ -1,5 +1,6 @@
 """The rubric that ratings imply when no study declares one."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,26 +12,13 @@ from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.intake import cells, names, scores
 from secondpass.intake.batch import Expected, Raw
 from secondpass.intake.faults import shown
-from secondpass.intake.prepare import lookalikes
 from secondpass.intake.reading import Reading
 from secondpass.intake.roles import KEPT
 from secondpass.protocol.rubric import Rubric, Span
 from secondpass.protocol.scale import MAX_LEVELS, Level
 
 MAX_CATEGORIES = 200
-_LOW = {
-    "fail",
-    "failed",
-    "no",
-    "n",
-    "false",
-    "incorrect",
-    "wrong",
-    "bad",
-    "reject",
-    "unsafe",
-    "low",
-}
+_LOW = re.compile("fail(ed)?|no?|false|incorrect|wrong|bad|reject|unsafe|low")
 
 
 def given_rubric(scale: Any, level: Level | None, codes: Sequence[str]) -> Rubric | None:
@@ -205,6 +193,8 @@ def _scale(found: pd.DataFrame, level: Level | None) -> Sequence[float | str] | 
 def _far_out(values: np.ndarray, counts: np.ndarray) -> float | None:
     """The nearest value beyond a gap about as wide as the range of the many on its other side."""
     whole = (values % 0.5 == 0).all()
+    if whole and values[0] == -1 and values[-1] >= 3:
+        return -1.0  # the usual mark of a missing score
     for ordered, weights in ((values, counts), (-values[::-1], counts[::-1])):
         gaps, spread = np.diff(ordered), ordered[:-1] - ordered[0]
         within = np.cumsum(weights)[:-1]
@@ -226,7 +216,9 @@ def _labels(found: pd.DataFrame, level: Level | None) -> list[str]:
     for text in found.sort_values(["count", "text"], ascending=[False, True])["text"]:
         spellings.setdefault(names.loose(text), text)
     labels = [
-        spellings[word] for word in sorted(spellings, key=lambda w: (w not in _LOW, w)) if word
+        spellings[word]
+        for word in sorted(spellings, key=lambda w: (not _LOW.fullmatch(w), w))
+        if word
     ]
     first = found.iloc[0]
     if len(labels) == 2 or (level == "nominal" and len(labels) > 2):
@@ -251,18 +243,3 @@ def _told(rubric: Rubric, inferred: Sequence[str]) -> str:
         sharing.setdefault(f"{scale}{' (continuous)' * scale.continuous}", []).append(name)
     said = "; ".join(f"{scale} for {some_of(each)}" for scale, each in sharing.items())
     return f"The scale was inferred from the scores: {said}. Set it with `--scale`."
-
-
-def doubts(ratings: pd.DataFrame, readings: Sequence[Reading]) -> list[str]:
-    """Raters that were named after files, and ids that may be one id typed in two ways."""
-    raters = ratings["rater"].cat.categories
-    stems = {names.without_pass(clue) for reading in readings for clue in reading.clues}
-    named = [rater for rater in raters if rater in stems]
-    said = [f"Files with no rater column were named after their raters: {some_of(named)}."] * bool(
-        named
-    )
-    items = ratings["item"].cat.categories
-    said += lookalikes("item", items, items.str.lower(), readings[0])
-    if len(readings) > 1:
-        said += lookalikes("rater", raters, raters.map(names.loose), readings[0])
-    return said

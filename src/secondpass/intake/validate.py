@@ -1,9 +1,10 @@
 """Prepared entries as ratings and rejects. Each field is parsed, then checked by its model."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from itertools import count
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,32 @@ from secondpass.intake.reading import Reading
 from secondpass.intake.rejects import joined, listed
 from secondpass.protocol.rubric import Rubric
 from secondpass.ratings import FAILED, ratings_frame
-from secondpass.schemas.entries import Ids, Numbers, Scores, Times, failures
 
 _YES = {"1", "true", "yes", "y", "x"}
+_PANDERA = Lock()
+"""It registers its parts on first use and keeps its settings in a global: one thread at a time."""
 _HINT_WORK = 50_000
 """Comparisons spent on finding the nearest known id, for a file in which every id is wrong."""
+
+
+def warm_up() -> None:
+    """Load pandera, and the parts that it loads only on its first use."""
+    with _PANDERA:
+        from secondpass.schemas.entries import Numbers
+
+        Numbers.validate(pd.DataFrame({"id": [1], "known": True}))
+
+
+def failures(model: str, columns: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """The checks of a pandera model that fail, with a flag for each row."""
+    with _PANDERA:
+        from secondpass.schemas import entries
+
+        return entries.failures(getattr(entries, model), columns)
+
+
+def _known(values: Any, allowed: Collection[Any] | None) -> Any:
+    return allowed is None or np.array([each in allowed for each in values.tolist()], dtype=bool)
 
 
 def validated(raw: Raw, reading: Reading, rubric: Rubric) -> Batch:
@@ -90,7 +112,9 @@ def _id_faults(text: dict[str, Column], reading: Reading, rubric: Rubric) -> Ite
     }
     for field, (allowed, problem, remedy) in fields.items():
         column = text[field]
-        failed = failures(Ids, {"id": column.categories}, allowed=allowed)
+        failed = failures(
+            "Ids", {"id": column.categories, "known": _known(column.categories, allowed)}
+        )
         yield from id_faults(field, column, failed, unknown=(problem, remedy))
 
 
@@ -103,7 +127,7 @@ def _times(
         return pd.array([pd.NaT], dtype="datetime64[us, UTC]").repeat(len(column))
     moments = times.times_of(column, rows, zone or reading.expected.timezone, reading)
     years = np.where(given, moments.dt.year.fillna(0), 2000).astype(np.int64)
-    for flags in failures(Times, {"year": years}).values():
+    for flags in failures("Times", {"year": years}).values():
         faults.append(
             Fault.of(
                 "scored_at",
@@ -124,6 +148,8 @@ def _numbered(
     faults: list[Fault],
 ) -> np.ndarray:
     """Each entry's pass or version: 0 where none is given, and -1 where it is at fault."""
+    if not any(column.categories):
+        return np.zeros(len(column), dtype=np.int16)
     named = names.pass_in if field == "pass" else names.version_in
     texts = column.categories.tolist()
     plain = (re.fullmatch(r"(\d{1,4})(?:[.,]0+)?", text) for text in texts)
@@ -135,7 +161,7 @@ def _numbered(
         dtype=np.int64,
     )
     given = np.asarray(column.categories != "")
-    failed = failures(Numbers, {"id": numbers}, allowed=allowed)
+    failed = failures("Numbers", {"id": numbers, "known": _known(numbers, allowed)})
     unread = failed.get("not_a_number", False) & given
     unknown = failed.get("unknown", False) & given & ~unread
     ignore = reading.setting("ignore", field)
@@ -199,19 +225,16 @@ def _sittings(text: dict[str, Column], scored_at: Any) -> Column:
 def _versions(text: dict[str, Column], reading: Reading, faults: list[Fault]) -> np.ndarray:
     listed, item = reading.expected.items, text["item"]
     versions = _numbered("version", text["version"], listed or None, reading, faults)
+    versions[versions == 0] = 1
     if not listed or list(listed) == [1]:
-        versions[versions == 0] = 1
         return versions
     holds = {
         version: np.ones(len(item), dtype=bool) if ids is None else cells.among(item, ids)
         for version, ids in listed.items()
     }
-    homes = np.sum(list(holds.values()), axis=0)
-    for version, held in holds.items():
-        versions[(versions == 0) & held & (homes == 1)] = version
-    versions[versions == 0] = 1
+    anywhere = np.any(list(holds.values()), axis=0)
     for version in np.unique(versions[versions > 0]).tolist():
-        strays = (versions == version) & (homes > 0) & ~holds.get(version, np.False_)
+        strays = (versions == version) & anywhere & ~holds.get(version, np.False_)
         if strays.any():
             problem = f"this item is not to be scored under version {version} of the anchors."
             remedy = "Correct the item, or name the file or its folder for its version, as in v2/."
@@ -231,7 +254,7 @@ def _scores(
     failed = machine & parsed["score"].isna().to_numpy() & (parsed["code"] == "").to_numpy()
     code = cells.of_series(parsed.pop("code").mask(failed, FAILED))
     checked = {**parsed, "coded": ~cells.empty(code), "machine": machine}
-    for check, flags in failures(Scores, checked).items():
+    for check, flags in failures("Scores", checked).items():
         if not (flags := flags & known).any():
             continue
         scales = {name: rubric.scale_of(name) for name in rubric.categories}

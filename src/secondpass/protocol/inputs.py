@@ -28,6 +28,7 @@ class InputSettings(Settings):
     columns: dict[Name, Name] = {}
     aliases: dict[Name, Name] = {}
     layout: Layout | None = None
+    headers: Literal["rater-first", "category-first"] | None = None
     scores: Names = ()
     ignore: Names = ()
     category: Name | None = None
@@ -36,7 +37,7 @@ class InputSettings(Settings):
     skip_raters: Names = ()
     repeats: Literal["conflict", "passes"] = "conflict"
     unfinished: Literal["keep", "skip"] = "keep"
-    dates: Literal["day-first", "month-first"] | None = None
+    dates: Literal["day-first", "month-first", "year-first"] | None = None
     decimal: Literal["comma", "point"] | None = None
 
     @field_validator("columns")
@@ -88,4 +89,4 @@ def spelled(key: str, value: str, *, study: str | None) -> str:
 
 
 def _quoted(text: str) -> str:
-    return text if re.fullmatch(r"\w[\w -]*", text) else json.dumps(text, ensure_ascii=False)
+    return text if re.fullmatch(r"[^\W\d][\w -]*", text) else json.dumps(text, ensure_ascii=False)

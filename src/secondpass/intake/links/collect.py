@@ -8,7 +8,6 @@ import pandas as pd
 from secondpass.errors import some_of
 from secondpass.intake import names
 from secondpass.intake.batch import Expected, Raw
-from secondpass.intake.links import tree
 from secondpass.intake.links.address import Link, open_link
 from secondpass.intake.links.datasets import Place, records
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
@@ -128,7 +127,7 @@ def _number(text: str) -> str:
 
 
 def _agree(name: str, stated: str, carried: str, where: str = "its place in the file") -> None:
-    same = tree.fold(stated) == tree.fold(carried) if name == "rater" else stated == carried
+    same = names.fold(stated) == names.fold(carried) if name == "rater" else stated == carried
     if stated and carried and not same:
         raise LinkError(
             f'the link is for {name} "{carried:.60}", but {where} says "{stated:.60}".',

@@ -112,9 +112,10 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
     # A pass whose links are all broken must be rejected, not overlooked.
     columns += [n for n, header in enumerate(headers) if n not in columns and _names_links(header)]
     collector = Collector(name, expected)
+    dated = (re.sub(r"(?i)^date[ _]?(?=\d$)", "date pass ", header) for header in headers)
     dates = {
         number: n
-        for n, (number, rest) in enumerate(map(pass_key, headers))
+        for n, (number, rest) in enumerate(map(pass_key, dated))
         if rest in tree.USUAL["scored_at"]
     }
     passes = {n: pass_key(headers[n])[0] for n in sorted(columns)}
@@ -122,6 +123,9 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
     if len(set(passes.values())) > 1:
         # One date cannot be that of two passes.
         roles.pop("scored_at", None)
+    read = {*roles.values(), *passes, *dates.values()}
+    if unread := [f'"{title:.40}"' for n, title in enumerate(headers) if n not in read]:
+        collector.notes.append(f"Columns not read: {some_of(unread, 5)}.")
     for row, *cells in table.astype("str").fillna("").itertuples(name=None):
         said = {role: tree.text_of(cells[n]) for role, n in roles.items() if n not in passes}
         of_row = said.pop("pass", "")
@@ -138,8 +142,8 @@ def _raters(titles: dict[int, str], expected: Expected) -> dict[int, str]:
     """The columns of links that are headed by a rater, as in `item,ana,bo` or `Ana pass 1`."""
     rests = {n: names.without_pass(title) for n, title in titles.items()}
     if expected.raters is not None:
-        known = set(map(tree.fold, expected.raters))
-        return {n: rest for n, rest in rests.items() if tree.fold(rest) in known}
+        known = set(map(names.fold, expected.raters))
+        return {n: rest for n, rest in rests.items() if names.fold(rest) in known}
     plain = all(rest and not re.search("(?i)link|url|share", rest) for rest in rests.values())
     return rests if plain and len(set(rests.values())) > 1 else {}
 
@@ -148,9 +152,9 @@ def _roles(titles: list[str], expected: Expected) -> dict[str, int]:
     """The column that best names each thing a row can say of its links, and any of scores."""
     found = [(role, n) for n, title in enumerate(titles) if (role := role_of(title))]
     roles = {role: n for (role, _), n in sorted(found, key=lambda e: (e[0][1], e[1]), reverse=True)}
-    folded = [tree.fold(title) for title in titles]
+    folded = [names.fold(title) for title in titles]
     for named, title in expected.settings.columns.items():
-        roles |= {named: folded.index(tree.fold(title))} if tree.fold(title) in folded else {}
+        roles |= {named: folded.index(names.fold(title))} if names.fold(title) in folded else {}
     return {role: n for role, n in roles.items() if role in (*tree.USUAL, "version", "score")}
 
 
@@ -158,7 +162,7 @@ def _holds_links(column: pd.Series, header: str, expected: Expected) -> bool:
     """The address of a clip can look like a link, so under another header one must give scores."""
     cells = column.head(20 * _SAMPLE).dropna().astype("str")
     links = list(filter(looks_like_link, cells[cells.str.len() >= 20].head(_SAMPLE)))
-    if not links or pass_key(header)[0] or re.search("link|share", tree.fold(header)):
+    if not links or pass_key(header)[0] or re.search("link|share", names.fold(header)):
         return bool(links)
     return any(_gives_scores(link, expected) for link in links)
 
@@ -189,7 +193,7 @@ def from_json(document: Any, name: str, expected: Expected) -> Raw | None:
 
 def is_dataset(document: Any, expected: Expected) -> bool:
     """Records with no link, no pass around them and no mark of ours are a table's rows."""
-    marked = isinstance(document, dict) and "excludefromheadline" in map(tree.fold, document)
+    marked = isinstance(document, dict) and "excludefromheadline" in map(names.fold, document)
     mapped = bool(expected.settings.links.scores or expected.settings.links.categories)
     sample = islice(records(document, Place(), expected), _SAMPLE)
     return any(_is_scoring(*each, expected, marked=marked, mapped=mapped) for each in sample)
@@ -204,7 +208,7 @@ def _is_scoring(
         return bool(place.pass_ and place.item)
     if mapped and leads_to_scores(content, expected.settings.links):
         return True
-    has_item = bool(place.item) or any(tree.fold(key) in tree.USUAL["item"] for key in content)
+    has_item = bool(place.item) or any(names.fold(key) in tree.USUAL["item"] for key in content)
     by_pass = any(pass_key(key)[0] or key == "passes" for key in place.column.split("."))
     ours = "study" in content or "times" in content or is_blind(tree.text_of(content.get("item")))
     return has_item and (by_pass or ((marked or ours) and is_record(content, Expected())))
@@ -230,7 +234,7 @@ def _marked(node: Any, path: tree.Path) -> Iterator[tuple[tree.Path, str]]:
         for position, each in enumerate(node):
             yield from _marked(each, (*path, str(position)))
     for key, value in node.items() if isinstance(node, dict) else ():
-        if tree.fold(key) != "excludefromheadline":
+        if names.fold(key) != "excludefromheadline":
             yield from _marked(value, (*path, key))
             continue
         if tree.text_of(value) in ("true", "false"):

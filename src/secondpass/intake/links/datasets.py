@@ -40,7 +40,7 @@ def pass_key(key: str) -> tuple[str, str]:
     """The pass that a key or header names, and the rest of it: `pass1Url` is 1 and `url`."""
     spaced = re.sub(r"(?<=\d)(?=[A-Za-z])|(?<=Pass)(?=[A-Z])", " ", key[:200])
     number = names.pass_in(spaced)
-    return (str(number), tree.fold(names.without_pass(spaced))) if number else ("", "")
+    return (str(number), names.fold(names.without_pass(spaced))) if number else ("", "")
 
 
 def records(node: Any, place: Place, expected: Expected) -> Iterator[Record]:
@@ -62,7 +62,7 @@ def _in_object(node: dict[str, Any], place: Place, expected: Expected) -> Iterat
     links = {key: value for key, value in node.items() if _is_link(key, value)}
     groups = {key: value for key, value in node.items() if _holds_records(key, value, expected)}
     scored = any(_is_scores(key, node[key]) for key in node.keys() - groups.keys())
-    if _is_list(node) and any(tree.fold(key) in _COLLECTIONS for key in groups):
+    if _is_list(node) and any(names.fold(key) in _COLLECTIONS for key in groups):
         # Beside a list of clips, `pass1` or `ratings` may only describe the study.
         passes, scored = [], False
     if passes:
@@ -88,7 +88,7 @@ def _in_object(node: dict[str, Any], place: Place, expected: Expected) -> Iterat
 def _as_scores(node: dict[str, Any]) -> dict[str, Any]:
     """With no rubric to go by, all that one item's pass holds is scores, but for known fields."""
     usual = {"noprefill", *(name for each in tree.USUAL.values() for name in each)}
-    fields = {key: value for key, value in node.items() if tree.fold(key) in usual}
+    fields = {key: value for key, value in node.items() if names.fold(key) in usual}
     return fields | {"scores": {key: node[key] for key in node if key not in fields}}
 
 
@@ -119,7 +119,7 @@ def _pass_within_category(node: dict[str, Any]) -> list[tuple[str, str, Any]]:
     """`scores: {motion: {pass1: 3, pass2: 4}}`, turned into one object of scores a pass."""
     passes: dict[str, dict[str, Any]] = {}
     for key, group in node.items():
-        if tree.fold(key) in tree.SCORES and isinstance(group, dict):
+        if names.fold(key) in tree.SCORES and isinstance(group, dict):
             for category, pair in group.items():
                 for name, score in pair.items() if isinstance(pair, dict) else ():
                     if (named := pass_key(name))[0] and not named[1] and not _is_content(score):
@@ -151,11 +151,11 @@ def _told(node: dict[str, Any], place: Place, expected: Expected) -> Place:
 
 
 def _is_list(node: dict[str, Any]) -> bool:
-    return any(tree.fold(key) in _COLLECTIONS[:3] for key in node)
+    return any(names.fold(key) in _COLLECTIONS[:3] for key in node)
 
 
 def _in_collection(place: Place) -> bool:
-    return tree.fold(place.column.rpartition(".")[2]) in _COLLECTIONS
+    return names.fold(place.column.rpartition(".")[2]) in _COLLECTIONS
 
 
 def _is_content(value: Any) -> bool:
@@ -166,14 +166,14 @@ def _is_content(value: Any) -> bool:
 
 def _is_link(key: str, value: Any) -> bool:
     """A plain `url` may be the clip's own, so it counts only if it carries a payload."""
-    if not isinstance(value, str) or tree.fold(key) not in tree.LINKS:
+    if not isinstance(value, str) or names.fold(key) not in tree.LINKS:
         return False
-    return carries_payload(value) or tree.fold(key).startswith("share")
+    return carries_payload(value) or names.fold(key).startswith("share")
 
 
 def _is_scores(key: str, value: Any) -> bool:
     rows = isinstance(value, list) and any(map(tree.is_row, value[:1]))
-    return tree.fold(key) in tree.SCORES and isinstance(value, dict | list) and not rows
+    return names.fold(key) in tree.SCORES and isinstance(value, dict | list) and not rows
 
 
 def _keyed_by_item(node: dict[str, Any], expected: Expected, *, sure: bool) -> bool:
@@ -183,7 +183,7 @@ def _keyed_by_item(node: dict[str, Any], expected: Expected, *, sure: bool) -> b
         return True
     fields = (*tree.LINKS, *tree.SCORES, *_COLLECTIONS, *tree.USUAL["item"])
     of_links = all(isinstance(value, str) for value in node.values())
-    return (sure or of_links) and not any(tree.fold(key) in fields for key in node)
+    return (sure or of_links) and not any(names.fold(key) in fields for key in node)
 
 
 def _holds_records(key: str, value: Any, expected: Expected) -> bool:
@@ -191,7 +191,7 @@ def _holds_records(key: str, value: Any, expected: Expected) -> bool:
         return _lists_records(value, expected)
     if not isinstance(value, dict) or not value:
         return False
-    if _by_pass(value) or _keyed_by_item(value, expected, sure=tree.fold(key) in _COLLECTIONS):
+    if _by_pass(value) or _keyed_by_item(value, expected, sure=names.fold(key) in _COLLECTIONS):
         return True
     return any(_holds_records(*member, expected) for member in value.items())
 

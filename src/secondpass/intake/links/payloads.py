@@ -132,7 +132,7 @@ def find_fields(
             raise LinkError(f"more than one field could be the {name}: {places}.", MAP_FIELDS)
         fields |= {name: options[0]} if options else {}
     for key, value in tree.members(document).items():
-        if tree.fold(key) == "noprefill":
+        if names.fold(key) == "noprefill":
             fields["noprefill"] = Found((key,), tree.text_of(value))
     return fields
 
@@ -142,13 +142,13 @@ def options_for(name: str, node: Any, path: tree.Path = ()) -> list[Found]:
     if not isinstance(node, dict):
         return []
     usual = tree.USUAL[name]
-    here = sorted((usual.index(tree.fold(key)), key) for key in node if tree.fold(key) in usual)
+    here = sorted((usual.index(names.fold(key)), key) for key in node if names.fold(key) in usual)
     options = [Found((*path, key), tree.text_of(node[key])) for _, key in here]
     for key, value in node.items():
-        if name == "rater" and tree.fold(key) in usual and isinstance(value, dict):
+        if name == "rater" and names.fold(key) in usual and isinstance(value, dict):
             inner = "id" if "id" in value else "name"
             options.append(Found((*path, key, inner), tree.text_of(value.get(inner))))
-        elif _ABOUT_THE_ITEM.fullmatch(tree.fold(key)):
+        elif _ABOUT_THE_ITEM.fullmatch(names.fold(key)):
             options += options_for(name, value, (*path, key))
     return [each for each in options if each.value]
 
@@ -156,7 +156,8 @@ def options_for(name: str, node: Any, path: tree.Path = ()) -> list[Found]:
 def known_item(text: str, expected: Expected) -> str | None:
     """The study's id for `text`, by an alias or as the name of its media file if need be."""
     lists = [items for items in (expected.items or {}).values() if items is not None]
-    stem = PurePosixPath(text).stem if re.search(r"\.[A-Za-z]\w{1,3}$", text) else text
+    stem = names.without_media(text)
+    stem = stem if stem == text else PurePosixPath(stem).name
     for spelling in (text, stem):
         item = expected.settings.aliases.get(spelling, spelling)
         if any(item in items for items in lists):

@@ -1,7 +1,8 @@
 """Finding the scores in a payload. Where two places could hold them and differ, neither is used."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from secondpass.errors import some_of
@@ -32,16 +33,31 @@ class Scores:
 
     @property
     def named(self) -> bool:
-        return any(tree.fold(key) in tree.SCORES for key in self.path) and not self.suspect
+        return any(names.fold(key) in tree.SCORES for key in self.path) and not self.suspect
 
     @property
     def suspect(self) -> bool:
-        return any(_NOT_THE_RATERS.search(tree.fold(key)) for key in self.path)
+        return any(_NOT_THE_RATERS.search(names.fold(key)) for key in self.path)
 
 
 def find_scores(document: Any, rubric: Rubric | None, fields: LinkFields) -> Scores:
-    if fields.scores or fields.categories:
-        return _mapped(document, rubric, fields)
+    mapped = fields.scores or fields.categories
+    scores = _mapped(document, rubric, fields) if mapped else _unmapped(document, rubric)
+    void = {
+        names.category_of(name, rubric) if rubric else name for name in _voided(document)
+    } & scores.found.keys()
+    found = {n: Found(each.path, "") if n in void else each for n, each in scores.found.items()}
+    return replace(scores, found=found)
+
+
+def _voided(document: Any) -> Iterator[str]:
+    """The names in `na: ["light"]` or `skipped: {"light": true}`. A slider keeps its value then."""
+    for path, inside in tree.objects(document):
+        if path and names.fold(path[-1]) in tree.VOID:
+            yield from (key if on is True else tree.text_of(on) for key, on in inside.items())
+
+
+def _unmapped(document: Any, rubric: Rubric | None) -> Scores:
     places = candidates(document, rubric)
     if not places:
         raise LinkError("no score was found under the name of a category.", MAP_FIELDS)
@@ -67,11 +83,11 @@ def candidates(document: Any, rubric: Rubric | None) -> list[Scores]:
     """Each place that has scores: under a category's name or, with no rubric, a usual name."""
     places = []
     for path, inside in tree.objects(document):
-        keys = [tree.fold(key) for key in path]
+        keys = [names.fold(key) for key in path]
         if rubric is None:
             wanted = bool(keys) and keys[-1].endswith(tree.SCORES)
         else:
-            own_keys = (tree.fold(key) for key in path if not names.category_of(key, rubric))
+            own_keys = (names.fold(key) for key in path if not names.category_of(key, rubric))
             wanted = not any(map(_NOT_SCORES.search, own_keys))
         if wanted and (place := _scores_at(path, inside, rubric)).found:
             places.append(place)
@@ -95,7 +111,7 @@ def _scores_at(path: Path, inside: dict[str, Any], rubric: Rubric | None) -> Sco
                 MAP_FIELDS,
             )
     # Outside an object of scores, the neighbours are other fields, not misspelt categories.
-    beside = {} if {tree.fold(key) for key in others} & {*tree.USUAL["item"]} else others
+    beside = {} if {names.fold(key) for key in others} & {*tree.USUAL["item"]} else others
     return Scores(path, found, beside if path else {}, tuple(unclear))
 
 

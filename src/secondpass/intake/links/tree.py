@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
-from secondpass.intake import names
 from secondpass.intake.links.faults import LinkError
+from secondpass.intake.names import fold
 from secondpass.protocol.scale import number
 from secondpass.protocol.settings import tidy
 
@@ -31,9 +30,9 @@ SCORES = _words("scores ratings grades marks rubricscores humanscores manualscor
 LINKS = _words("link links url urls sharelink sharelinks shareurl shareurls share permalink")
 _NAME = _words("category categoryid criterion dimension id key name label")
 _VALUE = _words("score rating value")
+VOID = _words("na isna notapplicable skip skipped disabled unrated unscored")
+_VALID = _words("applicable enabled rated scored")
 _OWNERS = (*USUAL["item"][:5], *USUAL["rater"], *USUAL["pass"])
-
-fold = lru_cache(maxsize=4096)(names.fold)
 
 
 @dataclass(frozen=True)
@@ -115,6 +114,11 @@ def at(node: Any, path: str) -> Any:
     return None if step is None else at(inside[step], path[len(step) + 1 :])
 
 
+def switches_off(key: str, value: Any) -> bool:
+    """Whether a flag, such as `skipped: true`, says that a score which is still there is void."""
+    return (fold(key) in VOID and value is True) or (fold(key) in _VALID and value is False)
+
+
 def score_in(path: Path, value: Any) -> Found | None:
     """The score that `value` is or holds. None if it is something else, or holds several."""
     if isinstance(value, list):
@@ -122,6 +126,8 @@ def score_in(path: Path, value: Any) -> Found | None:
         return score_in((*path, "1"), value[1]) if pair else None
     if not isinstance(value, dict):
         return Found(path, text_of(value))
+    if any(switches_off(key, each) for key, each in value.items()):
+        return Found(path, "")
     inner = [
         Found((*path, key), text_of(each))
         for key, each in value.items()
