@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from secondpass.analysis.marks import Marks, changes
 from secondpass.analysis.results import Design
-from secondpass.analysis.threads import side_by_side
+from secondpass.analysis.threads import at_once, side_by_side
 from secondpass.protocol.model import Protocol
 from secondpass.stats.arrays import Ints, Mask
 
@@ -69,8 +69,12 @@ def compare(
     protocol: Protocol, ratings: pd.DataFrame, *, hidden: Set[str], blind: bool
 ) -> Comparison:
     human = ~among(ratings["rater"], protocol.machines.names)
-    item_names, items = _numbered(ratings["item"])
-    rater_names, raters = _numbered(ratings["rater"])
+    (item_names, items), by_category, (rater_names, raters) = at_once(
+        lambda: _numbered(ratings["item"]),
+        lambda: _rows_by_category(protocol, ratings, human),
+        lambda: _numbered(ratings["rater"]),
+        rows=len(human),
+    )
     passes, scores = ratings["pass"].to_numpy(), ratings["score"].to_numpy()
     two = _first_two(passes[human])
     retest = protocol.design == "retest"
@@ -98,7 +102,7 @@ def compare(
         again = replace(every, units=twice()[rows], sided=True).where(np.isin(passes[rows], two))
         return again if retest else every.where(first), _scored(again).paired
 
-    parts = side_by_side(of_category, _rows_by_category(protocol, ratings, human), rows=len(human))
+    parts = side_by_side(of_category, by_category, rows=len(human))
     found = dict(zip(protocol.rubric.categories, parts, strict=True))
     marks = {name: _scored(entries) for name, (entries, _) in found.items()}
     coded = {name: entries for name, (entries, _) in found.items() if marks[name] is not entries}
