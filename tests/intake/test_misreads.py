@@ -35,6 +35,7 @@ def in_study(text, name="in.csv", **expected):
     "files",
     [
         {"r.csv": "item,rater,score\na,ana,1\na,ANA,1\nb,Ana ,4\nb,ana,4\na,ben,2\nb,ben,5\n"},
+        {"r.csv": "item,ana,ben,is_test,min,max\na,1,2,0,1,2\nb,4,5,1,4,5\n"},
         {"r.csv": "item,ana,ANA,ben\na,1,1,2\nb,4,,5\n"},
         {"ana.csv": ANA, "late/ANA.csv": ANA, "ben.csv": BEN},
         {"ana.csv": ANA, "ana (1).csv": ANA, "ana - Copy.csv": ANA, "ben_final.csv": BEN},
@@ -78,9 +79,11 @@ def test_a_sheet_of_consensus_is_no_rater():
     [
         ("item,rater1,rater2,theme\na,1,2,3\n", "not headed like", "ignore=theme", 2),
         ("item,rater,motion,confidence\na,r,1,2\n", "may be no category", "ignore=confidence", 1),
+        ("item,ana,ana.1,ben\na,1,1,3\n", "the same rater", "ignore=ana.1", 2),
+        ("item,pass1,clip,pass2\na,1,b,2\nb,2,a,1\n", "different orders", "ignore=clip", 4),
         ("item,rater,score\n007,ana,1\n7,ben,2\n", "looks like", "aliases.7=007", 2),
         ("item,rater,score\nc1,ana,1\nC1,ben,2\n", "looks like", "aliases.C1=c1", 2),
-        ("item,a_x,a_y,b_x,b_y\ni,1,2,3,4\n", "rater and a category", "headers=rater-first", 4),
+        ("item,a_x,a_y,b_x,b_y\ni,1,2,3,4\n", "rater and the category", "headers=rater-first", 4),
     ],
 )
 def test_a_doubt_stops_it_and_the_proposed_setting_settles_it(text, cause, setting, count):
@@ -95,6 +98,44 @@ def test_headers_that_name_a_rater_and_a_category():
     fields = ("rater", "category", "score")
     assert found(read({"r.csv": text}, "headers=rater-first").batch, *fields) == right
     assert found(in_study(text), *fields) == right
+
+
+@pytest.mark.parametrize("pair", [("1", "1.0"), ("07", "7"), ("Rater 1", "rater1"), ("Zoë", "zoe")])
+def test_a_rater_retyped_is_one_rater(pair):
+    batch = read({"r.csv": "item,rater,score\na,{},1\na,{},1\n".format(*pair)}).batch
+    assert (len(batch.ratings), batch.duplicates) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "start", ["Pass 2\nitem,motion,light", "Rater: Ben,,", "item,light,motion"]
+)
+def test_a_second_table_under_the_first(start):
+    with pytest.raises(InputError, match="row 3: another table starts here"):
+        in_study(f"item,motion,light\na,1,2\n{start}\nb,2,1\n", "pass1.csv", default_rater="r")
+
+
+SURVEY = """EndDate,Finished,ResponseId,Q1,Q2_1,Q2_2,Q3_1,Q3_2
+End Date,Finished,Response ID,I consent,motion - a,motion - b,light - a,light - b
+2027-01-03 10:00:00,1,R_1,1,1,2,3,4
+"""
+
+
+def test_headers_that_name_an_item_and_a_category():
+    right = {("a", "motion", 1), ("b", "motion", 2), ("a", "light", 3), ("b", "light", 4)}
+    fields = ("item", "category", "score")
+    form = "Your name,a [Motion],b [Motion],a [Light],b [Light]\nana,1,2,3,4\n"
+    for text in (form, SURVEY):
+        assert found(in_study(text, items={1: "ab"}), *fields) == right
+    with pytest.raises(InputError, match="both the item and the category"):
+        read({"q.csv": SURVEY})
+    assert found(read({"q.csv": SURVEY}, "headers=category-first").batch, *fields) == right
+
+
+def test_each_pass_has_its_own_date_or_none():
+    text = "item,pass1_date,pass1_motion,pass2_date,pass2_motion\na,2027-01-01,3,2027-01-09,4\n"
+    assert in_study(text, default_rater="r").ratings["scored_at"].dt.day.tolist() == [1, 9]
+    text = "item,date,motion_pass1,motion_pass2\na,2027-01-01,3,4\n"
+    assert in_study(text, default_rater="r").ratings["scored_at"].isna().tolist() == [True, True]
 
 
 def test_minus_one_is_not_taken_for_a_level():

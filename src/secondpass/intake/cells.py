@@ -12,7 +12,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from secondpass.intake import names
 from secondpass.protocol.scale import number
 from secondpass.protocol.settings import tidy
 
@@ -140,14 +139,16 @@ def renamed(column: Column, changes: dict[str, str]) -> Column:
     return mapped(column, lambda text: changes.get(text, text))
 
 
-def one_spelling(column: Column, *, apart: Collection[str] = ()) -> Column:
+def one_spelling(
+    column: Column, plain: Callable[[str], str], *, apart: Collection[str] = ()
+) -> Column:
     """`Sora` and `sora` under the commoner spelling. Those in `apart` stay as they are."""
     texts = column.categories.tolist()
-    if len(set(map(names.loose, texts))) == len(texts):
+    if len(set(map(plain, texts))) == len(texts):
         return column
     ranked = sorted(zip(counts(column).tolist(), texts, strict=True))
-    best = {names.loose(text): text for _, text in ranked}
-    return mapped(column, lambda text: text if text in apart else best[names.loose(text)])
+    best = {plain(text): text for _, text in ranked}
+    return mapped(column, lambda text: text if text in apart else best[plain(text)])
 
 
 def among(column: Column, texts: Iterable[str]) -> np.ndarray:

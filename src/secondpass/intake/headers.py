@@ -121,7 +121,8 @@ def is_no_name(header: str) -> bool:
     words = [word for word in names.words(header) if not word.isdigit()]
     # `ana_grade` is Ana's score, though `grade` alone is the pupil's year.
     plain = _NO_NAMES | {"grade", "level", "rank", "class"}
-    return bool(words) and (words[-1] in _NO_NAMES or plain.issuperset(words))
+    flag = len(words) > 1 and words[0] in ("is", "has", "num", "n")
+    return bool(words) and (flag or words[-1] in _NO_NAMES or plain.issuperset(words))
 
 
 def is_derived(name: str) -> bool:

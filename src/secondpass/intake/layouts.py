@@ -1,7 +1,5 @@
 """How a table is laid out: which columns hold scores, and what their headers say about them."""
 
-from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from secondpass.errors import InputError, some_of
@@ -9,26 +7,31 @@ from secondpass.intake import cells, headers, pairings, scores
 from secondpass.intake.headers import Label
 from secondpass.intake.reading import Reading
 from secondpass.intake.roles import Roles, find_roles, no_column
-from secondpass.intake.strays import without_strays
+from secondpass.intake.score_columns import fits, fitting, score_columns, splittable
 from secondpass.intake.table import Table
 
+Fields = dict[str, str]
 _AXES = {"categories": "category", "raters": "rater", "items": "item"}
-_ENOUGH = 0.2
-"""A column with this share of scores is read, so that its other cells are rejected, not lost."""
 
 
 @dataclass(frozen=True)
 class Layout:
     """`scores` has, for each column of scores, the fields that its header gives.
 
-    `raters` has the column that names its rater, where that differs from one to the next.
+    `beside` has the column with its rater or time, where these differ within a row.
     """
 
     kind: str
     roles: Roles
-    scores: dict[int, dict[str, str]]
+    scores: dict[int, Fields]
     guessed: bool = False
-    raters: dict[int, int] = field(default_factory=dict)
+    beside: dict[str, dict[int, int]] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> set[int]:
+        """All that are read."""
+        beside = (place for places in self.beside.values() for place in places.values())
+        return {*self.roles.values(), *self.scores, *beside}
 
 
 def layout_of(table: Table, reading: Reading, *, survey: bool = False) -> Layout:
@@ -45,6 +48,19 @@ def layout_of(table: Table, reading: Reading, *, survey: bool = False) -> Layout
         labels[place] = headers.label_of(table.header[place], reading)
     if settings.layout == "rows" or (settings.layout is None and "score" in roles):
         return _long(table, roles, labels, reading)
+    by_item = reading.items or survey or settings.layout == "items"
+    if "item" not in roles and by_item and settings.layout in (None, "items"):
+        split = pairings.crossed(splittable(table, labels, reading), "item", reading)
+        if split:
+            fields = {place: _given(item=e.rest, label=e) for place, e in split.items()}
+            return Layout("items", roles, _distinct(fields, table, reading))
+    return _wide(table, roles, labels, reading, survey=survey)
+
+
+def _wide(
+    table: Table, roles: Roles, labels: dict[int, Label], reading: Reading, *, survey: bool
+) -> Layout:
+    settings = reading.settings
     if "item" not in roles and (first := _unnamed_item(table, roles, labels, reading)) is not None:
         roles["item"] = first
         del labels[first]
@@ -56,33 +72,29 @@ def layout_of(table: Table, reading: Reading, *, survey: bool = False) -> Layout
     if kind != "items" and "item" not in roles:
         raise InputError(no_column("item", table, roles, reading))
     roles.pop(_AXES[kind], None)
-    raters: dict[int, int] = {}
-    if kind != "items" and "rater" not in roles and not settings.scores:
-        raters = pairings.named_in_rows(table, labels, reading)
-    if raters:
-        return Layout("raters", roles, _paired(labels, raters), raters=raters)
-    if kind == "raters" or settings.headers:
-        split = pairings.crossed(_candidates(table, labels, reading), reading)
+    open_ = kind != "items" and "rater" not in roles
+    if open_ and not settings.scores and (raters := pairings.named_in_rows(table, labels, reading)):
+        fields = {place: _given(label=labels[place]) for place in sorted(raters)}
+        return Layout("raters", roles, fields, beside={"rater": raters})
+    if open_ and (kind == "raters" or settings.headers):
+        split = pairings.crossed(splittable(table, labels, reading), "rater", reading)
         labels, guessed = labels | split, guessed and not split
-    chosen = _score_columns(table, labels, kind, reading)
+    chosen = score_columns(table, labels, kind, reading)
     if not chosen and not _blank_sheet(table, labels):
         raise InputError(no_column("score", table, roles, reading))
     fields = {place: _fields(labels[place], kind, table.title(place), roles) for place in chosen}
-    _check_distinct(fields, table, reading)
-    return Layout(kind, roles, fields, guessed)
+    dates = pairings.dated_in_rows(table, labels)
+    dated = {n: dates[number] for n in chosen if (number := labels[n].number or 0) in dates}
+    several = len({labels[place].number for place in chosen}) > 1
+    if dated or (several and "scored_at" not in settings.columns):
+        roles.pop("scored_at", None)  # one date cannot be that of two passes
+    beside = {"scored_at": dated} if dated else {}
+    return Layout(kind, roles, _distinct(fields, table, reading), guessed, beside)
 
 
-def _paired(labels: dict[int, Label], raters: dict[int, int]) -> dict[int, dict[str, str]]:
-    given = {n: {"category": labels[n].category, "pass": labels[n].number} for n in sorted(raters)}
-    return {n: {name: str(v) for name, v in fields.items() if v} for n, fields in given.items()}
-
-
-def _candidates(table: Table, labels: dict[int, Label], reading: Reading) -> dict[int, Label]:
-    """The columns whose headers have several words, and that may hold scores."""
-    places = [place for place, label in labels.items() if not label.rest.isalnum()]
-    if patterns := reading.settings.scores:
-        return {n: labels[n] for n in places if headers.listed(table.title(n), patterns)}
-    return {place: labels[place] for place in _fitting(table, places, reading)}
+def _given(*, label: Label, item: str = "") -> Fields:
+    fields = {"item": item, "category": label.category, "pass": label.number}
+    return {name: str(value) for name, value in fields.items() if value}
 
 
 def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Reading) -> list[str]:
@@ -102,7 +114,7 @@ def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Rea
         vague |= open_ended and not {"rater", "pass"} & roles.keys()
         by_row = "category" in roles and "category" not in wrong
         rivals = named or any(label.rater for label in labels.values())
-        rivals |= vague and any(_fits(table, place, reading) for place in labels)
+        rivals |= vague and any(fits(table, place, reading) for place in labels)
         if settings.scores or settings.layout in _AXES or (rivals and not by_row):
             wrong.append("score")
     elif "rater" in roles and "category" not in roles and not named and item is not None:
@@ -140,8 +152,7 @@ def _unnamed_item(
     first, *rest = list(labels) or [0]
     if first in labels and not table.header[first] and rest and "rater" not in roles:
         filled = [place for place in rest if not cells.empty(table.columns[place]).all()]
-        fitting = _fitting(table, filled, reading)
-        return first if len(fitting) == len(filled) else None
+        return first if len(fitting(table, filled, reading)) == len(filled) else None
     return None
 
 
@@ -173,71 +184,11 @@ def _kind(
     return ("categories" if one_rater else "raters"), any(label.rest for label in labels.values())
 
 
-def _score_columns(
-    table: Table, labels: dict[int, Label], kind: str, reading: Reading
-) -> list[int]:
-    if patterns := reading.settings.scores:
-        chosen = [place for place in labels if headers.listed(table.title(place), patterns)]
-        absent = [
-            p for p in patterns if not any(headers.listed(table.title(n), [p]) for n in chosen)
-        ]
-        if absent and reading.expected.study is None and not reading.several:
-            raise InputError(f'{reading.name} has no column "{absent[0]}", which `scores` lists.')
-        if chosen:
-            return chosen
-    named = [
-        place
-        for place, label in labels.items()
-        if (label.category and reading.expected.rubric)
-        or (label.number and not label.rest and not _dates(table, place))
-        or (kind == "raters" and label.rater and reading.is_rater(label.rater))
-        or (kind == "items" and reading.is_item(label.rest))
-    ]
-    rubric = reading.expected.rubric
-    found = {labels[place].category for place in named}
-    if kind == "categories" and rubric and found >= set(rubric.categories):
-        return named
-    others = _fitting(table, sorted(labels.keys() - named), reading, kind=kind)
-    if kind == "categories" and any(labels[place].rater for place in others) and not rubric:
-        return [place for place in others if labels[place].rater]
-    return sorted([*named, *without_strays(table, labels, others, kind, reading)])
-
-
-def _dates(table: Table, place: int) -> bool:
-    return bool(table.columns[place].categories[:50].str.contains(r"\d[/.-]\d+[/.-]\d").any())
-
-
-def _fits(table: Table, place: int, reading: Reading, *, kind: str = "") -> bool:
-    title = table.header[place]
-    if not title or (kind != "items" and headers.describes(title)):
-        return False
-    look = scores.look_at(table.columns[place], reading)
-    return look.scores >= _ENOUGH or (look.numeric >= _ENOUGH and headers.names_a_rater(title))
-
-
-def _fitting(
-    table: Table, places: Collection[int], reading: Reading, *, kind: str = ""
-) -> list[int]:
-    """The columns that look like scores. With no scale, labels are words that columns share."""
-    fitting = [place for place in places if _fits(table, place, reading, kind=kind)]
-    if fitting or reading.scales:
-        return fitting
-    vocabulary = {
-        place: {text.casefold() for text in texts} - {""}
-        for place in places
-        if len(texts := table.columns[place].categories) <= 50
-        and not headers.describes(table.header[place])
-    }
-    users = Counter(word for words in vocabulary.values() for word in words)
-    shared = [place for place, words in vocabulary.items() if any(users[w] > 1 for w in words)]
-    return shared or (list(vocabulary) if len(vocabulary) == 1 else [])
-
-
 def _blank_sheet(table: Table, labels: dict[int, Label]) -> bool:
     return bool(labels) and all(cells.empty(table.columns[place]).all() for place in labels)
 
 
-def _fields(label: Label, kind: str, title: str, roles: Roles) -> dict[str, str]:
+def _fields(label: Label, kind: str, title: str, roles: Roles) -> Fields:
     if kind == "items":
         return {"item": title}
     fields = {"category": label.category, "rater": label.rater, "pass": label.number}
@@ -248,7 +199,7 @@ def _fields(label: Label, kind: str, title: str, roles: Roles) -> dict[str, str]
     return {name: str(value) for name, value in fields.items() if value}
 
 
-def _check_distinct(fields: dict[int, dict[str, str]], table: Table, reading: Reading) -> None:
+def _distinct(fields: dict[int, Fields], table: Table, reading: Reading) -> dict[int, Fields]:
     seen: dict[tuple[tuple[str, str], ...], int] = {}
     for place, given in fields.items():
         if (first := seen.setdefault(tuple(given.items()), place)) != place:
@@ -257,3 +208,4 @@ def _check_distinct(fields: dict[int, dict[str, str]], table: Table, reading: Re
                 f'"{table.title(place)}") both hold scores for {some_of(given.values())}. '
                 "Rename or remove one."
             )
+    return fields

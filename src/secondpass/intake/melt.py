@@ -29,9 +29,7 @@ def entries_of(table: Table, reading: Reading) -> Raw:
     layout = layout_of(table, reading, survey=survey)
     ids = [layout.roles[role] for role in ("item", "rater", "category") if role in layout.roles]
     table = without_totals(table, ids, reading)
-    needed = [*layout.scores, *layout.raters.values()]
-    needed += [place for role, place in layout.roles.items() if role != "note"]
-    last = max(needed, default=0)
+    last = max(layout.columns - {layout.roles.get("note", -1)}, default=0)
     cut = {row: size for row, size in table.short.items() if size <= last}
     is_cut = np.isin(table.rows, list(cut))
     rejects = [
@@ -76,11 +74,12 @@ def _melted(table: Table, layout: Layout, reading: Reading) -> pd.DataFrame:
         parts = [table.columns[place][each] for place, each in zip(places, taken, strict=True)]
         rows, score = rows[order], cells.chained(parts)[order]
     entries = {role: table.columns[place][rows] for role, place in layout.roles.items()}
-    if layout.raters:
+    for role, beside in layout.beside.items():
         parts = [
-            table.columns[layout.raters[n]][each] for n, each in zip(places, taken, strict=True)
+            table.columns[beside[place]][each] if place in beside else cells.constant("", len(each))
+            for place, each in zip(places, taken, strict=True)
         ]
-        entries["rater"] = cells.chained(parts)[order]
+        entries[role] = cells.chained(parts)[order]
     for name in {name for fields in layout.scores.values() for name in fields}:
         given = cells.coded(which, (fields.get(name, "") for fields in layout.scores.values()))
         entries[name] = cells.filled(given, entries[name]) if name in entries else given
@@ -109,15 +108,14 @@ def _described(table: Table, layout: Layout, reading: Reading) -> list[str]:
         return some_of((f'"{table.title(place):.40}"' for place in places), 5)
 
     roles = [f"{role} from {titles([place])}" for role, place in layout.roles.items()]
-    if layout.raters:
-        roles.append(f"rater from {titles(list(dict.fromkeys(layout.raters.values())))}")
+    for role, beside in layout.beside.items():
+        roles.append(f"{role} from {titles(list(dict.fromkeys(beside.values())))}")
     scores = f"scores from {titles(list(layout.scores)) or 'no column'}"
     notes = [f"Read with {_KINDS[layout.kind]}: {'; '.join([*roles, scores])}."]
     if layout.guessed:
         other = "raters" if layout.kind == "categories" else "categories"
         notes.append(f"If those columns are {other}, use {reading.setting('layout', other)}.")
-    read = {*layout.roles.values(), *layout.scores, *layout.raters.values()}
-    unread = [place for place in range(len(table.header)) if place not in read]
+    unread = sorted(set(range(len(table.header))) - layout.columns)
     if unread := [place for place in unread if not cells.empty(table.columns[place]).all()]:
         notes.append(f"Columns not read: {titles(unread)}.")
     return notes

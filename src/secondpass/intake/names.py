@@ -34,6 +34,14 @@ def loose(text: str) -> str:
     return re.sub(r"(?<=[^\W_])[\s_-]+(?=[^\W\d_])|\s+", " ", plain)
 
 
+def person(name: str) -> str:
+    """A rater's name as `loose`, and without what typing or a spreadsheet adds to it or drops."""
+    plain = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", loose(name)))
+    return re.sub(
+        r"(?<=[^\W\d_])[\s_-]+(?=\d)|^0+(?=\d+(\.0)?$)", "", re.sub(r"^(\d+)\.0$", r"\1", plain)
+    )
+
+
 def words(text: str) -> list[str]:
     """`wordCount` and `Word_count` are both `word` and `count`."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())

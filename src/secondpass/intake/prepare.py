@@ -45,8 +45,8 @@ def prepared(raw: Raw, reading: Reading) -> Raw:
 
 
 def _skipped(raters: Column, reading: Reading) -> np.ndarray:
-    unwanted = set(map(names.loose, reading.settings.skip_raters))
-    return cells.spread(raters, [names.loose(name) in unwanted for name in raters.categories])
+    unwanted = set(map(names.person, reading.settings.skip_raters))
+    return cells.spread(raters, [names.person(name) in unwanted for name in raters.categories])
 
 
 def _items(column: Column, reading: Reading) -> Column:
@@ -63,8 +63,8 @@ def _raters(column: Column, reading: Reading) -> tuple[Column, list[str]]:
     column = cells.mapped(column, lambda text: reading.rater_named(text) or aliases.get(text, text))
     if reading.expected.raters:
         return column, []
-    column = cells.one_spelling(column, apart=reading.raters)
-    kept = {names.loose(name): name for name in column.categories.tolist()}
+    column = cells.one_spelling(column, names.person, apart=reading.raters)
+    kept = {names.person(name): name for name in column.categories.tolist()}
     merged = sorted(written.difference(column.categories.tolist()))
-    said = [f'"{name}" as "{kept.get(names.loose(name), name)}"' for name in merged]
+    said = [f'"{name}" as "{kept.get(names.person(name), name)}"' for name in merged]
     return column, [f"Read the rater {some_of(said)}."] if said else []

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.errors import counted
-from secondpass.intake import cells, headers, names
+from secondpass.intake import cells, headers, names, pairings
 from secondpass.intake.reading import Reading
 from secondpass.intake.table import Table, rows_named
 
@@ -51,8 +51,10 @@ def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
         table = table.without(cells.among(table.columns[own["status"]], _TRIALS), "previews")
     unfinished = cells.among(table.columns[own["finished"]], ["0", "False", "FALSE", "false"])
     given = reading.settings.columns
+    grid = pairings.is_grid([question.rpartition(" - ")[::2] for question in questions])
+    grid &= len(set(questions)) == len(questions)
     kept = {
-        place: _title(title, question, reading)
+        place: _title(title, question, reading, grid=grid)
         for place, (title, question) in enumerate(zip(table.header, questions, strict=True))
         if headers.listed(title, given.values())
         or not (names.fold(title) in _OWN or _EXTRA.search(title))
@@ -103,10 +105,15 @@ def without_abandoned(
     return entries[~dropped], notes
 
 
-def _title(title: str, question: str, reading: Reading) -> str:
-    """`Q3_1` says nothing, but the end of its question may name a category or an item."""
+def _title(title: str, question: str, reading: Reading, *, grid: bool) -> str:
+    """`Q3_1` says nothing, but the end of its question may name a category or an item.
+
+    In a `grid` of items and categories, it takes the whole question to name both.
+    """
     settings = reading.settings
     ending = question.rpartition(" - ")[2]
     named = headers.listed(title, [*settings.columns.values(), *settings.scores, *settings.ignore])
+    if grid and " - " in question and not named and re.fullmatch(r"(\d+_)?Q[\d_.]+", title):
+        return question
     known = reading.category_named(ending) or reading.is_item(ending)
     return ending if known and not named and re.fullmatch(r"Q[\d_.]+", title) else title

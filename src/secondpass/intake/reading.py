@@ -69,7 +69,7 @@ class Reading:
     def rater_named(self, text: str) -> str | None:
         """The known rater who is meant, by an alias or whatever the case and spacing."""
         name = self._aliased(text, self.raters if self.expected.raters else self.expected.machines)
-        return name if name in self.raters else self._raters_loosely.get(names.loose(name))
+        return name if name in self.raters else self._raters_loosely.get(names.person(name))
 
     def item_named(self, text: str) -> str | None:
         """The expected item that is meant, by an alias, in another case or as a media file."""
@@ -97,7 +97,7 @@ class Reading:
 
     @cached_property
     def _raters_loosely(self) -> dict[str, str | None]:
-        return _by(names.loose, self.raters)
+        return _by(names.person, self.raters)
 
     @cached_property
     def _items_by_case(self) -> dict[str, str | None]:

@@ -51,7 +51,23 @@ def find_roles(table: Table, reading: Reading, *, only: str = "") -> Roles:
             found[role].append((rank, place))
     for role, candidates in found.items():
         roles[role] = _best(role, candidates, table, reading)
+    for _, place in () if only else found.get("item", ()):
+        _check_aligned(table, roles["item"], place, reading)
     return roles if only else _with_rater(roles, table, reading)
+
+
+def _check_aligned(table: Table, item: int, other: int, reading: Reading) -> None:
+    """Two tables side by side list the same items, each in its own order."""
+    one, two = table.columns[item], table.columns[other]
+    if item == other or not len(one) or len(one.categories) != len(two.categories):
+        return
+    same = cells.among(one, two.categories).all()
+    if same and not one.categories[one.codes].equals(two.categories[two.codes]):
+        raise InputError(
+            f'{reading.name}: "{table.title(item)}" and "{table.title(other)}" list the same items '
+            "in different orders. If they head two tables, give each a file or a sheet of its own. "
+            f"Otherwise use {reading.setting('ignore', table.title(other))}."
+        )
 
 
 def _with_rater(roles: Roles, table: Table, reading: Reading) -> Roles:

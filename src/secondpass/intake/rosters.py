@@ -45,7 +45,7 @@ def read_items(
             continue
         if title in columns:
             raise InputError(f'{name} has two columns headed "{title}". Rename one.')
-        columns[title] = cells.one_spelling(column) if title in wanted else column
+        columns[title] = cells.one_spelling(column, names.loose) if title in wanted else column
     cut = [uneven(name, row, size, len(table.header)) for row, size in table.short.items()]
     _refuse(
         [

@@ -19,7 +19,7 @@ from secondpass.intake.limits import MAX_FILE_BYTES
 from secondpass.intake.links import containers
 from secondpass.intake.melt import entries_of
 from secondpass.intake.reading import Reading
-from secondpass.intake.table import HEAD_ROWS, Table, tidied
+from secondpass.intake.table import HEAD_ROWS, Table, check_single, tidied
 from secondpass.intake.workbook import read_workbook
 from secondpass.ratings import Reject
 
@@ -153,6 +153,7 @@ def _is_summary(sheet: str, reading: Reading) -> bool:
 
 
 def _of_sheet(table: Table, reading: Reading, *, alone: bool) -> tuple[Raw, dict[str, str]]:
+    check_single(table, reading.name)
     raw = _of_table(table, reading)
     above = clues.given_above(table, reading)
     return clues.completed(raw, reading, sheet=table.sheet, alone=alone, above=above)

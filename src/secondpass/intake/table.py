@@ -16,6 +16,7 @@ from secondpass.ratings import Reject
 
 HEAD_ROWS = 40
 """The header is looked for in this many rows."""
+_TITLE = r"(pass|round) ?\d:?|(rater|scorer|annotator|judge|reviewer|name) ?:.*"
 _ALSO_NAMES = ("min", "max", "n")
 _FOOT_WORDS = re.compile(r"^(overall|exact|percent|class)|(scores?|ratings?|(?<=std)dev)$")
 
@@ -106,6 +107,23 @@ def tidied(table: Table) -> Table:
             break
     table = table.without(blank).without(repeat[~blank], "a repeat of the header")
     return replace(table, header=_grouped(table.header, table.above))
+
+
+def check_single(table: Table, name: str) -> None:
+    """A second table under the first would be read by the first one's header and title."""
+    if len(table.columns) < 2:
+        return
+    columns, titles = table.columns[:50], list(filter(None, table.header))
+    lead = next((column for column in columns if any(column.categories[:2])), columns[0])
+    starts = lead.categories.str.fullmatch(_TITLE, case=False) | lead.categories.isin(titles[:50])
+    for place in np.flatnonzero(cells.spread(lead, starts))[:200].tolist():
+        row = [text for column in columns if (text := str(column[place]))]
+        title = len(row) == 1 and re.fullmatch(_TITLE, row[0], re.IGNORECASE)
+        if title or (len(row) > 1 and set(row) <= set(titles)):
+            raise InputError(
+                f'{name} row {table.rows[place]}: another table starts here, with "{row[0]:.40}". '
+                "Give each table a file or a sheet of its own."
+            )
 
 
 def _grouped(header: Sequence[str], above: Sequence[Sequence[str]]) -> Sequence[str]:

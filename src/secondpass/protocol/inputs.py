@@ -28,7 +28,7 @@ class InputSettings(Settings):
     columns: dict[Name, Name] = {}
     aliases: dict[Name, Name] = {}
     layout: Layout | None = None
-    headers: Literal["rater-first", "category-first"] | None = None
+    headers: Literal["rater-first", "item-first", "category-first"] | None = None
     scores: Names = ()
     ignore: Names = ()
     category: Name | None = None

@@ -22,7 +22,7 @@ USUAL = {
         "item itemid clip clipid videoid id clipname itemname videoname name file filename video"
     ),
     "rater": _words("rater raterid scorer scorerid evaluator evaluatorid annotator reviewer"),
-    "pass": _words("pass passnumber passno"),
+    "pass": _words("pass passnumber passno round"),
     "scored_at": _words("scoredat ratedat evaluatedat savedat timestamp ts date"),
     "note": _words("note notes comment comments"),
 }
