@@ -39,11 +39,11 @@ def test_a_version_comes_from_the_folder_the_name_or_a_column(study, name, versi
 def test_unlabelled_scores_are_told_where_to_go_and_are_taken_from_there(study):
     path, lines = rejected(study, "new.csv", sheet(register(study)["evidence"], steady))
     assert all("inbox/v2/" in line for line in lines)
-    # The reserve can have no other version; the holdout can.
-    assert query(study, BY_VERSION) == [[1, 112], [2, 40]]
+    # Not even the reserve's: a tool's export may hold scores for it under the old anchors.
+    assert query(study, BY_VERSION) == [[1, 112]]
     assert verdict(study)["verdict"] == "waiting"
     path.rename(study / "inbox" / "v2" / "new.csv")
-    assert answer("ingest", study)["accepted"] == 20
+    assert answer("ingest", study)["accepted"] == 60
     assert verdict(study)["verdict"] == "validated"
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from secondpass.analysis.categories import category_result, resampling
-from secondpass.analysis.compared import Comparison, Marks, among, compare
+from secondpass.analysis.compared import Comparison, among, compare
 from secondpass.analysis.evidence import Evidence
+from secondpass.analysis.marks import Marks
 from secondpass.analysis.plan_trials import Model
 from secondpass.analysis.results import CategoryResult, Headline
 from secondpass.analysis.rewrite_results import Found, Gain, Verdict
