@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+import secondpass.report.pages  # noqa: F401  (registers the pages that some tests read)
 from secondpass.analysis.agreement import measure
 from secondpass.protocol.model import Protocol
 from secondpass.ratings import ratings_frame
