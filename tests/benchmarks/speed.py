@@ -89,7 +89,7 @@ def machine(scratch, rng):
     if not (rsmeval and os.getenv(reference)):
         print(f"agree --machine: skipped, for want of rsmeval or {reference}")
         return
-    ratings = pd.read_csv(Path(os.environ[reference]) / "asap8/ratings.csv")
+    ratings = pd.read_csv(Path(os.environ[reference]) / "data/asap8/ratings.csv")
     people, scale = ["human1", "human2"], [1, 2, 3, 4, 5, 6]
     wanted = ratings["rater"].isin([*people, "gpt-4o"]) & (ratings["category"] == "voice")
     ratings = ratings[wanted & (ratings["pass"] == 1)]
@@ -128,6 +128,30 @@ def window(scratch, rng):
     growth = first.seconds / loads[MEDIUM].seconds
     figures = f"{first}; 500,000 {loads[MEDIUM]}; {growth:.1f} times"
     goal("5M ratings (10 times 500,000, 2 GB)", growth <= 10 and first.megabytes < 2000, figures)
+    sitting_from_python(scratch, rng)
+
+
+def sitting_from_python(scratch, rng):
+    """The same in one running process, which pays for no imports."""
+
+    def to_the_daily_table(study):
+        began = time.perf_counter()
+        study.ingest()
+        study.monitor()
+        return time.perf_counter() - began
+
+    for size in (SMALL, LARGE):
+        folder = inputs.window(scratch / f"python{size}", inputs.item_ids(size, rng), rng)
+        study = secondpass.Study(folder)
+        study.freeze()
+        first = to_the_daily_table(study)
+    sittings = []
+    for number in range(3):
+        inputs.sitting(folder, rng, number)
+        sittings.append(to_the_daily_table(study))
+    share = median(sittings) / first
+    figures = f"{median(sittings):.2f} s; the first load {first:.2f} s; {share:.2f} of it"
+    goal("a new sitting, from Python (a third)", share <= 1 / 3, figures)
 
 
 def life_of_a_study(folder, size, rng):

@@ -1,5 +1,6 @@
 """The command line. Commands import their step when they run, so `--help` needs no pandas."""
 
+import atexit
 import gc
 import os
 import sys
@@ -43,8 +44,9 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     # The matrices here are small, and threads that wait on each other only slow them down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and little garbage, so looking for it often is a waste.
+    # Imports make many objects and little garbage, so looking for it often, or at exit, is waste.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="secondpass")
     except InputError as error:
