@@ -47,6 +47,10 @@ class Result:
     def __str__(self) -> str:
         return layout(self).to_text()
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """IPython's display where it has no HTML; a dataclass's own would fill the screen."""
+        printer.text(str(self))
+
     def _repr_html_(self) -> str:
         from html import escape
 

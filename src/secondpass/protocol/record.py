@@ -11,7 +11,7 @@ from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.log import Entry, Kind
 from secondpass.protocol.manifest import Manifest, Order, order_names
 from secondpass.protocol.model import Protocol
-from secondpass.protocol.rounds import Round, rounds_in
+from secondpass.protocol.rounds import Round, orders_of, rounds_in
 from secondpass.protocol.rubric import Rubric
 
 Action = Literal["protocol", "items", "exclude", "drop", "withdraw", "correct", "reopen"]
@@ -170,7 +170,10 @@ class Record:
         ]
         return tuple(
             replace(order, items=tuple(item for item in order.items if item not in self.dropped))
-            for order in [*first, *(order for each in self.rounds for order in each.orders)]
+            for order in [
+                *first,
+                *(order for each in self.rounds for order in orders_of(self, each)),
+            ]
         )
 
     def _frozen_order(self, name: str) -> tuple[str, ...]:
