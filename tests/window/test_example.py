@@ -63,3 +63,8 @@ def test_writing52_runs_as_a_window(reference, tmp_path):
         assert (own["n"], own["exact"]) == (len(hits), pytest.approx(hits.mean()))
     answer("finals", tmp_path / "w")
     assert pd.read_csv(tmp_path / "w/finals.csv")["item"].nunique() == 561 - 36
+
+
+def test_the_examples_own_page_says_that_it_is_simulated(example, tmp_path):
+    answer("monitor", example, "--html", tmp_path / "page.html")
+    assert "Simulated example" in (tmp_path / "page.html").read_text()

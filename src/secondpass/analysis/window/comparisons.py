@@ -70,5 +70,6 @@ def sampled(state: State, doubles: Compared) -> Compared:
     held = np.bincount(rater[doubles.own], minlength=len(state.scorings.raters))
     fewer = np.minimum(held[rater[doubles.own]], held[rater[doubles.other]])
     # Multiples of the golden ratio fall in step with no rota.
-    kept = (item[doubles.own] * 0.6180339887498949 % 1) * fewer < ENOUGH_PAIRS
+    turns = item[doubles.own] * 0.6180339887498949
+    kept = (turns - np.floor(turns)) * fewer < ENOUGH_PAIRS
     return replace(doubles, own=doubles.own[kept], other=doubles.other[kept])

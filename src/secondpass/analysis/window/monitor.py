@@ -71,6 +71,7 @@ class Monitor(Result):
     """
 
     name: str
+    description: str | None
     digest: str
     day: date | None
     timezone: str
@@ -124,6 +125,7 @@ def _monitor(state: State, day: date | None) -> Monitor:
     live, aside = state.role < Role.CHECK, np.flatnonzero(state.aside)
     return Monitor(
         name=protocol.name,
+        description=protocol.description,
         digest=evidence.record.manifest.digest,
         day=day,
         timezone=protocol.timezone,

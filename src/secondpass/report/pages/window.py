@@ -1,6 +1,7 @@
 """What `monitor` shows, and the stop rule's part of `plan`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from secondpass.analysis.window.monitor import Monitor
 from secondpass.analysis.window.outlook import StopCurve
@@ -16,6 +17,13 @@ _FINDINGS_SHOWN, _STOPS_SHOWN = 8, 4
 
 
 @layout.register
+def _on_its_own(monitor: Monitor) -> Page:
+    """A study's report gives the description itself."""
+    page = monitor_page(monitor)
+    about = [Section("", [Text(monitor.description, "muted")])] if monitor.description else []
+    return replace(page, sections=[*about, *page.sections])
+
+
 def monitor_page(monitor: Monitor) -> Page:
     day = f"{monitor.day:%a %d %b %Y}, {monitor.timezone}" if monitor.day else "No dates"
     badges = [Text(day), Text(counted(len(monitor.scorers), "scorer"), "muted")]
