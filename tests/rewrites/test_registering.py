@@ -21,7 +21,7 @@ from rewrites.rounds import (
 from secondpass.protocol.rounds import redraw_faults
 from secondpass.steps.folder import Folder
 from secondpass.steps.rewriting import rewrite
-from studies import answer, cli, make_study, manifest_of
+from studies import answer, cli, edit_protocol, make_study, manifest_of
 
 OTHER = "motion:\n  3: Exactly one jump.\n"
 
@@ -200,6 +200,17 @@ def test_dropped_items_are_neither_drawn_nor_waited_for(study):
     assert verdict(study)["verdict"] == "waiting"
     answer("amend", study, "--drop", lost, "--reason", "So is this one")
     assert verdict(study)["holdout"]["n"] == 28
+
+
+def test_a_rater_added_mid_round_gets_a_list_and_the_others_keep_theirs(tmp_path):
+    sides = [("ana", 1), ("ben", 1)]
+    folder = first_read(tmp_path, design="raters", raters=["ana", "ben"], sides=sides)
+    register(folder)
+    before = (folder / "orders/v2-rater-ana.csv").read_bytes()
+    edit_protocol(folder, raters=["ana", "ben", "cy"])
+    answer("amend", folder, "--reason", "A third rater")
+    assert (folder / "orders/v2-rater-ana.csv").read_bytes() == before
+    assert len((folder / "orders/v2-rater-cy.csv").read_bytes().splitlines()) == 1 + 48
 
 
 def test_too_few_items_are_called_out(tmp_path):
