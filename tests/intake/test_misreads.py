@@ -214,6 +214,18 @@ def test_a_score_flagged_as_void_is_none(payload):
     assert found(batch, "category", "score") == {("motion", 4)}
 
 
+def test_an_unset_slider_is_mended_in_the_page():
+    batch = in_study(link({"clip": "a", "scores": {"motion": 0}}), "links.txt", default_rater="r")
+    assert batch.rejects["remedy"][0].startswith("Score it in the page")
+
+
+def test_a_large_file_is_validated_though_pandera_loads_in_a_thread():
+    rows = "".join(f"item{n},r,motion,{n % 5 + 1}\n" for n in range(250_000))
+    batch = in_study(f"item,rater,category,score\n{rows}last,r,motion,55\n")
+    assert batch.ratings["score"].sum() == 3 * 250_000
+    assert batch.rejects[["row", "value"]].to_numpy().tolist() == [[250_002, "55"]]
+
+
 def test_combinations_match_those_of_tuples():
     generator = np.random.default_rng(0)
     for rows, highs in [(0, [2]), (50, [1, 3, 2]), (30_000, [127, 400]), (99, [2**31 - 1] * 4)]:

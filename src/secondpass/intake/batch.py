@@ -1,7 +1,9 @@
 """What goes into reading a file, and what comes out."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 
 import pandas as pd
 
@@ -36,6 +38,16 @@ class Expected:
     timezone: str = "UTC"
     seed: int | None = None
     seen: Collection[str] = ()
+
+    @cached_property
+    def every_item(self) -> Set[str] | None:
+        """The items of all versions, quick to look up, or None if any item may come."""
+        lists = list((self.items or {}).values())
+        if not lists or any(each is None for each in lists):
+            return None
+        if len(lists) == 1 and isinstance(lists[0], Set):
+            return lists[0]
+        return dict.fromkeys(chain.from_iterable(filter(None, lists))).keys()
 
 
 @dataclass(frozen=True)

@@ -193,7 +193,7 @@ def _fields(label: Label, kind: str, title: str, roles: Roles) -> Fields:
         return {"item": title}
     fields = {"category": label.category, "rater": label.rater, "pass": label.number}
     if not label.category and not label.rater:
-        fields[_AXES[kind]] = label.rest
+        fields[_AXES[kind]] = label.rest if label.number else title
     if label.rater and "rater" in roles:
         fields = {"category": label.rest, "pass": label.number}
     return {name: str(value) for name, value in fields.items() if value}

@@ -12,25 +12,11 @@ from secondpass.intake import cells, headers, names, pairings
 from secondpass.intake.reading import Reading
 from secondpass.intake.table import Table, rows_named
 
-_OWN = {
-    "startdate",
-    "enddate",
-    "status",
-    "ipaddress",
-    "progress",
-    "durationinseconds",
-    "finished",
-    "recordeddate",
-    "responseid",
-    "recipientlastname",
-    "recipientfirstname",
-    "recipientemail",
-    "externalreference",
-    "locationlatitude",
-    "locationlongitude",
-    "distributionchannel",
-    "userlanguage",
-}
+_OWN = re.compile(
+    "(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|responseid"
+    "|recipient(lastname|firstname|email)|externalreference|location(latitude|longitude)"
+    "|distributionchannel|userlanguage"
+)
 _EXTRA = re.compile(r"^Q_|_(First Click|Last Click|Page Submit|Click Count)$|_DO(_|$)")
 _TRIALS = ["1", "2", "8", "9", "12", "17", "Survey Preview", "Survey Test", "Spam", "Preview Spam"]
 
@@ -57,7 +43,7 @@ def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
         place: _title(title, question, reading, grid=grid)
         for place, (title, question) in enumerate(zip(table.header, questions, strict=True))
         if headers.listed(title, given.values())
-        or not (names.fold(title) in _OWN or _EXTRA.search(title))
+        or not (_OWN.fullmatch(names.fold(title)) or _EXTRA.search(title))
     }
     roles = {found[0] for title in kept.values() if (found := headers.role_of(title))} | set(given)
     notes = ["Read as a Qualtrics export."]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 from secondpass.intake import names
 from secondpass.intake.batch import Expected
@@ -52,15 +51,9 @@ class Reading:
         people = self.expected.raters or [n for n in self.expected.seen if n != UNNAMED]
         return dict.fromkeys([*people, *self.expected.machines]).keys()
 
-    @cached_property
+    @property
     def items(self) -> Set[str] | None:
-        """The items of every version, or None if any item may come."""
-        lists = list((self.expected.items or {}).values())
-        if not lists or any(each is None for each in lists):
-            return None
-        if len(lists) == 1 and isinstance(lists[0], Set):
-            return lists[0]
-        return dict.fromkeys(chain.from_iterable(filter(None, lists))).keys()
+        return self.expected.every_item
 
     def category_named(self, text: str) -> str | None:
         rubric = self.expected.rubric

@@ -178,13 +178,15 @@ def parsed(
     return found.assign(code="" if code is None else pd.Series(code).astype("str"))
 
 
-def fault(check: str, scale: Scale, text: str) -> tuple[str, str]:
+def fault(check: str, scale: Scale, text: str, *, linked: bool) -> tuple[str, str]:
     """The problem and the remedy for a text that failed one of the checks on scores."""
     if text == UNCALCULATED:
         return "this formula was saved without its result.", "Open the workbook and save it again."
     if check == "off_scale" or not scale.numeric:
-        return f'"{shown(text)}" is not on the scale {scale}.', "Correct the cell and run again."
-    return (
-        f'"{shown(text)}" is not a score on the scale {scale}.',
-        "Correct or empty the cell, or list it among the codes, and run again.",
-    )
+        problem, remedy = "is not on the scale", "Correct the cell and run again."
+    else:
+        problem = "is not a score on the scale"
+        remedy = "Correct or empty the cell, or list it among the codes, and run again."
+    if linked:
+        remedy = "Score it in the page, and put the new link in this one's place."
+    return f'"{shown(text)}" {problem} {scale}.', remedy

@@ -261,8 +261,9 @@ def _scores(
         pairs = zip(
             map(scales.__getitem__, category[flags].tolist()), written[flags].tolist(), strict=True
         )
+        linked = any(text["link"].categories)
         said = {
-            place: scores.fault(check, *pair)
+            place: scores.fault(check, *pair, linked=linked)
             for place, pair in zip(np.flatnonzero(flags), pairs, strict=True)
         }
         rows = flags[groups]

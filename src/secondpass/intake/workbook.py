@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from html import unescape
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -55,7 +55,7 @@ def read_workbook(data: bytes, reading: Reading) -> list[Table]:
                 loaded = book.get_sheet_by_name(sheet.name, load_merged_cells=True)
                 tables.append(_table(loaded, survey, reading))
     except (
-        *(CalamineError, zipfile.BadZipFile, zlib.error, EOFError),
+        *(CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ElementTree.ParseError),
         *(LookupError, RuntimeError, OSError, ValueError),
     ) as error:
         if isinstance(error, InputError):
@@ -103,12 +103,9 @@ def _surveyed(archive: zipfile.ZipFile, name: str) -> dict[str, _Survey]:
 
 
 def _elements(xml: bytes, tag: str) -> Iterator[dict[str, str]]:
-    attribute = r"""(\w+)=(?:"([^"]*)"|'([^']*)')"""
-    for element in re.finditer(
-        rf"""<(?:\w+:)?{tag}(?:\s+[\w:]+=(?:"[^"]*"|'[^']*'))+""", xml.decode()
-    ):
-        pairs = re.findall(attribute, element.group())
-        yield {key: unescape(double or single) for key, double, single in pairs}
+    """The attributes of each such element, without their namespaces."""
+    for element in ElementTree.fromstring(xml).iterfind(f".//{{*}}{tag}"):
+        yield {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
 
 
 def _survey(xml: bytes, lengths: list[int]) -> _Survey:

@@ -155,12 +155,11 @@ def options_for(name: str, node: Any, path: tree.Path = ()) -> list[Found]:
 
 def known_item(text: str, expected: Expected) -> str | None:
     """The study's id for `text`, by an alias or as the name of its media file if need be."""
-    lists = [items for items in (expected.items or {}).values() if items is not None]
     stem = names.without_media(text)
     stem = stem if stem == text else PurePosixPath(stem).name
     for spelling in (text, stem):
         item = expected.settings.aliases.get(spelling, spelling)
-        if any(item in items for items in lists):
+        if item in (expected.every_item or ()):
             return item
     return None
 
