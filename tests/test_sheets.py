@@ -157,3 +157,12 @@ def test_a_check_paper_with_nothing_to_show_stops_the_pages(tmp_path):
     outcome = cli("sheet", study)
     assert (outcome.code, "could tell them from the rest" in outcome.err) == (2, True)
     assert not (study / "sheets").exists()
+
+
+def test_a_windows_pages_follow_an_edit_of_items_csv(tmp_path):
+    study = window(tmp_path, "https://example.org/seeded/{n}.png")
+    answer("queue", study, "--accept-ids")
+    items = study / "items.csv"
+    items.write_text(items.read_text().replace("example.org", "media.example.org"))
+    answer("sheet", study)
+    assert "media.example.org" in (study / "sheets/ana-01.html").read_text("utf-8")

@@ -1,26 +1,41 @@
 """The files of a reports folder. `report` writes them, and `verify` makes them again."""
 
 import json
+from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from secondpass import __version__
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.study import StudyResults
+from secondpass.files import sha256
 from secondpass.protocol.log import log_text
 from secondpass.report.csvs import to_csv
 from secondpass.report.dataset import dataset_digest, to_dataset
 from secondpass.report.page import page_of
 
+_SOURCES = (".py", ".html", ".css")
 OWN_NAMES = (
     *("index.html", "results.json", "tables", "inputs"),
     *("dataset.csv", "items.csv", "key.csv", "manifest.json", "log.jsonl"),
 )
 
 
+@cache
+def build() -> str:
+    """The version, with a digest of the code that makes results: a checkout changes within one."""
+    package = Path(__file__).parents[1]
+    parts = (package / part for part in ("analysis", "protocol", "report", "stats"))
+    paths = [path for part in parts for path in part.rglob("*") if path.suffix in _SOURCES]
+    code = b"".join(path.read_bytes() for path in sorted(paths, key=Path.as_posix))
+    digest = sha256(code.replace(b"\r", b""))
+    return f"{__version__}+{digest:.8}"
+
+
 def software() -> dict[str, str]:
     """What the numbers and the drawings depend on."""
-    return {"secondpass": __version__, **{name: version(name) for name in ("numpy", "matplotlib")}}
+    return {"secondpass": build(), **{name: version(name) for name in ("numpy", "matplotlib")}}
 
 
 def bundle(results: StudyResults, evidence: Evidence | None) -> dict[str, bytes]:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from secondpass import __version__
 from secondpass.analysis.receipts import Intake
 from secondpass.analysis.study import StudyResults, agreement_rows, assemble, find
 from secondpass.protocol.record import Record
+from secondpass.report.bundle import build
 from secondpass.report.page import page_of
 from secondpass.steps.activity import doing
 from secondpass.steps.first_read import record_reading
@@ -42,4 +42,4 @@ def analysis(session: Session) -> StudyResults:
 
 def stamp(record: Record) -> str:
     """Results stay current for as long as this does not change."""
-    return f"{record.head} {__version__}"
+    return f"{record.head} {build()}"

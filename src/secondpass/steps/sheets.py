@@ -25,6 +25,7 @@ from secondpass.protocol.record import Record
 from secondpass.report.sheet import sheet_html
 from secondpass.steps.activity import doing
 from secondpass.steps.folder import Folder, StudyPath, read_file
+from secondpass.steps.ingesting import note_rosters
 from secondpass.steps.session import Session, open_study
 
 MOST_EMBEDDED_BYTES = 100 * 2**20
@@ -34,6 +35,7 @@ MOST_EMBEDDED_BYTES = 100 * 2**20
 def sheet(study: StudyPath, *, show: Sequence[str] = ()) -> Sheets:
     """Write the pages to `sheets/`. `show` names the columns of items.csv that scorers see."""
     with open_study(study, "sheet") as session:
+        note_rosters(session)
         folder, record, table = session.folder, session.record, session.items()
         orders = list(_for_each_rater(record, _open_orders(session)))
         checks = set(session.rosters.key(record)["item"])

@@ -66,7 +66,6 @@ def verify(reports: StudyPath) -> Verification:
     except (ValueError, KeyError, TypeError, IndexError) as error:
         # Whatever was altered may have left the files making no sense together.
         found.append(f"The figures cannot be recomputed from these files: {error}")
-    made_with = f"The report was made with {published.get('software')}; this is {software()}."
     return Verification(
         study=str(published.get("name")),
         verified=not found,
@@ -75,7 +74,15 @@ def verify(reports: StudyPath) -> Verification:
         figures=count_numbers(published),
         files=files,
         differences=(*found[:_MOST], *[f"And {len(found) - _MOST:,} more."] * (len(found) > _MOST)),
-        notes=() if same_software else (f"{made_with} Drawings were compared by their text.",),
+        notes=() if same_software else (_other_software(published.get("software")),),
+    )
+
+
+def _other_software(theirs: object) -> str:
+    return (
+        f"The report was made with {theirs}, and this is {software()}. Drawings were compared by "
+        "their text. Other versions may word a page differently: if only wording or intervals "
+        "differ, verify with the versions that made it."
     )
 
 
