@@ -131,6 +131,20 @@ def test_headers_that_name_an_item_and_a_category():
     assert found(read({"q.csv": SURVEY}, "headers=category-first").batch, *fields) == right
 
 
+def test_a_preview_is_left_out_though_the_questions_look_like_the_header():
+    text = (
+        "EndDate,Status,Finished,ResponseId,Q1,Q2,Q3,Q4\n"
+        "End Date,Response Type,Finished,Response ID,Your name,Which clip?,Motion,Light\n"
+        "2027-01-03 10:00:00,1,1,R_1,me,a,5,5\n2027-01-03 11:00:00,0,1,R_2,ana,a,1,2\n"
+    )
+    assert found(in_study(text)) == {("a", "ana", 1), ("a", "ana", 2)}
+
+
+def test_a_name_is_preferred_to_a_mail_address():
+    text = "Email,Name,Clip,Motion\nana@example.org,Ana,a,1\n"
+    assert found(in_study(text)) == {("a", "Ana", 1)}
+
+
 def test_each_pass_has_its_own_date_or_none():
     text = "item,pass1_date,pass1_motion,pass2_date,pass2_motion\na,2027-01-01,3,2027-01-09,4\n"
     assert in_study(text, default_rater="r").ratings["scored_at"].dt.day.tolist() == [1, 9]

@@ -148,6 +148,10 @@ def names_a_rater(header: str) -> bool:
     return bool(_A_RATER.fullmatch(names.fold(header)))
 
 
+def of_qualtrics(header: Sequence[str]) -> bool:
+    return {"enddate", "responseid", "finished"} <= set(map(names.fold, header[:30]))
+
+
 def rank_as_header(cells: Sequence[str], reading: Reading) -> int:
     """How many different things a row names, if it is read as the header."""
     given = {names.fold(header) for header in reading.settings.columns.values()}

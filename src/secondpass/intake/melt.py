@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.errors import some_of
-from secondpass.intake import cells, names, qualtrics
+from secondpass.intake import cells, headers, names, qualtrics
 from secondpass.intake.batch import Raw
 from secondpass.intake.layouts import Layout, layout_of
 from secondpass.intake.reading import Reading
@@ -21,7 +21,7 @@ _HIGHEST = ("pointspossible", "maxpoints", "maxscore", "maximumscore", "maxmarks
 
 
 def entries_of(table: Table, reading: Reading) -> Raw:
-    survey = qualtrics.is_export(table)
+    survey = headers.of_qualtrics(table.header)
     unfinished = table.rows[:0]
     if survey:
         table, unfinished = qualtrics.unwrapped(table, reading)

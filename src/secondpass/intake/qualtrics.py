@@ -21,10 +21,6 @@ _EXTRA = re.compile(r"^Q_|_(First Click|Last Click|Page Submit|Click Count)$|_DO
 _TRIALS = ["1", "2", "8", "9", "12", "17", "Survey Preview", "Survey Test", "Spam", "Preview Spam"]
 
 
-def is_export(table: Table) -> bool:
-    return {"enddate", "responseid", "finished"} <= set(map(names.fold, table.header[:30]))
-
-
 def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
     """The responses as a plain table, and the rows that were left unfinished."""
     own = {names.fold(title): place for place, title in enumerate(table.header)}
@@ -102,4 +98,5 @@ def _title(title: str, question: str, reading: Reading, *, grid: bool) -> str:
     if grid and " - " in question and not named and re.fullmatch(r"(\d+_)?Q[\d_.]+", title):
         return question
     known = reading.category_named(ending) or reading.is_item(ending)
+    known = known or (headers.role_of(question) or ("",))[0] in ("rater", "item")
     return ending if known and not named and re.fullmatch(r"Q[\d_.]+", title) else title

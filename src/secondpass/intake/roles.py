@@ -73,7 +73,7 @@ def _check_aligned(table: Table, item: int, other: int, reading: Reading) -> Non
 def _with_rater(roles: Roles, table: Table, reading: Reading) -> Roles:
     """A form asks for the rater under any heading, and its `Name` is seldom the item's."""
     if "rater" in roles:
-        return roles
+        return _without_address(roles, table, reading)
     item = roles.get("item")
     if item is not None and names.fold(table.header[item]) == "name":
         repeats = cells.counts(table.columns[item]).max(initial=0) > 1
@@ -89,6 +89,19 @@ def _with_rater(roles: Roles, table: Table, reading: Reading) -> Roles:
         if named and not headers.listed(table.title(place), reading.settings.ignore):
             return {role: at for role, at in roles.items() if at != place} | {"rater": place}
     return roles
+
+
+def _without_address(roles: Roles, table: Table, reading: Reading) -> Roles:
+    """A mail address would end up in reports, so a `Name` that goes with it is used instead."""
+    rater, name = roles["rater"], _place_of("name", table)
+    settings, known = reading.settings, map(reading.is_rater, table.columns[rater].categories[:50])
+    chosen = "rater" in settings.columns or settings.skip_raters or any(known)
+    if chosen or name is None or name in roles.values() or "mail" not in table.header[rater]:
+        return roles
+    mails, people = table.columns[rater], table.columns[name]
+    pairs = len(cells.combinations(mails.codes, people.codes)[1])
+    same = pairs == len(mails.categories) == len(people.categories) and all(people.categories)
+    return roles | {"rater": name} if same else roles
 
 
 def _configured(table: Table, reading: Reading) -> Roles:

@@ -92,6 +92,9 @@ def find_header(head: Sequence[Sequence[str]], reading: Reading) -> tuple[int, t
     # One familiar word in a row of the body, such as an item called "paper", makes no header.
     late = best > first and ranks[best][0] == 1 and ranks[best][1] <= filled[first] > 2
     place = first if not ranks or not ranks[best][0] or late else best
+    # The questions under a survey's header may name more than it does.
+    if place and headers.of_qualtrics(head[place - 1]):
+        place -= 1
     return place, (ranks[place] if ranks else (0, 0))
 
 
