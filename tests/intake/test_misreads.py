@@ -145,6 +145,12 @@ def test_a_name_is_preferred_to_a_mail_address():
     assert found(in_study(text)) == {("a", "Ana", 1)}
 
 
+def test_the_guard_of_our_own_lists_is_taken_off():
+    text = "item,rater,motion\n'-Ab3,'@ann,1\n'tis,'@ann,2\n"
+    assert found(in_study(text)) == {("-Ab3", "@ann", 1), ("'tis", "@ann", 2)}
+    assert found(in_study(text, raters=["'@ann"]), "rater") == {("'@ann",)}
+
+
 def test_each_pass_has_its_own_date_or_none():
     text = "item,pass1_date,pass1_motion,pass2_date,pass2_motion\na,2027-01-01,3,2027-01-09,4\n"
     assert in_study(text, default_rater="r").ratings["scored_at"].dt.day.tolist() == [1, 9]

@@ -134,7 +134,7 @@ def mapped(column: Column, change: Callable[[str], str]) -> Column:
 
 
 def renamed(column: Column, changes: dict[str, str]) -> Column:
-    if not changes or not column.categories.isin(changes).any():
+    if not changes or not among(column, changes).any():
         return column
     return mapped(column, lambda text: changes.get(text, text))
 

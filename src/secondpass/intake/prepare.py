@@ -1,5 +1,6 @@
 """Raw entries with their ids as the study spells them, and without what is no entry."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +13,16 @@ from secondpass.intake.cells import Column
 from secondpass.intake.reading import Reading
 from secondpass.intake.roles import KEPT
 
+_RUN = set("=+-@'")
+
 
 def prepared(raw: Raw, reading: Reading) -> Raw:
     """Every text column is then present, as a categorical."""
     fields = [*RAW_TEXT, *(KEPT + title for title in reading.keep)]
     columns = {name: cells.column_of(raw.entries, name) for name in fields}
     rows = raw.entries.get("row", pd.Series(dtype="int32")).to_numpy(dtype=np.int32)
+    columns["item"] = _unguarded(columns["item"], reading.items or ())
+    columns["rater"] = _unguarded(columns["rater"], reading.raters)
     skipped = _skipped(columns["rater"], reading)
     columns["item"] = _items(columns["item"], reading)
     columns["rater"], respelled = _raters(columns["rater"], reading)
@@ -41,6 +46,15 @@ def prepared(raw: Raw, reading: Reading) -> Raw:
     scores.check_decimals(columns["score"], rows, reading)
     return replace(
         raw, entries=pd.DataFrame({**columns, "row": rows}, copy=False), notes=tuple(notes)
+    )
+
+
+def _unguarded(column: Column, known: Collection[str]) -> Column:
+    """Our own lists put an apostrophe before an id that a spreadsheet would run."""
+    texts = column.categories
+    guarded = texts[texts.str.startswith("'")].tolist()
+    return cells.renamed(
+        column, {text: text[1:] for text in guarded if text[1:2] in _RUN and text not in known}
     )
 
 

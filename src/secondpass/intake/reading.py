@@ -69,7 +69,6 @@ class Reading:
         name = self._aliased(text, self.items or ())
         if not self.items or name in self.items:
             return name if self.items else None
-        # Our own lists put an apostrophe before an id that a spreadsheet would run.
         spellings = (name, name.removeprefix("'"), names.without_media(name))
         found = (s if s in self.items else self._items_by_case.get(s.casefold()) for s in spellings)
         return next(filter(None, found), None)
