@@ -132,3 +132,14 @@ def test_the_usual_short_forms_mean_the_same(tmp_path):
         tmp_path / "b", design="Retest", rubric={"scale": "1-3", "categories": "a, b"}
     )
     assert manifest_of(full)["protocol"] == manifest_of(short)["protocol"]
+
+
+@pytest.mark.parametrize(
+    ("misplaced", "hint"),
+    [
+        ({"stop_rule": "literal"}, "Here it belongs under `window`."),
+        ({"targets": {"weighted_kappa": {"motion": 0.7}}}, "own target goes with the category"),
+    ],
+)
+def test_a_misplaced_setting_is_told_where_to_go(tmp_path, misplaced, hint):
+    assert hint in cli("freeze", make_study(tmp_path, frozen=False, **misplaced)).err

@@ -162,3 +162,9 @@ def test_sql_gives_lists_and_repeated_names(tmp_path):
     study, query = make_study(tmp_path), "SELECT 1 AS a, 2 AS a, ['x'] AS b"
     assert answer("sql", study, query)["rows"] == [{"a": 1, "a_1": 2, "b": ["x"]}]
     assert cli("sql", study, query, "--csv").out == '"a","a_1","b"\n1,2,"[""x""]"\n'
+
+
+def test_a_named_file_answers_for_its_own_rejects_alone(tmp_path):
+    study = make_study(tmp_path)
+    bad, good = drop_pass(study, 1, [55]), drop_pass(study, 2, [5])
+    assert [cli("ingest", study, path).code for path in (bad, good, bad)] == [2, 0, 2]

@@ -29,9 +29,9 @@ class Intake:
 
 @dataclass(frozen=True)
 class Ingested(Result):
-    """The files read just now, and the first of all the rejects that are still open.
+    """The files read just now, and the first of the rejects that are still open.
 
-    `waiting` names the files that are still being written.
+    Where files were named, the rejects are theirs alone. `waiting` files are still being written.
     """
 
     study: str

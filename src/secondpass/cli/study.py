@@ -54,7 +54,7 @@ def ingest(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Store new scores. Exits with 2 while any row stands rejected."""
+    """Store new scores. Exits with 2 while any of their rows stands rejected."""
     from secondpass.steps.ingesting import ingest
 
     with working():

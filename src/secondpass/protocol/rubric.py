@@ -48,6 +48,16 @@ class Targets(Settings):
     decision: Share | None = None
     near_line: Share | None = None
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _one_number(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            raise ValueError(
+                "give one number here. A category's own target goes with the category, as in "
+                "`motion: {targets: {weighted_kappa: 0.7}}`."
+            )
+        return value
+
 
 class OwnTargets(Settings):
     """The targets in which one category differs from the study."""

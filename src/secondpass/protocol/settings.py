@@ -82,9 +82,18 @@ class Settings(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data:
             if key not in known:
-                hint = did_you_mean(str(key).lower(), known) or f" Use one of: {', '.join(known)}."
+                hint = cls._home_of(key) or did_you_mean(str(key).lower(), known)
+                hint = hint or f" Use one of: {', '.join(known)}."
                 raise _UnknownKeyError(key, f'"{key}" is not a known key.{hint}')
         return {key: value for key, value in data.items() if value not in _NOTHING}
+
+    @classmethod
+    def _home_of(cls, key: str) -> str:
+        """For a key that was not indented far enough."""
+        for name, field in cls.model_fields.items():
+            if key in getattr(field.annotation, "model_fields", ()):
+                return f" Here it belongs under `{name}`."
+        return ""
 
 
 class _UnknownKeyError(ValueError):

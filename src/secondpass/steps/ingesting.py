@@ -35,7 +35,9 @@ def ingest(study: StudyPath, *files: StudyPath) -> Ingested:
             sum(receipt.duplicate for receipt in receipts),
             sum(receipt.rejected for receipt in receipts),
             tuple(waiting),
-            *ledger.open_rejects(session.db),
+            *ledger.open_rejects(
+                session.db, list(inbox.find(session.folder, files) if files else ())
+            ),
         )
 
 

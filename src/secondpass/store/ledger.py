@@ -1,6 +1,6 @@
 """The database's account of the log, of each file and its rejects, and of each run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -52,10 +52,12 @@ def receipts(db: Connection, *, after: int = 0) -> tuple[Receipt, ...]:
     return tuple(Receipt(row[0], row[1], row[2], row[3], row[4], tuple(row[5])) for row in found)
 
 
-def open_rejects(db: Connection) -> tuple[tuple[Reject, ...], int]:
-    """The first rejects that nothing has cleared, and the number of them all."""
-    first = tuple(Reject(*row) for row in rows(db, "SELECT * FROM rejects LIMIT ?", [LISTED]))
-    return first, rows(db, "SELECT count(*) FROM rejects")[0][0]
+def open_rejects(db: Connection, files: Sequence[str] = ()) -> tuple[tuple[Reject, ...], int]:
+    """The first rejects that nothing has cleared, and the number of them all; or of some files."""
+    source, given = "rejects WHERE len($1) = 0 OR list_contains($1, file)", [list(files)]
+    first = rows(db, f"SELECT * FROM {source} LIMIT {LISTED}", given)
+    total: int = rows(db, f"SELECT count(*) FROM {source}", given)[0][0]
+    return tuple(Reject(*row) for row in first), total
 
 
 def entries_with_rejects(db: Connection) -> list[int]:
