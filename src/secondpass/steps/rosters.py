@@ -112,7 +112,7 @@ class Rosters:
 
     def scorable(self, record: Record) -> Collection[str] | None:
         """The items that may be scored under the original anchors; None allows any."""
-        return None if record.protocol.design == "window" else tuple(record.manifest.splits)
+        return None if record.protocol.design == "window" else record.manifest.splits.keys()
 
     def _table(self, record: Record, entry: Entry) -> pd.DataFrame:
         kind, digest = entry.kind, entry.data["sha256"]
