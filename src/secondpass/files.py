@@ -70,3 +70,9 @@ def file_name(text: str) -> str:
 def holds(path: Path, content: str | bytes) -> bool:
     data = content.encode() if isinstance(content, str) else content
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def check_destination(html: Path) -> None:
+    """`--html scores.csv`, a slip in the order of the arguments, must not replace the scores."""
+    if html.is_dir() or (html.exists() and html.suffix.lower() not in (".html", ".htm")):
+        raise InputError(f"--html would replace {html}. Give a name that ends in .html.")

@@ -11,7 +11,7 @@ import pytest
 
 from secondpass.errors import InputError
 from secondpass.intake.batch import Expected
-from secondpass.intake.read import read_frame, read_ratings
+from secondpass.intake.read import read_ratings
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.rubric import Rubric
 from secondpass.ratings import date_only
@@ -117,7 +117,7 @@ def test_items_as_columns():
 def test_frames_with_any_index():
     frame = pd.DataFrame(RECORDS)
     for shaped in (frame, frame.set_index(["item", "rater"]), frame[::-1].astype("category")):
-        assert rows(read_frame(shaped, Expected(RUBRIC))) == sorted(ROWS)
+        assert rows(read_ratings(shaped, "frame", Expected(RUBRIC))) == sorted(ROWS)
 
 
 def test_a_row_of_passes_over_repeated_headers():
@@ -249,4 +249,4 @@ def test_noon_and_midnight_on_a_twelve_hour_clock():
 
 def test_a_typed_column_of_dates_holds_bare_dates():
     frame = pd.DataFrame(RECORDS).assign(scored_at=pd.Timestamp("2027-01-31"))
-    assert date_only(read_frame(frame, Expected(RUBRIC)).ratings["scored_at"]).all()
+    assert date_only(read_ratings(frame, "frame", Expected(RUBRIC)).ratings["scored_at"]).all()

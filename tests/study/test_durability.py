@@ -1,5 +1,6 @@
 """Faults done to real processes. After each, the next run must reach the undisturbed result."""
 
+import hashlib
 import itertools
 import multiprocessing
 import shutil
@@ -143,7 +144,7 @@ def test_a_study_can_be_moved(study, tmp_path):
     finishes(study.rename(tmp_path / "else where"))
 
 
-@pytest.mark.parametrize("loss", ["database", "damage", "archive"])
+@pytest.mark.parametrize("loss", ["database", "damage", "copies of the inbox"])
 def test_the_database_is_made_again_with_identical_results(study, loss):
     answer("amend", study, "--correct", "c01", "--score", 2, "--reason", "slip")
     drop_pass(study, 1, [1, 55], name="typo.csv")
@@ -154,8 +155,10 @@ def test_the_database_is_made_again_with_identical_results(study, loss):
         (study / ".secondpass/working.duckdb").write_bytes(b"x" * 20_000)
         assert "secondpass rebuild" in cli("analyze", study).err
         answer("rebuild", study)
-    elif loss == "archive":
-        shutil.rmtree(study / ".secondpass")
+    elif loss == "copies of the inbox":
+        for path in study.glob("inbox/*"):
+            (study / ".secondpass/inputs" / hashlib.sha256(path.read_bytes()).hexdigest()).unlink()
+        (study / ".secondpass/working.duckdb").unlink()
     else:
         (study / ".secondpass/working.duckdb").unlink()
     assert (answer("analyze", study), [answer("sql", study, view) for view in views]) == before

@@ -7,7 +7,7 @@ import typer
 
 from secondpass.cli.common import JsonOption, StrictOption, complain, show, working
 from secondpass.errors import InputError
-from secondpass.files import write
+from secondpass.files import check_destination, write
 
 app = typer.Typer()
 _SCORES, _COMPARED, _TARGETS, _MACHINES = "Reading scores", "What to compare", "Targets", "Machines"
@@ -124,9 +124,3 @@ def _keyed(flag: str, given: Many) -> dict[str, str]:
         if keyed.setdefault(key, value) != value:
             raise InputError(f"{flag} is given twice{f' for {key}' if key else ''}. Keep one.")
     return keyed
-
-
-def check_destination(html: Path) -> None:
-    """`--html scores.csv`, a slip in the order of the arguments, must not replace the scores."""
-    if html.is_dir() or (html.exists() and html.suffix.lower() not in (".html", ".htm")):
-        raise InputError(f"--html would replace {html}. Give a name that ends in .html.")

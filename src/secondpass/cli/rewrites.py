@@ -38,7 +38,7 @@ def plan(
     from secondpass.steps.planning import plan
 
     if html:
-        from secondpass.cli.agreeing import check_destination
+        from secondpass.files import check_destination
 
         check_destination(html)
     with working():

@@ -25,21 +25,13 @@ _LARGE = 2**22
 """From this size on, a file takes long enough to parse for pandera to be loaded meanwhile."""
 
 
-def read_ratings(data: bytes, name: str, expected: Expected) -> Batch:
-    """One file in any format and layout. The result depends on the arguments alone.
+def read_ratings(content: Content, name: str, expected: Expected) -> Batch:
+    """A file in any format and layout, or a frame. The result depends on the arguments alone.
 
     `name` is the path as users see it, and may give the pass, version and rater. The ratings are
     in file order and may repeat. A fault of the whole file raises `InputError`.
     """
-    return _read(data, Reading(name, expected, names.parts(name)))
-
-
-def read_frame(frame: pd.DataFrame, expected: Expected, name: str = "frame") -> Batch:
-    """As `read_ratings`, from a frame, whose rows count from 1."""
-    return _read(frame, Reading(name, expected, names.parts(name)))
-
-
-def _read(content: Content, reading: Reading) -> Batch:
+    reading = Reading(name, expected, names.parts(name))
     raw = _entries(content, reading)
     if rubric := reading.expected.rubric:
         return validated(raw, reading, rubric)

@@ -14,7 +14,7 @@ from secondpass.analysis.window.disguise import blank_columns, telling_ids
 from secondpass.analysis.window.queueing import Queued, hand_out
 from secondpass.analysis.window.state import State, roster, state_of
 from secondpass.errors import InputError, did_you_mean, some_of
-from secondpass.files import write
+from secondpass.files import check_destination, write
 from secondpass.protocol.record import Record
 from secondpass.protocol.settings import tidy
 from secondpass.report.csvs import to_csv
@@ -25,8 +25,8 @@ from secondpass.steps.ingesting import note_rosters
 from secondpass.steps.session import Session, open_study
 
 _OWN = (
-    *("study.yaml", "items.csv", "key.csv", "manifest.json", "log.jsonl", "study.duckdb"),
-    *("inbox", "orders", "sheets", ".secondpass"),
+    *("study.yaml", "manifest.json", "log.jsonl", "study.duckdb"),
+    *("inbox", "orders", "sheets", "reports", ".secondpass"),
 )
 
 
@@ -77,6 +77,8 @@ def monitor(
     wanted = _date(day) if isinstance(day, str) else day
     with _open_window(study, "monitor") as session:
         page = None if html is None else _export_path(session.folder, html)
+    if page:
+        check_destination(page)
         evidence = session.evidence()
     if wanted and len(evidence.ratings) and evidence.ratings["scored_at"].isna().all():
         raise InputError("No score has a date, so no day can be shown. Add a column `scored_at`.")
@@ -115,7 +117,9 @@ def _open_window(study: StudyPath, step: str) -> Iterator[Session]:
 
 def _export_path(folder: Folder, given: StudyPath) -> Path:
     path = Path(given).expanduser()
-    if any(path.resolve().is_relative_to((folder / name).resolve()) for name in _OWN):
+    place = path.resolve()
+    roster = place.parent == folder.root.resolve() and place.stem in ("items", "key")
+    if roster or any(place.is_relative_to((folder / name).resolve()) for name in _OWN):
         raise InputError(f"{path} is among the study's own files. Write the export elsewhere.")
     return path
 
