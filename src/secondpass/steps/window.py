@@ -77,8 +77,8 @@ def monitor(
     wanted = _date(day) if isinstance(day, str) else day
     with _open_window(study, "monitor") as session:
         page = None if html is None else _export_path(session.folder, html)
-    if page:
-        check_destination(page)
+        if page:
+            check_destination(page)
         evidence = session.evidence()
     if wanted and len(evidence.ratings) and evidence.ratings["scored_at"].isna().all():
         raise InputError("No score has a date, so no day can be shown. Add a column `scored_at`.")
