@@ -89,6 +89,15 @@ def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     )
 
 
+def categorical(codes: np.ndarray, distinct: Any) -> pd.Categorical:
+    """The texts `distinct[codes]`, where the caller knows that no text repeats."""
+    # The public constructor would make a Python string of each text to see that they are distinct.
+    texts = pd.Index(distinct, dtype="str").rename(None)
+    dtype = pd.CategoricalDtype._from_fastpath(texts, False)  # type: ignore[attr-defined]
+    column: pd.Categorical = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    return column
+
+
 def ids(column: pd.Series) -> np.ndarray:
     """A categorical column's integer codes, wide enough to multiply."""
     return column.cat.codes.to_numpy().astype(np.int64)

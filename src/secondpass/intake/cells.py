@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from secondpass.protocol.scale import number
 from secondpass.protocol.settings import tidy
+from secondpass.ratings import categorical
 
 if TYPE_CHECKING:
     Column = pd.Categorical[str]
@@ -61,7 +62,7 @@ def of_arrow(array: Any, *, distinct: bool = False) -> Column:
         clean, numbers = encoded.dictionary, encoded.indices.to_numpy()
     places = np.zeros(len(texts), dtype=np.min_scalar_type(-len(clean) - 2))
     places[keep] = numbers
-    return _column(pc.take(places, codes).to_numpy().copy(), clean)
+    return categorical(pc.take(places, codes).to_numpy().copy(), clean)
 
 
 def of_series(series: pd.Series) -> Column:
@@ -104,19 +105,12 @@ def _tidied(texts: Any) -> Any:
     return pc.replace_with_mask(trimmed, accented, composed)
 
 
-def _column(codes: np.ndarray, distinct: Any) -> Column:
-    # The public constructor would make a Python string of each text to see that they are distinct.
-    dtype = pd.CategoricalDtype._from_fastpath(pd.Index(distinct, dtype="str"), False)  # type: ignore[attr-defined]
-    column: Column = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
-    return column
-
-
 def coded(codes: np.ndarray, texts: Iterable[str]) -> Column:
     """The column whose cells are `texts[codes]`, where `texts` may repeat."""
     encoded = pc.dictionary_encode(_arrow(texts))
     if len(encoded.dictionary) < len(encoded):
         codes = encoded.indices.to_numpy()[codes]
-    return _column(codes, encoded.dictionary)
+    return categorical(codes, encoded.dictionary)
 
 
 def _arrow(texts: Iterable[str]) -> Any:
@@ -126,7 +120,7 @@ def _arrow(texts: Iterable[str]) -> Any:
 
 
 def constant(text: str, length: int) -> Column:
-    return _column(np.zeros(length, dtype=np.int8), [text])
+    return categorical(np.zeros(length, dtype=np.int8), [text])
 
 
 def mapped(column: Column, change: Callable[[str], str]) -> Column:
@@ -205,7 +199,7 @@ def used(column: Column, *, drop_empty: bool = False) -> Column:
         return column
     places = np.where(keep, np.cumsum(keep) - 1, -1).astype(column.codes.dtype)
     codes = places[column.codes] if len(places) > 1 else places.repeat(len(column))
-    return _column(codes, column.categories[keep])
+    return categorical(codes, column.categories[keep])
 
 
 def column_of(frame: pd.DataFrame, name: str) -> Column:

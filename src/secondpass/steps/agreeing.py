@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import secondpass.report.pages.agreement  # noqa: F401
 from secondpass.analysis.agreement import measure
 from secondpass.analysis.compared import among, places_in
 from secondpass.analysis.groups import columns_of

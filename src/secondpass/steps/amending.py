@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+import secondpass.report.pages.record  # noqa: F401
 from secondpass.analysis.history import Amended, amendments
 from secondpass.analysis.study import find, verdicts
 from secondpass.errors import InputError, did_you_mean, some_of

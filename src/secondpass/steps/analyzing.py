@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import secondpass.report.pages.study  # noqa: F401
 from secondpass.analysis.receipts import Intake
 from secondpass.analysis.study import StudyResults, agreement_rows, assemble, find
 from secondpass.protocol.record import Record

@@ -1,5 +1,6 @@
 """`status`, `close` and `rebuild`: where a study stands."""
 
+import secondpass.report.pages.status  # noqa: F401
 from secondpass.analysis.gaps import progress
 from secondpass.analysis.status import Status, status_of, unfrozen_status
 from secondpass.errors import InputError

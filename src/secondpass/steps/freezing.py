@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
+import secondpass.report.pages.frozen  # noqa: F401
 from secondpass.analysis.mix import Frozen, concerns_about, mix_of
 from secondpass.errors import InputError
 from secondpass.files import file_name, write

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+import secondpass.report.pages.ingested  # noqa: F401
 from secondpass.analysis.receipts import Ingested
 from secondpass.errors import InputError
 from secondpass.intake.batch import Batch

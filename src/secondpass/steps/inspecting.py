@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+import secondpass.report.pages.inspection  # noqa: F401
 from secondpass.analysis.inspection import InspectedFile, InspectedLink, Inspection
 from secondpass.errors import InputError
 from secondpass.intake.batch import Batch, Expected

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+import secondpass.report.pages.plan  # noqa: F401
 from secondpass.analysis.plan import Plan, Sizes, WindowPlan, make_plan
 from secondpass.analysis.plan_words import summary
 from secondpass.analysis.window.outlook import stop_curve

@@ -1,5 +1,6 @@
 """`sql`: an ad-hoc query."""
 
+import secondpass.report.pages.rows  # noqa: F401
 from secondpass.analysis.rows import Rows
 from secondpass.steps.drift import refuse_edits
 from secondpass.steps.folder import Folder, StudyPath

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+import secondpass.report.pages.rewrites
+import secondpass.report.pages.rewritten  # noqa: F401
 from secondpass.analysis import rewrite_wording as wording
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.gaps import progress

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
+import secondpass.report.pages.sheets  # noqa: F401
 from secondpass.analysis.sheets import (
     Exhibit,
     Row,

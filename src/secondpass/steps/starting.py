@@ -8,6 +8,7 @@ from pathlib import Path
 from string import Template
 from typing import get_args
 
+import secondpass.report.pages.status  # noqa: F401
 from secondpass.analysis.status import Status, unfrozen_status
 from secondpass.errors import InputError
 from secondpass.files import write

@@ -9,6 +9,8 @@ from typing import Any
 import pandas as pd
 from pydantic import TypeAdapter
 
+import secondpass.report.pages.record
+import secondpass.report.pages.study  # noqa: F401
 from secondpass.analysis.audit import Verification
 from secondpass.analysis.evidence import Evidence
 from secondpass.analysis.receipts import Intake

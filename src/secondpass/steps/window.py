@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
+import secondpass.report.pages.window
+import secondpass.report.pages.window_work  # noqa: F401
 from secondpass.analysis.window import finals as final_scores
 from secondpass.analysis.window import monitor as monitoring
 from secondpass.analysis.window.disguise import blank_columns, telling_ids

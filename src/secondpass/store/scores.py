@@ -1,6 +1,7 @@
 """Ratings into and out of the database."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from secondpass.ratings import DTYPES, ratings_frame
+from secondpass.analysis.threads import at_once
+from secondpass.ratings import DTYPES, categorical, ratings_frame
 from secondpass.store.database import Connection, load, rows, statement
 
 _TEXT = [column for column, dtype in DTYPES.items() if dtype == "category"]
@@ -98,30 +100,35 @@ def _numbered(db: Connection, kind: Any, column: pd.Series) -> np.ndarray:
 
 
 def _ratings(db: Connection, source: str) -> pd.DataFrame:
-    """Columns that hold nothing are not fetched. Categories come sorted, and all are in use."""
+    """Empty columns are not fetched. Categories come sorted, and all are in use."""
     present = dict(zip(DTYPES, rows(db, f"SELECT {_COUNTS} FROM {source}")[0], strict=True))
     wanted = ", ".join(f'"{name}"' for name, count in present.items() if count)
     if not wanted:
         return ratings_frame()
     table = db.sql(f"SELECT {wanted} FROM {source}").to_arrow_table()
-    return ratings_frame({name: _column(db, name, table[name]) for name in table.column_names})
+    names = {kind: _names(db, kind) for kind in table.column_names if kind in _TEXT}
+    jobs = [partial(_column, name, table[name], names.get(name)) for name in table.column_names]
+    columns = at_once(*jobs, rows=len(table))
+    return ratings_frame(dict(zip(table.column_names, columns, strict=True)))
 
 
 _COUNTS = ", ".join(f'count("{name}")' for name in DTYPES)
 
 
-def _column(db: Connection, name: str, stored: pa.ChunkedArray) -> Any:
+def _names(db: Connection, kind: str) -> pa.Table:
+    names = db.sql("SELECT id, name FROM stored.names WHERE kind = ? ORDER BY name", params=[kind])
+    return names.to_arrow_table()
+
+
+def _column(name: str, stored: pa.ChunkedArray, known: pa.Table | None) -> Any:
     if name == "scored_at":
         return stored.cast(pa.timestamp("us", "UTC")).to_pandas()
-    if name not in _TEXT:
+    if known is None:
         return stored.to_numpy()
-    numbers = stored.fill_null(-1).to_numpy()
-    names = db.sql("SELECT id, name FROM stored.names WHERE kind = ? ORDER BY name", params=[name])
-    known = names.to_arrow_table()
+    numbers = (stored.fill_null(-1) if stored.null_count else stored).to_numpy()
     used = np.zeros(len(known) + 1, dtype=bool)
     used[numbers] = True
     known = known.filter(used[known["id"].to_numpy()])
-    places = np.full(len(used), -1, dtype=np.int32)
+    places = np.full(len(used), -1, dtype=np.min_scalar_type(-len(used)))
     places[known["id"].to_numpy()] = np.arange(len(known))
-    categories = pd.Index(known["name"].to_pandas(), dtype="str", name=None).rename(None)
-    return pd.Categorical.from_codes(places[numbers], categories, validate=False)
+    return categorical(places.take(numbers), known["name"].to_pandas())

@@ -1,7 +1,4 @@
-"""One module for each kind of result. Importing this package registers them all with `layout`."""
+"""One module for each kind of result, which registers its page with `layout`.
 
-from importlib import import_module
-from pkgutil import iter_modules
-
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+A step imports the pages of the results that it returns, so no command pays for the others.
+"""
