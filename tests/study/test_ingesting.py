@@ -168,3 +168,11 @@ def test_a_named_file_answers_for_its_own_rejects_alone(tmp_path):
     study = make_study(tmp_path)
     bad, good = drop_pass(study, 1, [55]), drop_pass(study, 2, [5])
     assert [cli("ingest", study, path).code for path in (bad, good, bad)] == [2, 0, 2]
+
+
+def test_the_items_view_follows_a_windows_list_as_it_grows_and_changes(tmp_path):
+    study = make_study(tmp_path, design="window", items="item,topic\nb,x\n")
+    for listed in (["b,x", "a,y"], ["b,z", "a,y", "c,y"], ["b,z", "a,y", "c,y", "d,"]):
+        (study / "items.csv").write_text("\n".join(["item,topic", *listed]))
+        answer("ingest", study)
+        assert rows(study, "SELECT item || ',' || topic FROM items") == [(each,) for each in listed]

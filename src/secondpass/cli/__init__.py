@@ -45,7 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
     # The matrices here are small, and threads that wait on each other only slow them down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage, so looking for it often, or at exit, is waste.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="secondpass")

@@ -21,6 +21,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # a template is mostly rendered once, so optimizing it is a loss
     )
     environment.filters["kind"] = _kind
     environment.filters["tone"] = tone_of

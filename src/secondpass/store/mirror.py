@@ -33,6 +33,10 @@ def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
     db.execute(statement("views"))
 
 
+def add_items(db: Connection, record: Record, items: pd.DataFrame) -> None:
+    load(db, "INSERT INTO stored.items SELECT * FROM incoming", _items(record, items))
+
+
 def _items(record: Record, items: pd.DataFrame) -> pa.Table:
     splits = {item: f"round {each.version}" for each in record.rounds for item in each.evidence}
     splits |= dict.fromkeys(record.manifest.reserve, "reserve") | record.manifest.splits
