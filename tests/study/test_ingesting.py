@@ -176,3 +176,11 @@ def test_the_items_view_follows_a_windows_list_as_it_grows_and_changes(tmp_path)
         (study / "items.csv").write_text("\n".join(["item,topic", *listed]))
         answer("ingest", study)
         assert rows(study, "SELECT item || ',' || topic FROM items") == [(each,) for each in listed]
+
+
+def test_pairs_are_two_peoples_first_passes(tmp_path):
+    study = make_study(tmp_path, design="raters", machines={"names": ["bot"]})
+    given = [("B", 1, 1), ("B", 2, 2), ("A", 2, 3), ("A", 3, 4), ("bot", 1, 5)]
+    drop(study, "a.csv", csv_text("item,rater,pass,score", (("c01", *row) for row in given)))
+    answer("ingest", study)
+    assert rows(study, "FROM pairs") == [("c01", "motion", 1, "A", 2, 3, "B", 1, 1, 2)]

@@ -128,7 +128,7 @@ def compare(
 
 def among(column: pd.Series, names: tuple[str, ...]) -> Mask:
     """Whether each cell of a categorical column is one of `names`."""
-    found: Mask = column.cat.categories.isin(names)[column.cat.codes.to_numpy()]
+    found: Mask = (places_in(list(names), column.cat.categories) >= 0)[column.cat.codes.to_numpy()]
     return found
 
 

@@ -12,7 +12,7 @@ from secondpass.analysis.study import StudyResults
 from secondpass.files import sha256
 from secondpass.protocol.log import log_text
 from secondpass.report.csvs import to_csv
-from secondpass.report.dataset import dataset_digest, to_dataset
+from secondpass.report.dataset import dataset_digest, row_checks, to_dataset
 from secondpass.report.page import page_of
 
 _SOURCES = (".py", ".html", ".css")
@@ -39,18 +39,24 @@ def software() -> dict[str, str]:
 
 
 def bundle(results: StudyResults, evidence: Evidence | None) -> dict[str, bytes]:
-    """Each file by its path. Without `evidence` it is the page and its figures alone."""
+    """Each derived file by its path. Without `evidence` it is the page and its figures alone."""
     page = page_of(results)
     document: dict[str, Any] = {**results.to_dict(), "software": software(), "dataset": None}
     files = {"index.html": page.to_html().encode()}
     files |= {f"tables/{name}.csv": to_csv(each.to_frame()) for name, each in page.tables.items()}
     if evidence:
-        dataset = to_dataset(evidence.ratings, evidence.protocol.rubric)
-        document["dataset"] = {"rows": len(dataset), "digest": dataset_digest(dataset["check"])}
-        files["dataset.csv"] = to_csv(dataset)
-        files["manifest.json"] = evidence.record.manifest.to_text().encode()
-        files["log.jsonl"] = log_text(evidence.record.entries).encode()
+        digest = dataset_digest(row_checks(evidence.ratings))
+        document["dataset"] = {"rows": len(evidence.ratings), "digest": digest}
         rosters = {"items.csv": evidence.items, "key.csv": evidence.key}
         files |= {name: to_csv(table) for name, table in rosters.items() if len(table)}
     text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
     return files | {"results.json": f"{text}\n".encode()}
+
+
+def sources(evidence: Evidence) -> dict[str, bytes]:
+    """The files from which `bundle` can be made again."""
+    return {
+        "dataset.csv": to_csv(to_dataset(evidence.ratings, evidence.protocol.rubric)),
+        "manifest.json": evidence.record.manifest.to_text().encode(),
+        "log.jsonl": log_text(evidence.record.entries).encode(),
+    }

@@ -11,8 +11,6 @@ from typing import Any
 
 from secondpass.report.csvs import from_csv
 
-_CHECKED_AS_READ = ("dataset.csv", "manifest.json", "log.jsonl")
-
 
 def compare(root: Path, expected: Mapping[str, bytes], *, drawings: bool) -> Iterator[str]:
     """Each difference in words. With `drawings`, the page must match to the last stroke."""
@@ -20,7 +18,7 @@ def compare(root: Path, expected: Mapping[str, bytes], *, drawings: bool) -> Ite
         path = root / name
         if not path.is_file():
             yield f"{name} is missing."
-        elif name not in _CHECKED_AS_READ and (found := path.read_bytes()) != expected[name]:
+        elif (found := path.read_bytes()) != expected[name]:
             yield from _differences(name, found, expected[name], drawings)
     for path in sorted(root.glob("tables/*.csv")):
         if f"tables/{path.name}" not in expected:

@@ -8,7 +8,7 @@ from secondpass.analysis.rewrites import withheld
 from secondpass.analysis.study import Reported, StudyResults
 from secondpass.files import holds, write
 from secondpass.protocol.record import Record
-from secondpass.report.bundle import OWN_NAMES, bundle
+from secondpass.report.bundle import OWN_NAMES, bundle, sources
 from secondpass.steps.activity import doing
 from secondpass.steps.analyzing import analysis, stamp
 from secondpass.steps.folder import Folder, StudyPath
@@ -58,7 +58,8 @@ def _files(session: Session, results: StudyResults) -> dict[str, bytes]:
     if not record.first_read:
         return bundle(results, None)
     evidence = session.evidence()
-    files = bundle(results, replace(evidence, ratings=withheld(evidence)))
+    evidence = replace(evidence, ratings=withheld(evidence))
+    files = bundle(results, evidence) | sources(evidence)
     corrections = [
         entry
         for entry in record.amendments("correct")

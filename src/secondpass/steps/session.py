@@ -28,10 +28,10 @@ from secondpass.steps.drift import refuse_edits
 from secondpass.steps.folder import Folder, StudyPath
 from secondpass.steps.rosters import Rosters
 from secondpass.store import database, ledger
-from secondpass.store.mirror import add_items, mirror_study
+from secondpass.store.mirror import mirror_study
 from secondpass.store.scores import counted_ratings
 
-_LEAVE_THE_MIRROR = {"file", "input", "interim", "key", "queue"}
+_LEAVE_THE_MIRROR = ("file", "input", "interim", "key", "queue")
 _ANSWER_FROM_SCORES = ("analyze", "report", "validate", "monitor", "queue", "finals")
 
 
@@ -43,7 +43,7 @@ class Session:
     rosters: Rosters
     changed: bool = field(default=False, init=False)
     first_applied: int | None = field(default=None, init=False)
-    mirrored: Record | None = field(default=None, init=False)
+    mirrored: bool = field(default=True, init=False)
 
     def log(self, kind: Kind, data: Mapping[str, Any], *, batch: Batch | None = None) -> Entry:
         """Put something on the record. `batch` saves reading a `file` entry's file again."""
@@ -62,6 +62,7 @@ class Session:
         if applied:
             self.changed = True
             self.first_applied = min(applied[0].number, self.first_applied or applied[0].number)
+        self.mirrored &= all(entry.kind in _LEAVE_THE_MIRROR for entry in applied)
 
     def items(self) -> pd.DataFrame:
         return self.rosters.items(self.record)
@@ -77,18 +78,9 @@ class Session:
         return Evidence(self.record, counted_ratings(self.db), self.items(), key, queue)
 
     def mirror(self) -> None:
-        """Bring the database's copy of the protocol and the items up to date."""
-        old, self.mirrored = self.mirrored, self.record
-        since = {e.kind for e in self.record.entries[len(old.entries) :]} if old else set()
-        if old and since <= _LEAVE_THE_MIRROR:
-            return
-        items, self.changed = self.items(), True
-        # A window's list mostly just grows, and a sitting should cost no more than its own rows.
-        known = self.rosters.items(old) if old and since - _LEAVE_THE_MIRROR == {"items"} else None
-        if known is not None and len(known) and items[: len(known)].equals(known):
-            add_items(self.db, self.record, items[len(known) :])
-        else:
-            mirror_study(self.db, self.record, items)
+        if not self.mirrored:
+            mirror_study(self.db, self.record, self.items())
+            self.mirrored = self.changed = True
 
 
 @contextmanager
@@ -125,7 +117,7 @@ def open_study(
         with database.transaction(working) as db:
             session = Session(folder, record, db, Rosters(folder, cache=folder.private / "cache"))
             before = _entries_applied(db, folder, record)
-            session.mirrored = record.until(before) if ledger.last_run(db) else None
+            session.mirrored = ledger.last_run(db) > 0
             session.catch_up()
             if written.input != record.protocol.input:
                 session.log("input", written.input.model_dump(mode="json", exclude_defaults=True))

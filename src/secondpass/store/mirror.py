@@ -29,12 +29,18 @@ def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
     for version in range(1, len(record.rounds) + 2):
         hidden = pa.table({"item": _text(record.hidden(version))})
         load(db, "INSERT INTO stored.hidden SELECT ?, item FROM incoming", hidden, [version])
-    _replace(db, "stored.items", _items(record, items))
+    _mirror_items(db, _items(record, items))
     db.execute(statement("views"))
 
 
-def add_items(db: Connection, record: Record, items: pd.DataFrame) -> None:
-    load(db, "INSERT INTO stored.items SELECT * FROM incoming", _items(record, items))
+def _mirror_items(db: Connection, table: pa.Table) -> None:
+    """A window's list mostly just grows, and writing it all again would slow every sitting."""
+    stored = db.sql("FROM stored.items").to_arrow_table()
+    alike = stored.column_names == table.column_names and 0 < len(stored) <= len(table)
+    if alike and table[: len(stored)].cast(stored.schema).equals(stored):
+        load(db, "INSERT INTO stored.items SELECT * FROM incoming", table[len(stored) :])
+    else:
+        _replace(db, "stored.items", table)
 
 
 def _items(record: Record, items: pd.DataFrame) -> pa.Table:
