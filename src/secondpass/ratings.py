@@ -18,7 +18,7 @@ Text is categorical throughout, so that millions of rows are small and are handl
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -89,13 +89,14 @@ def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     )
 
 
-def categorical(codes: np.ndarray, distinct: Any) -> pd.Categorical:
+def categorical(codes: np.ndarray, distinct: Any) -> "pd.Categorical[str]":
     """The texts `distinct[codes]`, where the caller knows that no text repeats."""
     # The public constructor would make a Python string of each text to see that they are distinct.
     texts = pd.Index(distinct, dtype="str").rename(None)
     dtype = pd.CategoricalDtype._from_fastpath(texts, False)  # type: ignore[attr-defined]
-    column: pd.Categorical = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
-    return column
+    return cast(
+        "pd.Categorical[str]", pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    )
 
 
 def ids(column: pd.Series) -> np.ndarray:
