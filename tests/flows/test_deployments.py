@@ -89,7 +89,9 @@ def test_studies_spread_over_two_workers_and_a_busy_one_holds_up_no_other(deploy
         assert deployed.runs(held)[0]["state_type"] == "RUNNING"
     waiting = deployed.ended(waiting)
     logs = [(deployed.worker_logs / name).read_text() for name in WORKERS]
-    taken = [[run["id"] in log for log in logs] for run in (waiting, other)]
+    # Both workers may ask for a run. Only the one that gets it logs its beginning.
+    began = [f"Beginning flow run '{run['name']}'" for run in (waiting, other)]
+    taken = [[line in log for log in logs] for line in began]
     assert sorted(taken) == [[False, True], [True, False]]
     ends = [datetime.fromisoformat(run["end_time"]) for run in (other, waiting)]
     assert ends == sorted(ends)
