@@ -2,11 +2,12 @@
 
 from prefect import Flow
 
-from secondpass.analysis.study import StudyResults
 from secondpass.flows import tasks
-from secondpass.flows.runtime import say_nothing_new, study_flow
-from secondpass.steps.folder import Folder
-from secondpass.steps.reporting import is_reported
+from secondpass.pipeline.commands.report import is_reported
+from secondpass.pipeline.results import StudyResults
+from secondpass.protocol.designs import Design
+from secondpass.server.runtime import say_nothing_new, study_flow
+from secondpass.study.folder import Folder
 
 
 @study_flow("after-session")
@@ -34,7 +35,7 @@ def daily(study: str) -> StudyResults | None:
 def _bring_up_to_date(study: str) -> StudyResults | None:
     """None where nothing was new."""
     ingested = tasks.ingest(study)
-    live = Folder.at(study).record().protocol.design == "window"
+    live = Folder.at(study).record().protocol.design.monitored
     if not ingested.files and is_reported(study):
         say_nothing_new()
         if live:
@@ -105,6 +106,6 @@ def validate(study: str) -> None:
     tasks.report(study)
 
 
-def flow_for(design: str) -> Flow[[str], StudyResults | None]:
+def flow_for(design: Design) -> Flow[[str], StudyResults | None]:
     """The flow that keeps a study of this design up to date."""
-    return daily if design == "window" else after_session
+    return {flow.name: flow for flow in (after_session, daily)}[design.flow]

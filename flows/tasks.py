@@ -5,17 +5,21 @@ from typing import TypeVar
 
 from prefect import get_run_logger
 
-from secondpass.analysis.receipts import Ingested
-from secondpass.analysis.study import StudyResults
 from secondpass.errors import counted, printable
-from secondpass.flows import artifacts, stops
-from secondpass.flows.runtime import study_task
+from secondpass.pipeline.commands import analyze as analyzing
+from secondpass.pipeline.commands import freeze as freezing
+from secondpass.pipeline.commands import ingest as ingesting
+from secondpass.pipeline.commands import report as reporting
+from secondpass.pipeline.page_ingest import rejects_table
+from secondpass.pipeline.results import Ingested, StudyResults
 from secondpass.report.blocks import Table
-from secondpass.report.page import Page, page_of
-from secondpass.report.pages.ingested import rejects_table
+from secondpass.report.page import Page
 from secondpass.result import Result
-from secondpass.steps import analyzing, freezing, ingesting, reporting, rewriting
-from secondpass.steps.folder import Folder
+from secondpass.rewrites import commands as rewriting
+from secondpass.server import artifacts
+from secondpass.server import stop_events as stops
+from secondpass.server.runtime import study_task
+from secondpass.study.folder import Folder
 
 R = TypeVar("R", bound=Result)
 
@@ -84,7 +88,7 @@ def publish_rejects(ingested: Ingested) -> None:
 
 @study_task("Publish the results")
 def publish(study: str, name: str, result: Result) -> None:
-    title, page = Folder.at(study).record().protocol.name, page_of(result)
+    title, page = Folder.at(study).record().protocol.name, result.page()
     for figure in (each for each in page.figures.values() if each.name in _FIGURES):
         artifacts.publish_figure(title, _FIGURES[figure.name], figure)
     for section in page.sections:
@@ -103,7 +107,7 @@ def announce_stops(study: str, results: StudyResults) -> None:
 
 
 def _told(result: R) -> R:
-    get_run_logger().info("%s", printable(page_of(result).answer.text))
+    get_run_logger().info("%s", printable(result.page().answer.text))
     return result
 
 

@@ -10,13 +10,13 @@ from secondpass.errors import InputError
 
 if TYPE_CHECKING:
     from secondpass import stats
-    from secondpass.steps.agreeing import agree
-    from secondpass.steps.study import Study
+    from secondpass.agreement.commands import agree
+    from secondpass.api import Study
 
 __all__ = ["InputError", "Study", "agree", "stats"]
 __version__ = "0.1.0"
 
-_HOMES = {"agree": "steps.agreeing", "Study": "steps.study"}
+_HOMES = {"agree": "agreement.commands", "Study": "api"}
 
 
 def __getattr__(name: str) -> Any:

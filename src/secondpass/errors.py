@@ -1,7 +1,7 @@
 """The one kind of failure that is the user's to fix, and the wording of messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -30,3 +30,9 @@ def counted(n: int, noun: str, plural: str | None = None) -> str:
 def printable(text: str) -> str:
     """Text without the control codes that a terminal would obey."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
+
+
+def and_list(names: Sequence[str], most: int = 4) -> str:
+    if len(names) > most or len(names) < 2:
+        return some_of(names, most)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

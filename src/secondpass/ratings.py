@@ -16,12 +16,14 @@ Text is categorical throughout, so that millions of rows are small and are handl
 | file, row | where it was read |
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import union_categoricals
 
 KEY = ["item", "rater", "category", "pass", "version"]
@@ -99,9 +101,38 @@ def categorical(codes: np.ndarray, distinct: Any) -> "pd.Categorical[str]":
     )
 
 
-def ids(column: pd.Series) -> np.ndarray:
+def category_codes(column: pd.Series) -> np.ndarray:
     """A categorical column's integer codes, wide enough to multiply."""
     return column.cat.codes.to_numpy().astype(np.int64)
+
+
+def positions(texts: pd.Series | pd.Index, names: Collection[str]) -> np.ndarray:
+    """Where each text first stands in `names`, or -1.
+
+    This uses Arrow because pandas' `isin` and `get_indexer` take seconds on 500,000 Arrow strings.
+    """
+    if isinstance(texts.dtype, pd.CategoricalDtype):
+        by_code = np.append(positions(texts.dtype.categories, names), -1)
+        narrow = by_code.astype(np.int16 if len(names) < 2**15 else np.int32)
+        by_row: np.ndarray = narrow[pd.Series(texts).cat.codes.to_numpy()]
+        return by_row
+    known = names.astype("str") if isinstance(names, pd.Series | pd.Index) else list(names)
+    wanted, listed = (pa.array(column, pa.large_string()) for column in (texts, known))
+    return np.asarray(pc.index_in(wanted, listed).fill_null(-1))
+
+
+def among(texts: pd.Series | pd.Index, names: Collection[str]) -> np.ndarray:
+    """Whether each text is one of `names`."""
+    return positions(texts, names) >= 0
+
+
+def by_humans(ratings: pd.DataFrame, machines: Collection[str]) -> np.ndarray:
+    """Whether each rating was given by a person."""
+    return ~among(ratings["rater"], machines) if machines else np.ones(len(ratings), dtype=bool)
+
+
+def human_ratings(ratings: pd.DataFrame, machines: Collection[str]) -> pd.DataFrame:
+    return ratings[by_humans(ratings, machines)] if machines else ratings
 
 
 @dataclass(frozen=True)
@@ -132,3 +163,15 @@ def date_only(scored_at: pd.Series) -> pd.Series:
     """Whether each time was given as a bare date."""
     bare: pd.Series = (scored_at.dt.microsecond == 1) & (scored_at.dt.second == 0)
     return bare
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """One reading of one file: `read` is the sum of the three counts that follow it."""
+
+    file: str
+    read: int
+    accepted: int
+    duplicate: int
+    rejected: int
+    notes: tuple[str, ...]

@@ -5,47 +5,43 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
-from functools import singledispatch
+from importlib import import_module
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from secondpass.report.page import Page
 
 UNLISTED = {"listed": False}
 """Field metadata for what a page needs and the JSON leaves out."""
 
 
-class Layout(Protocol):
-    def to_frame(self, table: str | None = None) -> "pd.DataFrame": ...
-    def to_html(self) -> str: ...
-    def to_text(self) -> str: ...
-
-
-@singledispatch
-def layout(result: object) -> Layout:
-    """The result laid out for reading. `secondpass.report.pages` registers one for each kind."""
-    raise TypeError(f"no page is registered for {type(result).__name__}")
-
-
 class Result:
     """The base of the frozen dataclasses that commands answer with."""
 
+    def page(self) -> "Page":
+        """The result laid out for reading, by `PAGES` in the page.py of its own package."""
+        package = type(self).__module__.rpartition(".")[0]
+        page: Page = import_module(f"{package}.page").PAGES[type(self)](self)
+        return page
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        document: dict[str, Any] = plain(self)
+        document: dict[str, Any] = to_jsonable(self)
         return document
 
     def to_frame(self, table: str | None = None) -> "pd.DataFrame":
         """The main table, or the one named, with unrounded values."""
-        return layout(self).to_frame(table)
+        return self.page().to_frame(table)
 
     def to_html(self) -> str:
         """One self-contained page."""
-        return layout(self).to_html()
+        return self.page().to_html()
 
     def __str__(self) -> str:
-        return layout(self).to_text()
+        return self.page().to_text()
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """IPython's display where it has no HTML; a dataclass's own would fill the screen."""
@@ -59,7 +55,7 @@ class Result:
         return f'<iframe sandbox style="{style}" srcdoc="{escape(self.to_html())}"></iframe>'
 
 
-def plain(value: Any) -> Any:
+def to_jsonable(value: Any) -> Any:
     """`value` in the types of strict JSON. A field named `pass_` becomes `pass`."""
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
@@ -67,15 +63,15 @@ def plain(value: Any) -> Any:
         return value
     if is_dataclass(value):
         listed = (field.name for field in fields(value) if field.metadata.get("listed", True))
-        return {name.rstrip("_"): plain(getattr(value, name)) for name in listed}
+        return {name.rstrip("_"): to_jsonable(getattr(value, name)) for name in listed}
     if isinstance(value, Mapping):
-        return {str(key): plain(entry) for key, entry in value.items()}
+        return {str(key): to_jsonable(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(entry) for entry in value]
+        return [to_jsonable(entry) for entry in value]
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, PurePath):
         return str(value)
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
-    return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+    return to_jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)

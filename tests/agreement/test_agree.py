@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import secondpass
-from studies import answer, cli, csv_text
+from support.studies import answer, cli, csv_text
 
 FIRST, SECOND = [1, 2, 3, 4, 5, 3, 2, 4], [1, 3, 3, 4, 4, 3, 1, 5]
 

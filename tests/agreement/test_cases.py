@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import secondpass
-from studies import answer, cli, csv_text
+from support.studies import answer, cli, csv_text
 
 
 def two(tmp_path, first, second, raters=("A", "B")):

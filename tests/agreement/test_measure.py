@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-import secondpass.report.pages  # noqa: F401  (registers the pages that some tests read)
-from secondpass.analysis.agreement import measure
+from secondpass.agreement.measure import measure_agreement
 from secondpass.protocol.model import Protocol
 from secondpass.ratings import ratings_frame
 
@@ -37,7 +36,9 @@ def measured(frame, *, items=None, hidden=(), blind=False, rubric=None, **keys):
     given = {"name": "t", "seed": 1, "design": "raters", "rubric": rubric, "resamples": 200}
     table = pd.DataFrame() if items is None else items
     protocol = Protocol.model_validate(given | keys)
-    return measure(protocol, ratings_frame(frame), table, hidden=frozenset(hidden), blind=blind)
+    return measure_agreement(
+        protocol, ratings_frame(frame), table, hidden=frozenset(hidden), blind=blind
+    )
 
 
 def wide(frame, category, columns="rater"):

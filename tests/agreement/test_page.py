@@ -11,8 +11,7 @@ import pytest
 from rich.console import Console
 
 import secondpass
-from secondpass.report.charts import Row, interval_plot
-from secondpass.report.page import page_of
+from secondpass.report.charts import IntervalRow, interval_plot
 from secondpass.report.terminal import renderable
 from secondpass.stats.estimate import Estimate
 
@@ -31,7 +30,7 @@ def result():
 
 
 def test_the_answer_names_the_category_and_the_rater(result):
-    page = page_of(result)
+    page = result.page()
     assert page.answer.text.startswith(f"{HOSTILE} falls short: alpha is 0.")
     assert "One rater is out of line with the rest: 7." in page.answer.text
     assert (next(iter(page.tables)), list(page.figures)) == ("agreement", ["agreement"])
@@ -39,7 +38,7 @@ def test_the_answer_names_the_category_and_the_rater(result):
 
 
 def test_the_terminal_is_tidy_at_80_columns(result):
-    out, page = io.StringIO(), page_of(result)
+    out, page = io.StringIO(), result.page()
     Console(file=out, width=80).print(renderable(page.title, page.answer, page.sections, ()))
     assert "…" not in out.getvalue()
     assert "[red]" in out.getvalue()
@@ -56,7 +55,7 @@ def test_a_near_miss_is_not_rounded_onto_its_target():
 
 
 def test_charts_are_repeatable_and_keep_text_as_text():
-    rows = [Row("$a_b$ <b> 日本語", [Estimate(0.5, 0.2, 0.7), Estimate(None)], 0.6)]
+    rows = [IntervalRow("$a_b$ <b> 日本語", [Estimate(0.5, 0.2, 0.7), Estimate(None)], 0.6)]
     with warnings.catch_warnings(action="error"):
         one, other = (interval_plot(rows, axis="k", series=["_old", "new"]) for _ in range(2))
     assert one == other

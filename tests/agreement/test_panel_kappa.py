@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 import secondpass
-from secondpass.analysis import threads
+from secondpass import threads
 
 LEVELS = [1, 2, 3, 4, 5, 6]
 

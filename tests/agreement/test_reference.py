@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import secondpass
-from studies import answer
+from support.studies import answer
 
 LONG = ["krippendorff2011_4x12", "krippendorff2011_binary", "krippendorff2011_nominal"]
 LONG += ["shrout_fleiss1979", "fleiss1971_diagnoses"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from flow_helpers import Api, background, environment, free_port, until
+from support.prefect_server import Api, background, environment, free_port, until
 
 
 @pytest.fixture(scope="session")

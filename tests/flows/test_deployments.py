@@ -9,12 +9,12 @@ from datetime import datetime
 import pytest
 from ruamel.yaml import YAML
 
-from flow_helpers import CHECKOUT, background, finished, until
 from secondpass.flows import study as flows
-from secondpass.steps.examples import copy_example
-from secondpass.steps.folder import Folder
-from secondpass.steps.session import locked
-from studies import drop_pass, edit_protocol, make_study, manifest_of
+from secondpass.pipeline.commands.demo import copy_example
+from secondpass.study.folder import Folder
+from secondpass.study.session import locked
+from support.prefect_server import CHECKOUT, background, finished, until
+from support.studies import drop_pass, edit_protocol, make_study, manifest_of
 
 WORKERS = ("north", "south")
 

@@ -5,9 +5,9 @@ import time
 import pytest
 
 from secondpass.errors import InputError
-from secondpass.steps.examples import copy_example
-from secondpass.steps.inbox import QUIET_SECONDS
-from studies import answer, cli, make_study
+from secondpass.pipeline.commands.demo import copy_example
+from secondpass.study.inbox import QUIET_SECONDS
+from support.studies import answer, cli, make_study
 
 
 def contents(folder):

@@ -8,11 +8,20 @@ from contextvars import copy_context
 
 import pytest
 
-from flow_helpers import free_port, until
-from secondpass.flows import local
-from secondpass.steps.folder import Folder
-from secondpass.steps.session import locked
-from studies import answer, cli, csv_text, drop, drop_pass, edit_protocol, make_study, manifest_of
+from secondpass.server import session as local
+from secondpass.study.folder import Folder
+from secondpass.study.session import locked
+from support.prefect_server import free_port, until
+from support.studies import (
+    answer,
+    cli,
+    csv_text,
+    drop,
+    drop_pass,
+    edit_protocol,
+    make_study,
+    manifest_of,
+)
 
 FIRST = [1, 2, 3, 4, 5, 3]
 TASKS = [

@@ -2,9 +2,9 @@
 
 import pytest
 
-from flow_helpers import until
-from secondpass.flows import stops
-from studies import answer, cli, csv_text, drop, make_study
+from secondpass.server import stop_events as stops
+from support.prefect_server import until
+from support.studies import answer, cli, csv_text, drop, make_study
 
 PAPERS = [f"k{number:02}" for number in range(30)]
 

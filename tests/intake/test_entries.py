@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from secondpass.errors import InputError
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
+from secondpass.intake.deduplicate import deduplicate
 from secondpass.intake.read import read_ratings
 from secondpass.intake.rejects import messages
 from secondpass.intake.rosters import read_items, read_key
-from secondpass.intake.settle import settle
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.rubric import Rubric
 from secondpass.ratings import FAILED, stack
@@ -22,7 +22,7 @@ RUBRIC = Rubric(scale=[1, 2, 3, 4, 5], codes=["off_task"], categories=["motion"]
 
 
 def read(text, name="in.csv", rubric=RUBRIC, **expected):
-    return read_ratings(text.encode(), name, Expected(rubric, **expected))
+    return read_ratings(text.encode(), name, IntakeRules(rubric, **expected))
 
 
 def test_a_reject_says_where_what_and_what_to_do():
@@ -110,7 +110,7 @@ def test_a_version_is_never_guessed_from_the_item():
 
 def test_a_conflict_shows_neither_score():
     stored = read("item,rater,score\na,r,4\n", "monday.csv").ratings
-    batch = settle(read("item,rater,score\na,r,4\na,r,5\n"), stored)
+    batch = deduplicate(read("item,rater,score\na,r,4\na,r,5\n"), stored)
     said = messages(batch.rejects)
     assert (len(batch.ratings), batch.duplicates) == (0, 1)
     assert "monday.csv row 2" in said
@@ -120,7 +120,7 @@ def test_a_conflict_shows_neither_score():
 
 def test_corrections_and_closed_versions():
     stored = stack([read(f"item,rater,score\na,r,{score}\n").ratings for score in (4, 2)])
-    batch = settle(read("item,rater,score\na,r,2\na,r,4\nb,r,1\n"), stored, closed=[1])
+    batch = deduplicate(read("item,rater,score\na,r,2\na,r,4\nb,r,1\n"), stored, closed=[1])
     assert (len(batch.ratings), batch.duplicates) == (0, 2)
     assert "--reopen" in batch.rejects["remedy"].item()
 
@@ -134,7 +134,7 @@ ENTRY = st.tuples(
 
 @given(st.lists(ENTRY, max_size=30))
 def test_counts_match_a_plain_tally(entries):
-    batch = settle(read("item,rater,score\n" + "".join(",".join(e) + "\n" for e in entries)))
+    batch = deduplicate(read("item,rater,score\n" + "".join(",".join(e) + "\n" for e in entries)))
     first, duplicates, scored = {}, 0, [entry for entry in entries if entry[2]]
     for item, rater, score in scored:
         if item and score not in ("55", "x"):
@@ -166,7 +166,7 @@ STARTS = ["", "item,rater,score\n", "item,motion,date\n", "item,a,b\n", '[{"item
 @given(st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), max_size=25), st.booleans())
 def test_any_text_is_accounted_for_or_refused(start, pieces, planned):
     try:
-        batch = settle(read(start + "".join(pieces), rubric=RUBRIC if planned else None))
+        batch = deduplicate(read(start + "".join(pieces), rubric=RUBRIC if planned else None))
     except InputError:
         return
     assert len(batch.ratings) + batch.duplicates + len(batch.rejects) == batch.read
@@ -212,13 +212,13 @@ def test_every_fault_of_the_items_is_listed():
 def test_a_key_in_either_layout():
     long = b"item,category,score,use\nk,motion,3,Check\n"
     keys = [
-        read_key(data, "key.csv", Expected(RUBRIC))
+        read_key(data, "key.csv", IntakeRules(RUBRIC))
         for data in (long, b"item,use,motion\nk,check,3")
     ]
     pd.testing.assert_frame_equal(*keys)
     assert keys[0].to_numpy().tolist() == [["k", "motion", 3, "check"]]
     with pytest.raises(InputError, match=r"(?s)row 2, use.*row 3, motion"):
-        read_key(b"item,use,motion\nk,test,3\nl,check,9\n", "key.csv", Expected(RUBRIC))
+        read_key(b"item,use,motion\nk,test,3\nl,check,9\n", "key.csv", IntakeRules(RUBRIC))
 
 
 def test_missing_ids_are_found_in_ratings_and_items_alike():

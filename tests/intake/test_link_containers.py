@@ -3,10 +3,10 @@ import json
 import pandas as pd
 import pytest
 
-from intake.link_helpers import SITE, link, scored, study
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.links.containers import from_json, from_lines, from_table
 from secondpass.intake.read import read_ratings
+from support.links import SITE, link, scored, study
 
 ONE, TWO = {"motion": 4}, {"motion": 3}
 FIRST, SECOND = (link({"clip": "c01", "scores": scores}) for scores in (ONE, TWO))
@@ -140,7 +140,7 @@ def test_datasets(document):
 
 def test_a_dataset_of_inline_scores_needs_no_rubric():
     document = {"clips": [{"id": "c01", "pass1": ONE, "pass2": {"scores": TWO}}]}
-    assert scored(from_json(document, "dataset.json", Expected())) == PAIR
+    assert scored(from_json(document, "dataset.json", IntakeRules())) == PAIR
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from intake.link_helpers import LZ, PACKERS, SITE, b64, checked_link, link, safe_link, scored, study
 from secondpass.intake.links import lzstring
 from secondpass.intake.links.address import open_link
 from secondpass.intake.links.containers import from_lines, looks_like_link
 from secondpass.intake.links.faults import LinkError
+from support.links import LZ, PACKERS, SITE, b64, checked_link, link, safe_link, scored, study
 
 PAYLOAD = {"item": "c01", "scores": {"motion": 4, "light": 2}, "note": "né >>>??? a+b & #1 100%"}
 SCORES = [("c01", "", "light", "2"), ("c01", "", "motion", "4")]

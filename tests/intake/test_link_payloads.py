@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from intake.link_helpers import link, scored, study
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.links.containers import from_json, from_lines
 from secondpass.protocol.blind_ids import blind_id
+from support.links import link, scored, study
 
 BOTH = [("c01", "1", "light", "2"), ("c01", "1", "motion", "4")]
 SCORES = {"motion": 4, "light": 2}
@@ -117,7 +117,7 @@ def test_the_item_may_stand_in_the_address():
 
 
 def test_with_no_rubric_every_name_under_scores_is_a_category():
-    assert scored(read({"clip": "c01", "v": 1, "scores": SCORES}, Expected())) == BOTH
+    assert scored(read({"clip": "c01", "v": 1, "scores": SCORES}, IntakeRules())) == BOTH
 
 
 def test_a_blind_id_opens_with_its_own_seed_rater_and_pass_only():
@@ -126,7 +126,7 @@ def test_a_blind_id_opens_with_its_own_seed_rater_and_pass_only():
     assert scored(read(payload, study(seed=7))) == BOTH
     assert "was edited" in read(payload, study(seed=8)).rejects[0].problem
     assert "was edited" in read(payload | {"rater": "bo"}, study(seed=7)).rejects[0].problem
-    assert "only its study knows" in read(payload, Expected()).rejects[0].problem
+    assert "only its study knows" in read(payload, IntakeRules()).rejects[0].problem
 
 
 KEYS = st.sampled_from(
@@ -142,7 +142,9 @@ DOCUMENTS = st.recursive(
 
 
 @settings(max_examples=300)
-@given(st.dictionaries(KEYS, DOCUMENTS, max_size=4), st.sampled_from([study(seed=1), Expected()]))
+@given(
+    st.dictionaries(KEYS, DOCUMENTS, max_size=4), st.sampled_from([study(seed=1), IntakeRules()])
+)
 def test_no_json_makes_the_reader_crash_or_invent_a_score(document, expected):
     for raw in (read(document, expected), from_json(document, "a.json", expected)):
         given_values = {"true", "4", "2.5", "c01", "motion", "~" + "A" * 52, "9999999999999"}

@@ -5,16 +5,15 @@ import json
 import numpy as np
 import pytest
 
-from intake.link_helpers import link
-from intake.test_unplanned import read
-from intake.test_variations import workbook
 from secondpass.errors import InputError
 from secondpass.intake import cells
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.read import read_ratings
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.rubric import Rubric
-from studies import answer, drop, make_study
+from support.intake import read, workbook
+from support.links import link
+from support.studies import answer, drop, make_study
 
 RUBRIC = Rubric(scale=[1, 2, 3, 4, 5], categories=["motion", "light"])
 TWO = {("a", "ana", 1), ("a", "ben", 2), ("b", "ana", 4), ("b", "ben", 5)}
@@ -28,7 +27,7 @@ def found(batch, *fields):
 
 
 def in_study(text, name="in.csv", **expected):
-    return read_ratings(text.encode(), name, Expected(RUBRIC, **expected))
+    return read_ratings(text.encode(), name, IntakeRules(RUBRIC, **expected))
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,12 @@ import pandas as pd
 import pytest
 
 from secondpass.errors import InputError
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.read import read_ratings
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.rubric import Rubric
 from secondpass.ratings import date_only
+from support.intake import workbook
 
 RUBRIC = Rubric(
     scale=[1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5],
@@ -35,7 +36,7 @@ WIDE = "item,rater,motion,light\n007,Zoë,4,2.5\n007,NA,3,1\n7,Zoë,5,\n7,NA,,2\
 
 
 def read(data, name="ratings.csv", timezone="UTC", **settings):
-    expected = Expected(RUBRIC, InputSettings(**settings), timezone=timezone)
+    expected = IntakeRules(RUBRIC, InputSettings(**settings), timezone=timezone)
     return read_ratings(data.encode() if isinstance(data, str) else data, name, expected)
 
 
@@ -43,19 +44,6 @@ def rows(batch):
     assert batch.rejects.empty
     assert batch.read == len(batch.ratings)
     return sorted(batch.ratings[HEADER].itertuples(index=False, name=None))
-
-
-def workbook(merge=None, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, lines in sheets.items():
-        sheet = book.create_sheet(title)
-        for line in lines:
-            sheet.append(line)
-        if merge:
-            sheet.merge_cells(merge)
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
 
 
 SAME = {
@@ -117,7 +105,7 @@ def test_items_as_columns():
 def test_frames_with_any_index():
     frame = pd.DataFrame(RECORDS)
     for shaped in (frame, frame.set_index(["item", "rater"]), frame[::-1].astype("category")):
-        assert rows(read_ratings(shaped, "frame", Expected(RUBRIC))) == sorted(ROWS)
+        assert rows(read_ratings(shaped, "frame", IntakeRules(RUBRIC))) == sorted(ROWS)
 
 
 def test_a_row_of_passes_over_repeated_headers():
@@ -249,4 +237,4 @@ def test_noon_and_midnight_on_a_twelve_hour_clock():
 
 def test_a_typed_column_of_dates_holds_bare_dates():
     frame = pd.DataFrame(RECORDS).assign(scored_at=pd.Timestamp("2027-01-31"))
-    assert date_only(read_ratings(frame, "frame", Expected(RUBRIC)).ratings["scored_at"]).all()
+    assert date_only(read_ratings(frame, "frame", IntakeRules(RUBRIC)).ratings["scored_at"]).all()

@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from machines.scorers import long, people
-from studies import answer, cli, make_study
+from support.machines import long, people
+from support.studies import answer, cli, make_study
 
 A, B, THIRD = people(400, 3)
 

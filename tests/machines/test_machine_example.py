@@ -4,18 +4,18 @@ import runpy
 import shutil
 from pathlib import Path
 
-from studies import answer, cli
+from support.studies import answer, cli
 
 ROOT = Path(__file__).parents[2]
 
 
 def test_the_example_is_what_its_generator_writes(tmp_path):
-    runpy.run_path(str(ROOT / "tests/benchmarks/make_machine.py"))["main"](tmp_path)
+    runpy.run_path(str(ROOT / "data/generators/make_machine.py"))["main"](tmp_path)
     written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()]
     assert len(written) == 6
     for path in written:
         assert (ROOT / "data/machine" / path).read_text() == (tmp_path / path).read_text(), (
-            f"{path} is stale: run python tests/benchmarks/make_machine.py"
+            f"{path} is stale: run python data/generators/make_machine.py"
         )
 
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import cohen_kappa_score
 
-from machines.scorers import judged, long, people, protocol_for
-from secondpass.analysis.machines import judge
+from secondpass.machines.judge import judge_machines
 from secondpass.ratings import ratings_frame
-from secondpass.result import plain
-from studies import answer, csv_text
+from secondpass.result import to_jsonable
+from support.machines import judged, long, people, protocol_for
+from support.studies import answer, csv_text
 
 LEVELS = [1, 2, 3, 4, 5]
 
@@ -129,7 +129,7 @@ def test_people_are_compared_only_where_the_machine_scored():
 def test_the_first_run_is_judged_and_the_least_alike_rerun_shown():
     a, b, first, third = people(60, 4)
     frame = pd.concat([long(a=a, b=b, bot=first), long(bot=first, run=2), long(bot=third, run=3)])
-    [result] = judge(protocol_for(), ratings_frame(frame), None)
+    [result] = judge_machines(protocol_for(), ratings_frame(frame), None)
     assert result.machine_kappa.value == pytest.approx((kappa(first, a) + kappa(first, b)) / 2)
     assert result.stability.pass_ == 3
     assert result.stability.coefficient.value == pytest.approx(kappa(first, third))
@@ -139,7 +139,7 @@ def test_the_first_run_is_judged_and_the_least_alike_rerun_shown():
 def test_a_persons_second_pass_is_not_a_second_person():
     a, again, bot = people(60, 3)
     frame = pd.concat([long(a=again, run=2), long(a=a, bot=bot)])
-    [result] = judge(protocol_for(), ratings_frame(frame), None)
+    [result] = judge_machines(protocol_for(), ratings_frame(frame), None)
     assert result.verdict is None
     assert result.machine_kappa.value == pytest.approx(kappa(a, bot))
 
@@ -160,5 +160,7 @@ def test_row_order_names_and_swapped_people_change_nothing(seed, n, pool):
     frame = long(a=a, b=b, c=c, bot=bot + rng.normal(0, 0.2, n).round(1))
     other = frame.sample(frac=1, random_state=seed).replace({"rater": {"a": "z", "c": "a"}})
     other["item"] = other["item"].str[::-1]
-    first, second = (judge(protocol_for(), ratings_frame(each), None) for each in (frame, other))
-    assert plain(first) == rounded(plain(second))
+    first, second = (
+        judge_machines(protocol_for(), ratings_frame(each), None) for each in (frame, other)
+    )
+    assert to_jsonable(first) == rounded(to_jsonable(second))

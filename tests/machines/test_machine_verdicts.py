@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from machines.scorers import judged, long, people, protocol_for
-from secondpass.analysis.machines import judge
 from secondpass.errors import InputError
+from secondpass.machines.judge import judge_machines
+from secondpass.machines.page import machine_sections
+from secondpass.machines.page_wording import machine_answer
 from secondpass.ratings import ratings_frame
 from secondpass.report.page import Page
-from secondpass.report.pages.machines import machine_sections
-from secondpass.report.pages.machines_words import machine_answer
-from secondpass.result import plain
+from secondpass.result import to_jsonable
+from support.machines import judged, long, people, protocol_for
 
 N = 1000
 A, B, BOT = people(N, 3)
@@ -103,11 +103,11 @@ def test_failures_outside_the_human_sample_count_too():
 def test_a_category_that_the_machine_skipped_falls_short_unless_it_is_excused():
     ratings = ratings_frame(pd.concat([long(a=A, b=B, bot=BOT), long(a=A, b=B, category="voice")]))
     both = protocol_for(categories=["essay", "voice"])
-    assert [each.verdict for each in judge(both, ratings, None)] == ["meets", None]
+    assert [each.verdict for each in judge_machines(both, ratings, None)] == ["meets", None]
     rules = both.machines.model_copy(update={"categories": ("essay",)})
     optional = protocol_for(categories={"essay": {}, "voice": {"optional": True}})
     for excused in (both.model_copy(update={"machines": rules}), optional):
-        assert [each.verdict for each in judge(excused, ratings, None)] == ["meets"]
+        assert [each.verdict for each in judge_machines(excused, ratings, None)] == ["meets"]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_the_protocol_can_state_the_scale():
 def test_thin_data_never_meets_and_still_makes_a_page(case):
     result = judged(**case)
     assert result.falls_short
-    json.dumps(plain(result), allow_nan=False)
+    json.dumps(to_jsonable(result), allow_nan=False)
     page = Page("t", machine_answer([result]), machine_sections([result]))
     assert "bot" in page.answer.text
     assert "None" not in page.to_text()

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from rewrites.rounds import first_read
+from support.rounds import first_read
 
 
 @pytest.fixture(scope="session")

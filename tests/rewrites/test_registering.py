@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from rewrites.rounds import (
+from secondpass.rewrites.commands import rewrite
+from secondpass.rewrites.draws import check_round_draws
+from secondpass.study.folder import Folder
+from support.rounds import (
     NEW,
     RUBRIC,
     SAMPLE,
@@ -18,10 +21,7 @@ from rewrites.rounds import (
     steady,
     verdict,
 )
-from secondpass.protocol.rounds import redraw_faults
-from secondpass.steps.folder import Folder
-from secondpass.steps.rewriting import rewrite
-from studies import answer, cli, edit_protocol, make_study, manifest_of
+from support.studies import answer, cli, edit_protocol, make_study, manifest_of
 
 OTHER = "motion:\n  3: Exactly one jump.\n"
 
@@ -178,7 +178,7 @@ def test_further_rounds_draw_fresh_items_until_the_pool_is_used_up(study):
         file.write("c91\nc92\nc93\n")
     answer("amend", study, "--reason", "More clips")
     assert register(study, OTHER)["evidence"] == ["c91", "c92", "c93"]
-    assert redraw_faults(Folder.at(study).record()) == []
+    assert check_round_draws(Folder.at(study).record()) == []
 
 
 def test_a_later_worklist_has_each_items_latest_scores(study):
@@ -224,7 +224,7 @@ def test_a_draw_that_the_seed_does_not_give_is_named(study):
     *earlier, entry = record.entries
 
     def faults(**changes):
-        return redraw_faults(
+        return check_round_draws(
             replace(record, entries=(*earlier, replace(entry, data=drawn | changes)))
         )
 

@@ -5,7 +5,7 @@ import shutil
 
 import duckdb
 
-from rewrites.rounds import (
+from support.rounds import (
     RUBRIC,
     SAMPLE,
     anchors,
@@ -16,7 +16,7 @@ from rewrites.rounds import (
     score,
     steady,
 )
-from studies import answer, cli, csv_text, drop, make_study
+from support.studies import answer, cli, csv_text, drop, make_study
 
 COMMANDS = ("freeze", "ingest", "status", "analyze", "report", "validate", "sheet", "rebuild")
 

@@ -5,7 +5,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from rewrites.rounds import (
+from secondpass.rewrites.coefficients import verdict_on
+from secondpass.rewrites.round_scores import publishable_ratings
+from secondpass.rewrites.validation import validate_rounds
+from secondpass.stats.estimate import Estimate
+from secondpass.study.session import open_study
+from support.rounds import (
     NEW,
     RUBRIC,
     erratic,
@@ -18,11 +23,7 @@ from rewrites.rounds import (
     steady,
     verdict,
 )
-from secondpass.analysis.rewrite_figures import verdict_on
-from secondpass.analysis.rewrites import validation, withheld
-from secondpass.stats.estimate import Estimate
-from secondpass.steps.session import open_study
-from studies import answer, cli, csv_text, drop, edit_protocol
+from support.studies import answer, cli, csv_text, drop, edit_protocol
 
 
 def kappa(items, first, second=None, **options):
@@ -123,14 +124,14 @@ def test_what_is_published_mid_round_is_enough_and_holds_no_blind_score(study):
     score(study, "v2/development.csv", drawn["development"], steady)
     score(study, "v2/some.csv", drawn["evidence"][:20], steady)
     with open_study(study, "test") as session:
-        evidence = session.evidence()
-    public = withheld(evidence)
+        evidence = session.data()
+    public = publishable_ratings(evidence)
     blind = (public["version"] == 2) & public["item"].isin(drawn["evidence"])
     assert blind.sum() == 40
     assert public["score"].isna().equals(blind)
     assert set(public["code"][blind]) == {"withheld"}
     shuffled = public.sample(frac=1, random_state=1).reset_index(drop=True)
-    assert validation(replace(evidence, ratings=shuffled)) == validation(evidence)
+    assert validate_rounds(replace(evidence, ratings=shuffled)) == validate_rounds(evidence)
     answer("report", study)
     assert cli("verify", study / "reports").code == 0
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rewrites.rounds import (
+from support.rounds import (
     NEW,
     erratic,
     first_read,
@@ -14,7 +14,7 @@ from rewrites.rounds import (
     steady,
     verdict,
 )
-from studies import answer, cli, drop
+from support.studies import answer, cli, drop
 
 BY_VERSION = "SELECT version, count(*) FROM ratings GROUP BY 1 ORDER BY 1"
 

@@ -10,7 +10,7 @@ from pytest import approx
 
 from secondpass import stats
 from secondpass.errors import InputError
-from secondpass.result import plain
+from secondpass.result import to_jsonable
 
 FIVE = [1, 2, 3, 4, 5]
 LABELS = ["poor", "fair", "good"]
@@ -52,7 +52,7 @@ def test_one_score_throughout_is_not_estimable():
             for level in ("nominal", "ordinal", "interval", "ratio")
         ),
     ]:
-        assert plain(estimate) == {"value": None, "low": None, "high": None, "reason": reason}
+        assert to_jsonable(estimate) == {"value": None, "low": None, "high": None, "reason": reason}
     assert stats.icc(items, scores).reason == "the items' mean scores do not differ"
 
 

@@ -12,13 +12,13 @@ from sklearn.metrics import cohen_kappa_score
 
 from secondpass import stats
 from secondpass.stats import Estimate, simulate, tables
-from secondpass.stats.draws import Resampling
+from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.pairs import kappa_intervals, pair_agreement, table_kappa
 from secondpass.stats.shares import share
-from secondpass.stats.verdict import Verdict, band, judge
+from secondpass.stats.verdict import TargetOutcome, band, compare_with_target
 
 FIVE = [1, 2, 3, 4, 5]
-QUICK = Resampling(resamples=200)
+QUICK = Bootstrap(resamples=200)
 level_pairs = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=2, max_size=40)
 
 
@@ -57,12 +57,12 @@ def test_kappas_match_scikit_learn(pairs):
 @given(level_pairs)
 def test_swapping_sides_only_turns_the_bias_round(pairs):
     table = tables.count_table(*np.transpose(pairs), 6)
-    one, other = (pair_agreement(each, range(6), how=QUICK) for each in (table, table.T))
+    one, other = (pair_agreement(each, range(6), bootstrap=QUICK) for each in (table, table.T))
     assert replace(other, bias=one.bias) == one
     assert other.bias.value == -one.bias.value
     for estimate in list(vars(one).values())[1:]:
         assert estimate.reason or estimate.low <= estimate.value <= estimate.high
-    assert table_kappa(table, range(6), how=QUICK) == one.weighted_kappa
+    assert table_kappa(table, range(6), bootstrap=QUICK) == one.weighted_kappa
 
 
 @pytest.mark.parametrize("scores", [FIVE * 2, [5] * 9 + [4], [5] * 199 + [4]])
@@ -129,8 +129,8 @@ def test_a_kappa_exactly_on_the_target_meets_it():
     for values in ([1, 2, 3, 4], [0.1, 0.2, 0.3, 0.4]):
         assert set(tables.kappas(on_target, values)) == {0.6}
         for table in on_target:
-            estimate = table_kappa(table, values, how=Resampling(resamples=0))
-            assert not judge(estimate, 0.6).flagged
+            estimate = table_kappa(table, values, bootstrap=Bootstrap(resamples=0))
+            assert not compare_with_target(estimate, 0.6).flagged
             assert band(estimate.value) == "substantial"
 
 
@@ -146,7 +146,7 @@ def test_a_kappa_exactly_on_the_target_meets_it():
     ],
 )
 def test_verdicts(estimate, flagged, certain):
-    assert judge(estimate, 0.6) == Verdict(flagged, certain)
+    assert compare_with_target(estimate, 0.6) == TargetOutcome(flagged, certain)
 
 
 def test_bands():

@@ -14,8 +14,8 @@ from sklearn.metrics import cohen_kappa_score
 from secondpass import stats
 from secondpass.errors import InputError
 from secondpass.stats import simulate
-from secondpass.stats.draws import Resampling
-from secondpass.stats.estimate import from_draws
+from secondpass.stats.bootstrap import Bootstrap
+from secondpass.stats.estimate import from_resamples
 from secondpass.stats.moments import kappa_difference
 from secondpass.stats.pairs import pair_agreement
 from secondpass.stats.panel import panel_agreement
@@ -23,7 +23,7 @@ from secondpass.stats.pooled import Pairs, pooled_pairs, pooled_panels
 from secondpass.stats.resample import Scores, resample_items
 from secondpass.stats.tables import count_table
 
-QUICK = Resampling(resamples=200)
+QUICK = Bootstrap(resamples=200)
 seeds = st.integers(0, 10**6)
 
 
@@ -101,8 +101,12 @@ def test_row_order_and_names_change_nothing(seed, size, missing):
     wide = np.where(rng.random((n, 6)) < missing, np.nan, simulated(n, 6, rng, levels))
     categories = [long(half, range(levels)) for half in np.hsplit(wide, 2)]
     others = list(relabelled(categories, rng))
-    assert pooled_panels(others[::-1], how=QUICK) == pooled_panels(categories, how=QUICK)
-    assert panel_agreement(others[0], how=QUICK) == panel_agreement(categories[0], how=QUICK)
+    assert pooled_panels(others[::-1], bootstrap=QUICK) == pooled_panels(
+        categories, bootstrap=QUICK
+    )
+    assert panel_agreement(others[0], bootstrap=QUICK) == panel_agreement(
+        categories[0], bootstrap=QUICK
+    )
 
 
 @given(seeds)
@@ -110,10 +114,13 @@ def test_swapping_raters_leaves_pooled_and_paired_figures(seed):
     rng = np.random.default_rng(seed)
     a, b, c, d = simulated(20, 4, rng).T
     ids = rng.permutation(20)
-    one = pooled_pairs([pairs(a, b, range(5)), pairs(c, d, range(5))], how=QUICK)
-    assert pooled_pairs([pairs(b, a, range(5), ids), pairs(d, c, range(5), ids)], how=QUICK) == one
-    gain = kappa_difference((a, b), (c, d), how=QUICK)
-    loss = kappa_difference((d[ids], c[ids]), (a[ids], b[ids]), how=QUICK)
+    one = pooled_pairs([pairs(a, b, range(5)), pairs(c, d, range(5))], bootstrap=QUICK)
+    assert (
+        pooled_pairs([pairs(b, a, range(5), ids), pairs(d, c, range(5), ids)], bootstrap=QUICK)
+        == one
+    )
+    gain = kappa_difference((a, b), (c, d), bootstrap=QUICK)
+    loss = kappa_difference((d[ids], c[ids]), (a[ids], b[ids]), bootstrap=QUICK)
     assert (loss.value, loss.low, loss.high) == approx((-gain.value, -gain.high, -gain.low))
 
 
@@ -171,7 +178,7 @@ def test_any_sum_can_be_resampled_by_group(n):
     drawn = resample_items(np.column_stack([scores, np.full(n, np.nan)]), groups=groups)
     assert drawn.columns.shape[1] == 2
     chosen = groups[drawn.source] == 1
-    mean = from_draws(drawn.sums(drawn.columns[:, 0] * chosen) / drawn.sums(chosen))
+    mean = from_resamples(drawn.sums(drawn.columns[:, 0] * chosen) / drawn.sums(chosen))
     sample = scores[groups == 1]
     assert mean.value == approx(sample.mean())
     assert mean.high - mean.low == approx(3.92 * sample.std() / len(sample) ** 0.5, rel=0.1)
@@ -212,6 +219,6 @@ def test_blocks_of_items_lose_nothing():
 def test_blocks_keep_groups_apart():
     rng = np.random.default_rng(11)
     groups, scores = rng.integers(400, size=50_000), rng.integers(2, size=(50_000, 1))
-    drawn = resample_items(scores, groups=groups, how=QUICK)
+    drawn = resample_items(scores, groups=groups, bootstrap=QUICK)
     totals = drawn.tally(drawn.items, groups[drawn.source][drawn.items], 400, drawn.scores)
     assert totals[0].tolist() == np.bincount(groups, scores[:, 0]).tolist()

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from secondpass import stats
-from secondpass.stats.draws import Resampling
+from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.pairs import pair_agreement
 from secondpass.stats.panel import panel_agreement
 from secondpass.stats.resample import Scores
@@ -35,7 +35,7 @@ def from_long(ratings, statistic):
 def from_pairs(a, b, statistic):
     scale = sorted({*a, *b})
     table = count_table(level_index(a, scale), level_index(b, scale), len(scale))
-    figures = pair_agreement(table, scale, how=Resampling(resamples=0))
+    figures = pair_agreement(table, scale, bootstrap=Bootstrap(resamples=0))
     names = {
         "kappa_linear": "linear_kappa",
         "kappa_quadratic": "weighted_kappa",

@@ -12,11 +12,16 @@ import time
 import duckdb
 import pytest
 
-from studies import answer, cli, drop_pass, make_study, read_and_report, sitting
+from support.studies import answer, cli, drop_pass, make_study, read_and_report, sitting
 
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
-    ["secondpass.steps.reporting", "secondpass.intake.read", "matplotlib.figure", "studies"]
+    [
+        "secondpass.pipeline.commands.report",
+        "secondpass.intake.read",
+        "matplotlib.figure",
+        "support.studies",
+    ]
 )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from studies import answer
+from support.studies import answer
 
 
 @pytest.fixture(params=["as stored", "rebuilt"])

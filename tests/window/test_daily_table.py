@@ -4,8 +4,8 @@ import pytest
 
 from secondpass import Study
 from secondpass.stats import screening
-from studies import answer, cli, csv_text, drop, make_study
-from window.window_helpers import CHECKS, LIVE, cell, ingest, key_text, make_window, rows, scorers
+from support.studies import answer, cli, csv_text, drop, make_study
+from support.window import CHECKS, LIVE, cell, ingest, key_text, make_window, rows, scorers
 
 
 def test_a_cell_has_the_figures_worked_by_hand(tmp_path):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from studies import answer, cli
-from window.window_helpers import cell, scorers, writing52
+from support.studies import answer, cli
+from support.window import cell, scorers, writing52
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,12 +19,12 @@ def example(tmp_path_factory):
 
 
 def test_the_example_is_what_its_generator_writes(tmp_path):
-    runpy.run_path(str(ROOT / "tests/benchmarks/make_window.py"))["main"](tmp_path)
+    runpy.run_path(str(ROOT / "data/generators/make_window.py"))["main"](tmp_path)
     written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()]
     assert len(written) == 10
     for path in written:
         assert (ROOT / "data/window" / path).read_text() == (tmp_path / path).read_text(), (
-            f"{path} is stale: run python tests/benchmarks/make_window.py"
+            f"{path} is stale: run python data/generators/make_window.py"
         )
 
 

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from studies import answer, cli, csv_text, drop, make_study
-from window.window_helpers import (
+from support.studies import answer, cli, csv_text, drop, make_study
+from support.window import (
     LIVE,
     SET_A,
     finals_of,

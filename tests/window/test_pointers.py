@@ -11,10 +11,10 @@ from scipy import stats
 
 from secondpass.ratings import NOON
 from secondpass.report.page import Page
-from secondpass.report.pages.pointers import pointer_sections
 from secondpass.stats.trend import clustered_share, fit_slopes, t_quantile
+from secondpass.window.page_pointers import pointer_sections
 
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/pointers.py"))
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/pointers.py"))
 simulate, pointers = BENCHMARK["simulate"], BENCHMARK["pointers_in"]
 
 

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from machines.scorers import long, people, protocol_for
-from secondpass.analysis.window.tracking import track_machines
 from secondpass.ratings import ratings_frame
 from secondpass.report.blocks import Text
 from secondpass.report.page import Page
-from secondpass.report.pages.pointers import tracking_sections
-from studies import answer, cli, csv_text, drop, make_study
+from secondpass.window.machine_tracking import track_machines
+from secondpass.window.page_pointers import tracking_sections
+from support.machines import long, people, protocol_for
+from support.studies import answer, cli, csv_text, drop, make_study
 
 A, B, GOOD = people(1000, 3)
 BOT = np.r_[GOOD[:900], people(1000, 3, noise=2.0)[2][900:]]

@@ -6,14 +6,14 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from secondpass.analysis.window.audit import redraw_faults
-from secondpass.analysis.window.disguise import telling_ids
-from secondpass.steps import rosters
-from secondpass.steps.folder import Folder
-from secondpass.steps.rosters import Rosters
-from secondpass.steps.session import open_study
-from studies import answer, cli, csv_text, drop, edit_protocol
-from window.window_helpers import (
+from secondpass.study import rosters
+from secondpass.study.folder import Folder
+from secondpass.study.rosters import Rosters
+from secondpass.study.session import open_study
+from secondpass.window.check_paper_ids import telling_ids
+from secondpass.window.verify_draws import check_queue_draws
+from support.studies import answer, cli, csv_text, drop, edit_protocol
+from support.window import (
     CHECKS,
     LIVE,
     SET_A,
@@ -195,8 +195,8 @@ def test_a_dispute_waits_when_there_is_no_third_scorer(tmp_path):
 def test_a_queue_that_was_not_drawn_from_the_seed_is_found_out(tmp_path):
     hand_out(window := opened(tmp_path))
     with open_study(window, "test") as session:
-        evidence = session.evidence()
-    assert redraw_faults(evidence) == []
+        evidence = session.data()
+    assert check_queue_draws(evidence) == []
     queue = evidence.queue
     forged = {
         "did not draw": queue.assign(purpose="second"),
@@ -204,7 +204,7 @@ def test_a_queue_that_was_not_drawn_from_the_seed_is_found_out(tmp_path):
         "twice": pd.concat([queue, queue[:1]]),
     }
     for words, rows_forged in forged.items():
-        assert words in " ".join(redraw_faults(replace(evidence, queue=rows_forged)))
+        assert words in " ".join(check_queue_draws(replace(evidence, queue=rows_forged)))
 
 
 def test_cached_tables_are_those_on_the_record_even_if_the_cache_is_damaged(tmp_path):

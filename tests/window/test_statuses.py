@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from studies import answer, cli, csv_text, drop
-from window.window_helpers import (
+from support.studies import answer, cli, csv_text, drop
+from support.window import (
     CHECKS,
     LIVE,
     SET_A,

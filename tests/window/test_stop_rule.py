@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secondpass.analysis.window.outlook import stop_curve
 from secondpass.protocol.model import Protocol
 from secondpass.stats import screening
 from secondpass.stats.cusum import Batches, Cusum, chance_to_meet, design_cusum
+from secondpass.window.operating_characteristic import stop_curve
 
 SMALL = Cusum(good=0.75, poor=0.5, up=5, down=3, limit=12)
 

@@ -9,7 +9,10 @@ from typing import Annotated
 import typer
 
 from secondpass import __version__
-from secondpass.cli import agreeing, flows, inspecting, record, rewrites, sheets, study, window
+from secondpass.cli import agree as agreeing
+from secondpass.cli import flows, record, rewrites, study, window
+from secondpass.cli import inspect as inspecting
+from secondpass.cli import scoring as sheets
 from secondpass.cli.common import complain
 from secondpass.errors import InputError
 

@@ -30,10 +30,9 @@ def show(result: Result, as_json: bool) -> None:
         return
     from rich.console import Console
 
-    from secondpass.report.page import page_of
     from secondpass.report.terminal import renderable
 
-    page = page_of(result)
+    page = result.page()
     # Piped output has no edge to wrap at.
     console = Console(width=None if sys.stdout.isatty() else 120)
     console.print(renderable(page.title, page.answer, page.sections, page.badges))

@@ -10,7 +10,7 @@ from secondpass.cli.common import JsonOption, StrictOption, StudyArgument, compl
 from secondpass.errors import printable
 
 if TYPE_CHECKING:
-    from secondpass.flows.serving import Scheduled
+    from secondpass.server.serving import Scheduled
 
 app = typer.Typer()
 PANEL = "Run on Prefect"
@@ -29,7 +29,7 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Copy a simulated example study and run the flow on it."""
-    from secondpass.steps.examples import copy_example
+    from secondpass.pipeline.commands.demo import copy_example
 
     usual = "secondpass-demo" if example == "pilot" else f"secondpass-demo-{example}"
     run(copy_example(example, directory or Path(usual)), as_json=as_json)
@@ -38,7 +38,7 @@ def demo(
 @app.command(rich_help_panel=PANEL)
 def run(study: StudyArgument, strict: StrictOption = False, as_json: JsonOption = False) -> None:
     """Ingest, analyze and report, as one Prefect flow run. Needs no server."""
-    from secondpass.flows import local
+    from secondpass.server import session as local
 
     with working():
         outcome = local.run_flow(study)
@@ -68,7 +68,7 @@ def serve(
     ] = None,
 ) -> None:
     """Start Prefect's server and UI on this machine, and run the studies on a schedule."""
-    from secondpass.flows.serving import serve
+    from secondpass.server.serving import serve
 
     serve(studies, port=port, cron=cron, on_ready=_say_where)
     print("Stopped.")

@@ -39,7 +39,7 @@ def amend(
 
     With --reason alone, it records your edit of study.yaml or items.csv.
     """
-    from secondpass.steps.amending import amend
+    from secondpass.pipeline.commands.amend import amend
 
     with working():
         amended = amend(
@@ -64,7 +64,7 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Recompute every published number. Exits with 1 if anything differs."""
-    from secondpass.steps.verifying import verify
+    from secondpass.pipeline.commands.verify import verify
 
     with working():
         outcome = verify(reports)
@@ -81,8 +81,8 @@ def sql(
     as_json: JsonOption = False,
 ) -> None:
     """Query the study's database; `SHOW TABLES` lists the views."""
+    from secondpass.pipeline.commands.sql import sql
     from secondpass.report.csvs import to_csv
-    from secondpass.steps.querying import sql
 
     rows = sql(study, query)
     if as_csv:
@@ -94,7 +94,7 @@ def sql(
 @app.command(rich_help_panel=PANEL)
 def rebuild(study: StudyArgument, as_json: JsonOption = False) -> None:
     """Make the database again from the manifest, the log and the archived inputs."""
-    from secondpass.steps.collecting import rebuild
+    from secondpass.pipeline.commands.status import rebuild
 
     with working():
         state = rebuild(study)

@@ -35,7 +35,7 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Say what a study of this size can and cannot decide."""
-    from secondpass.steps.planning import plan
+    from secondpass.planning.commands import plan
 
     if html:
         from secondpass.files import check_destination
@@ -76,7 +76,7 @@ def rewrite(
     as_json: JsonOption = False,
 ) -> None:
     """Register new anchors as the next version, with the items that will test them."""
-    from secondpass.steps.rewriting import rewrite
+    from secondpass.rewrites.commands import rewrite
 
     with working():
         rewritten = rewrite(
@@ -98,7 +98,7 @@ def validate(
     as_json: JsonOption = False,
 ) -> None:
     """Test the new anchors, once their scores are complete."""
-    from secondpass.steps.rewriting import validate
+    from secondpass.rewrites.commands import validate
 
     with working():
         result = validate(study, close=close, reason=reason)

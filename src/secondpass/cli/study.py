@@ -22,7 +22,7 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Start a study folder with a commented protocol."""
-    from secondpass.steps.starting import init
+    from secondpass.pipeline.commands.init import init
 
     show(init(directory, design=design), as_json)
 
@@ -39,7 +39,7 @@ def freeze(
     as_json: JsonOption = False,
 ) -> None:
     """Draw the sample and lock the protocol."""
-    from secondpass.steps.freezing import freeze
+    from secondpass.pipeline.commands.freeze import freeze
 
     with working():
         frozen = freeze(study, dry_run=dry_run, accept_mix=accept_mix)
@@ -55,7 +55,7 @@ def ingest(
     as_json: JsonOption = False,
 ) -> None:
     """Store new scores. Exits with 2 while any of their rows stands rejected."""
-    from secondpass.steps.ingesting import ingest
+    from secondpass.pipeline.commands.ingest import ingest
 
     with working():
         ingested = ingest(study, *files or ())
@@ -72,7 +72,7 @@ def ingest(
 @app.command(rich_help_panel=PANEL)
 def status(study: StudyArgument, as_json: JsonOption = False) -> None:
     """Say what is done and what comes next."""
-    from secondpass.steps.collecting import status
+    from secondpass.pipeline.commands.status import status
 
     with working():
         state = status(study)
@@ -86,7 +86,7 @@ def close(
     as_json: JsonOption = False,
 ) -> None:
     """End collection, on the record, with the gaps listed."""
-    from secondpass.steps.collecting import close
+    from secondpass.pipeline.commands.status import close
 
     with working():
         state = close(study, reason=reason)
@@ -98,7 +98,7 @@ def analyze(
     study: StudyArgument, strict: StrictOption = False, as_json: JsonOption = False
 ) -> None:
     """Show the results for the scores that are stored."""
-    from secondpass.steps.analyzing import analyze
+    from secondpass.pipeline.commands.analyze import analyze
 
     with working():
         results = analyze(study)
@@ -110,7 +110,7 @@ def analyze(
 @app.command(rich_help_panel=PANEL)
 def report(study: StudyArgument, strict: StrictOption = False, as_json: JsonOption = False) -> None:
     """Write the reports folder: the page, the results and, once closed, the dataset."""
-    from secondpass.steps.reporting import report
+    from secondpass.pipeline.commands.report import report
 
     with working():
         reported = report(study)

@@ -31,7 +31,7 @@ def queue(
     as_json: JsonOption = False,
 ) -> None:
     """Hand out the work that is due, with double scores and check papers mixed in."""
-    from secondpass.steps.window import queue
+    from secondpass.window.commands import queue
 
     with working():
         queued = queue(
@@ -52,7 +52,7 @@ def monitor(
     as_json: JsonOption = False,
 ) -> None:
     """Show which scorer is out of line on which criterion, for the day and to date."""
-    from secondpass.steps.window import monitor
+    from secondpass.window.commands import monitor
 
     with working():
         result = monitor(study, day=day, html=html)
@@ -70,7 +70,7 @@ def finals(
     as_json: JsonOption = False,
 ) -> None:
     """Export final scores, with how each came about, and list those still open."""
-    from secondpass.steps.window import finals
+    from secondpass.window.commands import finals
 
     with working():
         result = finals(study, out=out)

@@ -18,7 +18,7 @@ RAW_TEXT = [
 
 
 @dataclass(frozen=True)
-class Expected:
+class IntakeRules:
     """What a file may hold. None leaves a thing open.
 
     `items` maps each version of the anchors to the items that may be scored under it, and

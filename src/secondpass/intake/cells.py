@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from secondpass.protocol.scale import number
-from secondpass.protocol.settings import tidy
+from secondpass.protocol.scale import format_number
+from secondpass.protocol.settings import normalize_text
 from secondpass.ratings import categorical
 
 if TYPE_CHECKING:
@@ -29,13 +29,13 @@ _PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2
 def text_of(value: Any) -> str:
     """A typed cell as its author would have typed it: `4`, not `4.0`."""
     if isinstance(value, str):
-        return tidy(value.encode(errors="replace").decode()).strip(_PADDING)
+        return normalize_text(value.encode(errors="replace").decode()).strip(_PADDING)
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float):
-        return "" if np.isnan(value) else number(value)
+        return "" if np.isnan(value) else format_number(value)
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
@@ -101,7 +101,7 @@ def _tidied(texts: Any) -> Any:
     accented = pc.invert(pc.string_is_ascii(trimmed))
     if not pc.any(accented).as_py():
         return trimmed
-    composed = pa.array(map(tidy, trimmed.filter(accented).to_pylist()), trimmed.type)
+    composed = pa.array(map(normalize_text, trimmed.filter(accented).to_pylist()), trimmed.type)
     return pc.replace_with_mask(trimmed, accented, composed)
 
 

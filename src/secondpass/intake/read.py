@@ -7,13 +7,14 @@ from threading import Thread
 import pandas as pd
 
 from secondpass.errors import InputError
-from secondpass.intake import names, unplanned
-from secondpass.intake.batch import Batch, Expected, Raw
+from secondpass.intake import infer_rubric as unplanned
+from secondpass.intake import names
+from secondpass.intake.batch import Batch, IntakeRules, Raw
+from secondpass.intake.deduplicate import deduplicate
 from secondpass.intake.lookalikes import check_items
 from secondpass.intake.prepare import prepared
 from secondpass.intake.reading import Reading
 from secondpass.intake.rejects import joined
-from secondpass.intake.settle import settle
 from secondpass.intake.sources import Content, raw_of
 from secondpass.intake.validate import validated, warm_up
 from secondpass.protocol.rubric import Rubric, Span
@@ -25,7 +26,7 @@ _LARGE = 2**22
 """From this size on, a file takes long enough to parse for pandera to be loaded meanwhile."""
 
 
-def read_ratings(content: Content, name: str, expected: Expected) -> Batch:
+def read_ratings(content: Content, name: str, expected: IntakeRules) -> Batch:
     """A file in any format and layout, or a frame. The result depends on the arguments alone.
 
     `name` is the path as users see it, and may give the pass, version and rater. The ratings are
@@ -64,7 +65,7 @@ class Unplanned:
 
 def read_unplanned(
     sources: Sequence[tuple[str, Content] | pd.DataFrame],
-    expected: Expected,
+    expected: IntakeRules,
     *,
     scale: Levels | None = None,
     scales: Mapping[str, Levels] | None = None,
@@ -114,7 +115,7 @@ def read_unplanned(
     )
     return Unplanned(
         rubric,
-        settle(whole, remedy=remedy),
+        deduplicate(whole, remedy=remedy),
         (*assumed, *check_items(whole.ratings, readings[0])),
         items,
     )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from secondpass.intake import names
-from secondpass.intake.batch import Expected
-from secondpass.protocol.inputs import InputSettings, spelled
+from secondpass.intake.batch import IntakeRules
+from secondpass.protocol.inputs import InputSettings, setting_advice
 from secondpass.protocol.scale import Scale
 from secondpass.ratings import UNNAMED
 
@@ -20,7 +20,7 @@ class Reading:
     """
 
     name: str
-    expected: Expected
+    expected: IntakeRules
     clues: Sequence[str] = ()
     several: bool = False
     scale: Scale | None = None
@@ -32,7 +32,7 @@ class Reading:
         return self.expected.settings
 
     def setting(self, key: str, value: str) -> str:
-        return spelled(key, value, study=self.expected.study)
+        return setting_advice(key, value, study=self.expected.study)
 
     @cached_property
     def scales(self) -> list[Scale]:

@@ -8,16 +8,16 @@ import pandas as pd
 
 from secondpass.errors import InputError
 from secondpass.intake import cells, headers, names
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.cells import Column
-from secondpass.intake.clues import completed
+from secondpass.intake.deduplicate import deduplicate
 from secondpass.intake.faults import id_faults, shown
+from secondpass.intake.filename_metadata import completed
 from secondpass.intake.melt import entries_of
 from secondpass.intake.prepare import prepared
 from secondpass.intake.reading import Reading
 from secondpass.intake.rejects import joined, listed, messages
 from secondpass.intake.roles import find_roles, no_column, with_joined_item
-from secondpass.intake.settle import settle
 from secondpass.intake.sources import Content, opened, tables_of
 from secondpass.intake.table import Table, uneven, without_totals
 from secondpass.intake.validate import failures, validated
@@ -30,7 +30,7 @@ def read_items(
 ) -> pd.DataFrame:
     """Columns of text, `item` first. The columns in `wanted` are found whatever their case."""
     own = InputSettings(columns={k: v for k, v in settings.columns.items() if k == "item"})
-    reading = Reading(name, Expected(settings=own), several=True)
+    reading = Reading(name, IntakeRules(settings=own), several=True)
     table = with_joined_item(_one_table(data, reading), reading)
     roles = find_roles(table, reading, only="item")
     if "item" not in roles:
@@ -102,17 +102,17 @@ def _refuse(rejects: list[Reject], *more: pd.DataFrame) -> None:
         raise InputError(messages(faults, most=200))
 
 
-def read_key(data: Content, name: str, expected: Expected) -> pd.DataFrame:
+def read_key(data: Content, name: str, expected: IntakeRules) -> pd.DataFrame:
     """Agreed scores: item, category, score, use and, if the file has it, set."""
     if expected.rubric is None:
         raise ValueError("a key is read against a rubric")
     settings = expected.settings
     own = InputSettings(columns=settings.columns, ignore=settings.ignore, decimal=settings.decimal)
-    plain = Expected(expected.rubric, own, expected.study, default_rater="the key")
+    plain = IntakeRules(expected.rubric, own, expected.study, default_rater="the key")
     reading = Reading(name, plain, several=True)
     table, use, sets = _without_purpose(_one_table(data, reading), name)
     raw = prepared(completed(entries_of(table, reading), reading)[0], reading)
-    batch = settle(validated(raw, reading, expected.rubric), remedy="Keep one of them.")
+    batch = deduplicate(validated(raw, reading, expected.rubric), remedy="Keep one of them.")
     ratings = batch.ratings
     key = ratings[["item", "category"]].astype("str").assign(score=ratings["score"])
     purposes = pd.DataFrame({"use": use, "set": sets if sets is not None else ""}, index=table.rows)

@@ -10,7 +10,8 @@ import pandas as pd
 
 from secondpass.errors import InputError, some_of
 from secondpass.files import as_utf8
-from secondpass.intake import cells, clues, documents, headers, label_studio, scores
+from secondpass.intake import cells, documents, headers, label_studio, scores
+from secondpass.intake import filename_metadata as clues
 from secondpass.intake.batch import Raw
 from secondpass.intake.delimited import read_delimited
 from secondpass.intake.documents import Document

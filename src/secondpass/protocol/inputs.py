@@ -15,7 +15,7 @@ Role = Literal[
     "item", "rater", "category", "score", "pass", "version",
     "scored_at", "note", "role", "noprefill"
 ]  # fmt: skip
-Layout = Literal["rows", "categories", "raters", "items"]
+TableLayout = Literal["rows", "categories", "raters", "items"]
 
 
 class InputSettings(Settings):
@@ -27,7 +27,7 @@ class InputSettings(Settings):
     links: LinkFields = Field(default_factory=LinkFields)
     columns: dict[Name, Name] = {}
     aliases: dict[Name, Name] = {}
-    layout: Layout | None = None
+    layout: TableLayout | None = None
     headers: Literal["rater-first", "item-first", "category-first"] | None = None
     scores: Names = ()
     ignore: Names = ()
@@ -74,7 +74,7 @@ class InputSettings(Settings):
             raise InputError("\n".join(faults)) from None
 
 
-def spelled(key: str, value: str, *, study: str | None) -> str:
+def setting_advice(key: str, value: str, *, study: str | None) -> str:
     """A setting as a message proposes it: for study.yaml and, outside a study, as a flag too."""
     section, _, inner = key.partition(".")
     entry = f"{{{_quoted(inner)}: {_quoted(value)}}}" if inner else _quoted(value)

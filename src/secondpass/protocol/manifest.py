@@ -35,15 +35,6 @@ class Order:
     items: tuple[str, ...]
 
 
-def order_names(protocol: Protocol) -> dict[str, tuple[str | None, int]]:
-    """The lists that one round of scoring needs, each with its rater and pass."""
-    if protocol.design == "window":
-        return {}
-    if protocol.design == "retest":
-        return {"pass-1": (None, 1), "pass-2": (None, 2)}
-    return {f"rater-{rater}": (rater, 1) for rater in protocol.raters} or {"pass-1": (None, 1)}
-
-
 @dataclass(frozen=True)
 class Manifest:
     document: Mapping[str, Any]
@@ -107,9 +98,9 @@ def in_id_order(pool: Pool) -> dict[str, list[str]]:
 
 def build_manifest(protocol: Protocol, pool: Pool, *, frozen_at: datetime) -> Manifest:
     """Make every draw. A window freezes its rules alone, since its responses are still to come."""
-    pool = {"item": []} if protocol.design == "window" else in_id_order(pool)
+    pool = in_id_order(pool) if protocol.design.draws_sample else {"item": []}
     seed = protocol.seed
-    sample = _sample(protocol, pool) if protocol.design != "window" else []
+    sample = _sample(protocol, pool) if protocol.design.draws_sample else []
     holdout = set(_holdout(protocol, rows_of(pool, sample)))
     reserve = protocol.sample.reserve
     if reserve is None:
@@ -125,7 +116,7 @@ def build_manifest(protocol: Protocol, pool: Pool, *, frozen_at: datetime) -> Ma
         "reserve": draw_unused(protocol, pool, sample, reserve, purpose="reserve"),
         "orders": {
             name: ranked(sample, seed=seed, purpose=f"order:{name}")
-            for name in order_names(protocol)
+            for name in protocol.design.lists(protocol.raters)
         },
         "pool": pool,
     }

@@ -4,18 +4,30 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
+from secondpass.protocol.designs import DESIGNS, Design, DesignName
+from secondpass.protocol.draws import subseed
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.machines import Machines
 from secondpass.protocol.rubric import Rubric, Targets
 from secondpass.protocol.settings import Name, Names, Settings, Share, as_mapping
 from secondpass.protocol.window import WindowRules
+from secondpass.stats.bootstrap import Bootstrap
 
-Design = Literal["retest", "raters", "window"]
+
+def _design_named(name: object) -> Design:
+    return DESIGNS[TypeAdapter(DesignName).validate_python(str(name).lower())]
 
 
-class Sample(Settings):
+class SampleDesign(Settings):
     """`mix` maps a column of items.csv to shares per level, or to none for equal shares."""
 
     size: Annotated[int, Field(ge=2)] | None = None
@@ -40,11 +52,11 @@ class Sample(Settings):
 class Protocol(Settings):
     name: Name
     seed: Annotated[int, Field(ge=0)]
-    design: Annotated[Design, BeforeValidator(lambda word: str(word).lower())]
+    design: Annotated[Design, PlainValidator(_design_named), PlainSerializer(str)]
     description: str | None = None
     rubric: Rubric
     raters: Names = ()
-    sample: Sample = Field(default_factory=Sample)
+    sample: SampleDesign = Field(default_factory=SampleDesign)
     targets: Targets = Field(default_factory=Targets)
     exclude_from_headline: Names = ()
     prefill: bool = True
@@ -77,15 +89,19 @@ class Protocol(Settings):
                 raise ValueError(f"{key}: {self.rubric.unknown(unknown[0])}")
         if both := set(self.raters) & set(self.machines.names):
             raise ValueError(f'"{min(both)}" is under both raters and machines. Keep one.')
-        if self.design == "raters" and len(self.raters) == 1:
-            raise ValueError("raters names one person. Add another, or use `design: retest`.")
-        if self.design == "window" and self.sample != Sample():
-            raise ValueError("a window scores every response, so it draws no sample. Remove it.")
+        has_sample = self.sample != SampleDesign()
+        if problem := self.design.problem_with(self.raters, has_sample=has_sample):
+            raise ValueError(problem)
         return self
 
     def targets_of(self, category: str) -> Targets:
         own = self.rubric.categories[category].targets.model_dump(exclude_none=True)
         return self.targets.model_copy(update=own)
+
+    def bootstrap(self, purpose: str, name: str = "") -> Bootstrap:
+        """The registered resampling, with a seed of its own for each purpose and name."""
+        seed = subseed(self.seed, purpose, name)
+        return Bootstrap(resamples=self.resamples, seed=seed, interval=self.interval)
 
     def item_columns(self) -> dict[str, str]:
         """Each column of items.csv that the protocol names, with the key that names it."""
@@ -98,7 +114,7 @@ class Protocol(Settings):
 
     def frozen_part(self) -> dict[str, Any]:
         """Everything that freezing locks, with the defaults filled in."""
-        unused = {"input"} if self.design == "window" else {"input", "window"}
+        unused = {"input"} if self.design.monitored else {"input", "window"}
         return self.model_dump(mode="json", exclude=unused)
 
 

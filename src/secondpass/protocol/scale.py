@@ -26,7 +26,7 @@ class Scale:
 
     @classmethod
     def of(cls, levels: Sequence[float | str], level: Level = "ordinal") -> Self:
-        words = [each.strip() if isinstance(each, str) else number(each) for each in levels]
+        words = [each.strip() if isinstance(each, str) else format_number(each) for each in levels]
         if not 2 <= len(words) <= MAX_LEVELS or "" in words:
             raise ValueError(
                 f"a scale lists 2 to {MAX_LEVELS} levels from low to high, such as [1, 2, 3, 4, 5]."
@@ -45,15 +45,15 @@ class Scale:
             raise ValueError("the numbers are out of order. List them from low to high.")
         if level == "ratio" and values[0] < 0:
             raise ValueError("a ratio scale has no negative scores. Use `level: interval`.")
-        return cls(tuple(map(number, values)), values, level)
+        return cls(tuple(map(format_number, values)), values, level)
 
     @classmethod
     def between(cls, low: float, high: float, level: Level = "interval") -> Self:
-        return cls((number(low), number(high)), (low, high), level, continuous=True)
+        return cls((format_number(low), format_number(high)), (low, high), level, continuous=True)
 
     @property
     def numeric(self) -> bool:
-        return self.labels == tuple(map(number, self.values))
+        return self.labels == tuple(map(format_number, self.values))
 
     def value(self, label: str) -> float | None:
         """The value of a level as a protocol writes it, or None if it is not on the scale."""
@@ -66,7 +66,9 @@ class Scale:
 
     def label(self, value: float) -> str:
         """A score as people write it."""
-        return self.labels[self.values.index(value)] if value in self.values else number(value)
+        return (
+            self.labels[self.values.index(value)] if value in self.values else format_number(value)
+        )
 
     def __str__(self) -> str:
         whole_steps = all(high - low == 1 for low, high in pairwise(self.values))
@@ -83,6 +85,6 @@ def _not_a_score(words: Sequence[str]) -> str | None:
     return next(strays, None)
 
 
-def number(value: float) -> str:
+def format_number(value: float) -> str:
     """The shortest text that reads back as `value`, without a trailing `.0`."""
     return repr(float(value)).removesuffix(".0")

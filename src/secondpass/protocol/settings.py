@@ -27,7 +27,7 @@ _NOTHING = (None, "", "null", "~")
 T = TypeVar("T")
 
 
-def tidy(text: str) -> str:
+def normalize_text(text: str) -> str:
     """Text as it is compared everywhere: accents composed, outer spaces gone."""
     return unicodedata.normalize("NFC", text).strip()
 
@@ -59,7 +59,7 @@ def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
-Text = Annotated[str, AfterValidator(tidy)]
+Text = Annotated[str, AfterValidator(normalize_text)]
 Name = Annotated[Text, Field(min_length=1)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_listed), AfterValidator(_distinct)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_fraction)]

@@ -76,14 +76,14 @@ class Column:
         if isinstance(cell, bool):
             return "yes" if cell else "no"
         if isinstance(cell, datetime):
-            return moment(cell)
+            return format_time(cell)
         return format(cell, _FORMATS.get(self.kind, ""))
 
 
 _FORMATS = {"count": ",", "share": ".0%", "number": "z.2f", "signed": "+z.2f"}
 
 
-def moment(at: datetime) -> str:
+def format_time(at: datetime) -> str:
     return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 

@@ -90,13 +90,13 @@ def _embeddable(svg: str) -> str:
     return re.sub(r"<[^>]*>", tidy, svg)
 
 
-def short(text: str, width: int = 22) -> str:
+def short_label(text: str, width: int = 22) -> str:
     """A label on at most two lines."""
     return "\n".join(textwrap.wrap(printable(text), width, max_lines=2, placeholder="…"))
 
 
 @dataclass(frozen=True)
-class Row:
+class IntervalRow:
     """A line of `interval_plot`: an estimate for each series, or None to leave one out.
 
     `tone` colours a lone series, and gives it a marker of its own shape.
@@ -112,7 +112,7 @@ _SHAPES: Mapping[Tone, str] = {"plain": "o", "good": "o", "warn": "D", "bad": "X
 
 
 def interval_plot(
-    rows: Sequence[Row],
+    rows: Sequence[IntervalRow],
     *,
     axis: str,
     series: Sequence[str] = (),
@@ -134,7 +134,7 @@ def interval_plot(
             _marks(axes, place, row)
         if len(series) > 1:
             keys = [axes.plot([], [], **_look(index))[0] for index in range(len(series))]
-            names = [short(name, 30) for name in series]
+            names = [short_label(name, 30) for name in series]
             figure.legend(keys, names, loc="outside upper right", ncols=min(len(series), 3))
 
     return chart(draw, height=0.8 + each_row * len(rows) + 0.25 * -(-len(series) // 3))
@@ -144,21 +144,21 @@ def _look(index: int) -> dict[str, Any]:
     return {"color": SERIES[index % len(SERIES)], "marker": MARKERS[index % len(MARKERS)]}
 
 
-def _frame(axes: "Axes", rows: Sequence[Row], axis: str, span: tuple[float, float]) -> None:
+def _frame(axes: "Axes", rows: Sequence[IntervalRow], axis: str, span: tuple[float, float]) -> None:
     found = [each for row in rows for each in row.estimates if each]
     ends = [end for each in found for end in (each.low, each.value, each.high) if end is not None]
     ends += [*span, *(row.target for row in rows if row.target is not None)]
     margin = (max(ends) - min(ends)) * 0.03
     axes.set_xlim(min(ends) - margin, max(ends) + margin)
     axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
-    axes.set_yticks(range(len(rows)), [short(row.label) for row in rows], linespacing=0.95)
+    axes.set_yticks(range(len(rows)), [short_label(row.label) for row in rows], linespacing=0.95)
     axes.tick_params(length=0, pad=5)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
     axes.set_xlabel(axis)
 
 
-def _targets(axes: "Axes", rows: Sequence[Row], name: str) -> None:
+def _targets(axes: "Axes", rows: Sequence[IntervalRow], name: str) -> None:
     steps = [
         (float("nan") if row.target is None else row.target, place + edge)
         for place, row in enumerate(rows)
@@ -173,7 +173,7 @@ def _targets(axes: "Axes", rows: Sequence[Row], name: str) -> None:
     axes.annotate(text, (targets[0], -0.5), ha="center", fontsize=9, **above)  # type: ignore[arg-type]
 
 
-def _marks(axes: "Axes", place: int, row: Row) -> None:
+def _marks(axes: "Axes", place: int, row: IntervalRow) -> None:
     count = len(row.estimates)
     for index, estimate in enumerate(row.estimates):
         if estimate is None:

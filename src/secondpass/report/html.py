@@ -14,9 +14,9 @@ from secondpass.report.blocks import Block, Bullets, Contrasts, Facts, HeatMap, 
 
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("secondpass.report"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -32,8 +32,9 @@ def _environment() -> Environment:
     return environment
 
 
-def render(template: str, **values: Any) -> str:
-    return printable(_environment().get_template(template).render(**values))
+def render(package: str, template: str, **values: Any) -> str:
+    """Fill a template from the `templates` folder of a package."""
+    return printable(_environment(package).get_template(template).render(**values))
 
 
 def _kind(block: Block) -> str:

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 import pandas as pd
 
 from secondpass.errors import InputError
 from secondpass.report.blocks import Figure, Section, Table, Text
-from secondpass.result import Result, layout
 
 
 @dataclass(frozen=True)
@@ -46,13 +44,9 @@ class Page:
     def to_html(self) -> str:
         from secondpass.report.html import render
 
-        return render("page.html", page=self)
+        return render("secondpass.report", "page.html", page=self)
 
     def to_text(self) -> str:
         from secondpass.report.terminal import as_text
 
         return as_text(self.title, self.answer, self.sections, self.badges)
-
-
-def page_of(result: Result) -> Page:
-    return cast(Page, layout(result))

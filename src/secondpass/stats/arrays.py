@@ -22,7 +22,7 @@ def divide(top: ArrayLike, bottom: ArrayLike) -> Floats:
     return quotient
 
 
-def gap(whole: Floats, part: Floats) -> Floats:
+def clean_difference(whole: Floats, part: Floats) -> Floats:
     """`whole - part` for sums of squares, with mere rounding error read as zero."""
     return np.where(whole - part <= 1e-12 * whole, 0.0, whole - part)
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from secondpass.errors import InputError
 from secondpass.stats.arrays import Level, Weights
-from secondpass.stats.chance import Votes
+from secondpass.stats.bootstrap import Bootstrap, Interval
 from secondpass.stats.coding import Column, ScaleLike, aligned, read_ids, read_scores
-from secondpass.stats.draws import Interval, Resampling
 from secondpass.stats.estimate import Estimate, coefficient
+from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.moments import continuous_kappa
 from secondpass.stats.pairs import table_kappa
 from secondpass.stats.panel import count_items, icc_forms, panel_alpha
@@ -46,18 +46,18 @@ def weighted_kappa(
     >>> round(weighted_kappa([1, 1, 2, 2, 5, 5], [1, 2, 1, 5, 2, 5], scale=range(1, 6)).value, 3)
     0.423
     """
-    how = Resampling(resamples=resamples, seed=seed, interval=interval)
+    bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
     _choice("weights", weights, get_args(Weights))
     columns = dict(zip("ab", aligned(a=a, b=b), strict=True))
     (first, second), values = read_scores(columns, scale, ordered=weights != "unweighted")
     if values is None:
         if weights != "quadratic":
             raise InputError(f"{weights} kappa needs levels. List them as scale=[low, ..., high].")
-        return continuous_kappa(first, second, how=how)
+        return continuous_kappa(first, second, bootstrap=bootstrap)
     both = ~np.isnan(first + second)
     of_a, of_b = level_index(first[both], values), level_index(second[both], values)
     table = count_table(of_a, of_b, len(values))
-    return table_kappa(table, values, weights=weights, how=how)
+    return table_kappa(table, values, weights=weights, bootstrap=bootstrap)
 
 
 def cohen_kappa(
@@ -100,7 +100,7 @@ def krippendorff_alpha(
     >>> krippendorff_alpha(["x", "x", "y", "y"], [1, 2, 2, 1]).value
     -0.5
     """
-    how = Resampling(resamples=resamples, seed=seed, interval=interval)
+    bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
     _choice("level", level, get_args(Level))
     given = _long(items, scores, scale, ordered=level != "nominal")
     lowest = min(given.scores.min(initial=0), 0 if given.values is None else given.values[0])
@@ -108,7 +108,7 @@ def krippendorff_alpha(
         raise InputError('a ratio scale has no negative scores. Use level="interval".')
     if level == "nominal":
         _need_levels(given)
-    return panel_alpha(replace(given, level=level), how=how)
+    return panel_alpha(replace(given, level=level), bootstrap=bootstrap)
 
 
 def fleiss_kappa(
@@ -128,9 +128,9 @@ def fleiss_kappa(
     `items` and `scores` have one entry for each rating; items may differ in how many they have.
     For one level against the rest, pass `scores == level`.
     """
-    how = Resampling(resamples=resamples, seed=seed, interval=interval)
+    bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
     given = _need_levels(_long(items, scores, scale, ordered=False))
-    draws = Votes.of(resample([given], how=how)[0]).fleiss().coefficient
+    draws = RatingCounts.of(resample([given], bootstrap=bootstrap)[0]).fleiss().coefficient
     return coefficient(draws, count_items(pairable(given)))
 
 
@@ -152,10 +152,10 @@ def gwet_ac(
 
     `items` and `scores` have one entry for each rating. Unused levels of `scale` change the value.
     """
-    how = Resampling(resamples=resamples, seed=seed, interval=interval)
+    bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
     _choice("weights", weights, get_args(Weights))
     given = _need_levels(_long(items, scores, scale, ordered=True))
-    draws = Votes.of(resample([given], how=how)[0]).gwet(weights)
+    draws = RatingCounts.of(resample([given], bootstrap=bootstrap)[0]).gwet(weights)
     return coefficient(draws, count_items(pairable(given)))
 
 
@@ -179,9 +179,9 @@ def icc(
     `items`, `scores` and `raters` have one entry for each rating. Forms 2 and 3 need every rater
     to have scored every item. The default is "2,1" where they have, and "1,1" otherwise.
     """
-    how = Resampling(resamples=resamples, seed=seed, interval=interval)
+    bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
     _choice("form", form or "1,1", get_args(Form))
-    forms = icc_forms(_long(items, scores, scale, ordered=True, raters=raters), how=how)
+    forms = icc_forms(_long(items, scores, scale, ordered=True, raters=raters), bootstrap=bootstrap)
     if form is None:
         return forms.get("icc_2_1", forms["icc_1_1"])
     incomplete = Estimate(None, reason=f"ICC({form}) needs named raters who each scored every item")

@@ -11,12 +11,12 @@ from secondpass.stats.arrays import (
     Level,
     Values,
     Weights,
+    clean_difference,
     divide,
-    gap,
     middle,
     sum_by,
 )
-from secondpass.stats.resample import Drawn
+from secondpass.stats.resample import BootstrapSample
 
 RERANKED_LEVELS = 25
 
@@ -48,7 +48,7 @@ def distances(values: Values, weights: Weights) -> Floats:
     return {"unweighted": np.sign(apart), "linear": apart, "quadratic": apart**2}[weights]
 
 
-def unit_scores(drawn: Drawn) -> Floats:
+def unit_scores(drawn: BootstrapSample) -> Floats:
     """The scores with the scale's length as their unit, and a middle score as their zero."""
     if not len(drawn.scores):
         return drawn.scores
@@ -56,14 +56,14 @@ def unit_scores(drawn: Drawn) -> Floats:
     return centred
 
 
-def scale_length(drawn: Drawn) -> float:
+def scale_length(drawn: BootstrapSample) -> float:
     """From the lowest level to the highest; with no declared scale, the range of real scores."""
     if drawn.values is not None:
         return float(np.ptp(drawn.values)) or 1
     return float(np.ptp(drawn.scores[drawn.counts[drawn.items] > 0])) or 1
 
 
-def cohen(drawn: Drawn, weights: Weights) -> Disagreement:
+def cohen(drawn: BootstrapSample, weights: Weights) -> Disagreement:
     """Between raters 0 and 1, with chance from each one's own scores."""
     assert drawn.raters is not None
     levels, index = np.unique(drawn.scores, return_inverse=True)
@@ -81,7 +81,7 @@ def cohen(drawn: Drawn, weights: Weights) -> Disagreement:
     return Disagreement(drawn.sums(apart[sides[0], sides[1]]), expected)
 
 
-def krippendorff(drawn: Drawn, level: Level) -> Disagreement:
+def krippendorff(drawn: BootstrapSample, level: Level) -> Disagreement:
     """Between all pairs of an item's ratings, with chance from everyone's scores together."""
     sizes = sum_by(drawn.items, None, len(drawn.unit))
     per_pair = np.where(sizes > 1, 1 / np.maximum(sizes - 1, 1), 0)
@@ -104,7 +104,9 @@ def level_counts(items: Ints, index: Ints, width: int) -> tuple[Ints, Ints, Floa
     return cells // max(width, 1), cells % max(width, 1), counts.astype(float)
 
 
-def _nominal(drawn: Drawn, items: Ints, scores: Floats, per_pair: Floats) -> tuple[Floats, Floats]:
+def _nominal(
+    drawn: BootstrapSample, items: Ints, scores: Floats, per_pair: Floats
+) -> tuple[Floats, Floats]:
     levels, index = np.unique(scores, return_inverse=True)
     item, _, count = level_counts(items, index, len(levels))
     unlike = sum_by(items, None, len(per_pair)) ** 2 - sum_by(item, count**2, len(per_pair))
@@ -113,16 +115,24 @@ def _nominal(drawn: Drawn, items: Ints, scores: Floats, per_pair: Floats) -> tup
 
 
 def _squares(
-    drawn: Drawn, items: Ints, scores: Floats, per_pair: Floats, mass: Floats | None = None
+    drawn: BootstrapSample,
+    items: Ints,
+    scores: Floats,
+    per_pair: Floats,
+    mass: Floats | None = None,
 ) -> tuple[Floats, Floats]:
     """Squared differences over all pairs, without forming them: 2 (n Σx² - (Σx)²)."""
     mass = np.ones(len(items)) if mass is None else mass
     n, x, xx = (sum_by(items, mass * scores**power, len(per_pair)) for power in range(3))
-    within, n, x, xx = drawn.sums(np.column_stack([gap(n * xx, x * x) * per_pair, n, x, xx])).T
-    return 2 * within, 2 * gap(n * xx, x * x)
+    within, n, x, xx = drawn.sums(
+        np.column_stack([clean_difference(n * xx, x * x) * per_pair, n, x, xx])
+    ).T
+    return 2 * within, 2 * clean_difference(n * xx, x * x)
 
 
-def _ordinal(drawn: Drawn, items: Ints, scores: Floats, per_pair: Floats) -> tuple[Floats, Floats]:
+def _ordinal(
+    drawn: BootstrapSample, items: Ints, scores: Floats, per_pair: Floats
+) -> tuple[Floats, Floats]:
     """The ordinal distance between two levels is the difference of their mid-ranks."""
     levels, index = np.unique(scores, return_inverse=True)
     width = len(levels)
@@ -148,7 +158,9 @@ def _mid_ranks(totals: Floats) -> Floats:
     return divide(totals.cumsum(axis=-1) - totals / 2 - size / 2, size)
 
 
-def _ratio(drawn: Drawn, items: Ints, scores: Floats, per_pair: Floats) -> tuple[Floats, Floats]:
+def _ratio(
+    drawn: BootstrapSample, items: Ints, scores: Floats, per_pair: Floats
+) -> tuple[Floats, Floats]:
     """((a - b) / (a + b))² is the integral of t (a - b)² exp(-ta) exp(-tb) over t > 0.
 
     That makes it a sum of weighted squared differences, so continuous scores need no table of

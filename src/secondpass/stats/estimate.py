@@ -35,7 +35,9 @@ class Estimate:
         return f"{self.value:z.2f} [{self.low:z.2f}, {self.high:z.2f}]"
 
 
-def from_draws(draws: Floats, reason: str = NO_VARIANCE, *, value: float | None = None) -> Estimate:
+def from_resamples(
+    draws: Floats, reason: str = NO_VARIANCE, *, value: float | None = None
+) -> Estimate:
     """An estimate from a statistic on the data (`draws[0]`) and on each resample (the rest).
 
     NaN means undefined: on the data it gives N/A with `reason`; resamples are counted and left
@@ -44,14 +46,14 @@ def from_draws(draws: Floats, reason: str = NO_VARIANCE, *, value: float | None 
     """
     if not math.isfinite(draws[0]):
         return Estimate(None, reason=reason)
-    value = tidy(draws[0]) if value is None else value
+    value = rounded_figure(draws[0]) if value is None else value
     defined = np.sort(draws[1:][np.isfinite(draws[1:])])
     undefined = len(draws) - 1 - len(defined)
     if not len(defined):
         return Estimate(value, undefined=undefined)
     # The k-th smallest of m draws has k / (m + 1) of the distribution below it, on average.
     places = np.array([TAIL, 1 - TAIL]) * (len(defined) + 1) - 1
-    low, high = map(tidy, np.interp(places, np.arange(len(defined)), defined))
+    low, high = map(rounded_figure, np.interp(places, np.arange(len(defined)), defined))
     return Estimate(value, min(low, value), max(high, value), undefined=undefined)
 
 
@@ -61,10 +63,10 @@ def coefficient(
     """`from_draws` for a coefficient on `n` items, which takes at least two."""
     if n < 2:
         return Estimate(None, reason=ONE_ITEM if n else NO_PAIRS)
-    return from_draws(draws, reason, value=value)
+    return from_resamples(draws, reason, value=value)
 
 
-def tidy(value: float) -> float:
+def rounded_figure(value: float) -> float:
     """`value` without the rounding error that would put an exact 0.6 under a target of 0.6."""
     short = round(float(value), 6) + 0.0
     return short if abs(value - short) < 1e-13 else float(value)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from secondpass.stats.arrays import Floats, divide, gap, sum_by
+from secondpass.stats.arrays import Floats, clean_difference, divide, sum_by
 from secondpass.stats.disagreement import Disagreement, unit_scores
-from secondpass.stats.resample import Drawn
+from secondpass.stats.resample import BootstrapSample
 
 ALIKE = "the items' mean scores do not differ"
 
@@ -47,21 +47,23 @@ class MeanSquares:
         return dict(sorted(forms.items()))
 
 
-def mean_squares(drawn: Drawn) -> MeanSquares:
+def mean_squares(drawn: BootstrapSample) -> MeanSquares:
     """Over items with two or more ratings. Give `drawn` raters only if each scored every item."""
     scores, size = unit_scores(drawn), len(drawn.unit)
     sizes, x, xx = (sum_by(drawn.items, scores**power, size) for power in range(3))
     of_means = x * x / np.maximum(sizes, 1)
-    terms = np.column_stack([np.ones(size), sizes, sizes**2, x, of_means, gap(xx, of_means)])
+    terms = np.column_stack(
+        [np.ones(size), sizes, sizes**2, x, of_means, clean_difference(xx, of_means)]
+    )
     n, count, squared, total, explained, within = drawn.sums(terms * (sizes > 1)[:, None]).T
     of_grand_mean = divide(total * total, count)
-    between = divide(gap(explained, of_grand_mean), n - 1)
+    between = divide(clean_difference(explained, of_grand_mean), n - 1)
     k = divide(count - divide(squared, count), n - 1)
     if drawn.raters is None:
         return MeanSquares(n, k, between, divide(within, count - n))
     by_rater = drawn.tally(drawn.items, drawn.raters, int(drawn.raters.max(initial=0)) + 1, scores)
-    raters = gap(divide(np.sort(by_rater**2).sum(axis=1), n), of_grand_mean)
-    residual = divide(gap(within, raters), (n - 1) * (k - 1))
+    raters = clean_difference(divide(np.sort(by_rater**2).sum(axis=1), n), of_grand_mean)
+    residual = divide(clean_difference(within, raters), (n - 1) * (k - 1))
     return MeanSquares(n, k, between, divide(within, count - n), divide(raters, k - 1), residual)
 
 

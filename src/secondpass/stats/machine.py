@@ -12,12 +12,12 @@ from typing import Self
 
 import numpy as np
 
-from secondpass.stats.arrays import Floats, Ints, Mask, Values, divide, gap, sum_by
+from secondpass.stats.arrays import Floats, Ints, Mask, Values, clean_difference, divide, sum_by
+from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.disagreement import Disagreement, pool
-from secondpass.stats.draws import Resampling
 from secondpass.stats.estimate import TAIL, Estimate
 from secondpass.stats.pairwise import MAX_PANEL, each_pair, mean_kappa
-from secondpass.stats.resample import Drawn, Scores, resample
+from secondpass.stats.resample import BootstrapSample, Scores, resample
 from secondpass.stats.smoothing import IMAGINED
 
 
@@ -63,8 +63,8 @@ class Responses:
 
 
 def resample_responses(
-    given: Responses, values: Values | None, how: Resampling, groups: Ints | None = None
-) -> Drawn:
+    given: Responses, values: Values | None, bootstrap: Bootstrap, groups: Ints | None = None
+) -> BootstrapSample:
     """The machine is rater 0. The people of a pool sit in the order of their scores."""
     seats = given.panel
     if seats is None:
@@ -75,26 +75,29 @@ def resample_responses(
         raters=np.r_[np.zeros(len(given), dtype=np.intp), seats + 1],
         values=values,
     )
-    return resample([scores], how=how, groups=groups)[0]
+    return resample([scores], bootstrap=bootstrap, groups=groups)[0]
 
 
 class Moments:
     """Means and variances over responses, for the data (row 0) and each resample."""
 
-    def __init__(self, drawn: Drawn) -> None:
+    def __init__(self, drawn: BootstrapSample) -> None:
         self.drawn, size, human = drawn, len(drawn.unit), drawn.raters != 0
         # Sums of squares keep their digits when taken about a score that occurs.
         scores = drawn.scores - np.quantile(drawn.scores[human], 0.5, method="lower")
         self.m = m = sum_by(drawn.items[~human], scores[~human], size)
         c, h, hh = (sum_by(drawn.items[human], scores[human] ** p, size) for p in range(3))
         self.c, self.h = c, h = c, h / c
-        self.within = gap(hh, c * h * h)
+        self.within = clean_difference(hh, c * h * h)
         apart = (m - h) ** 2 + self.within / c
         among = 2 * self.within / np.maximum(c - 1, 1)
         totals = drawn.sums(np.column_stack([np.ones(size), m, h, m * m, hh / c, apart, among])).T
         self.n = totals[0]
         self.mean_m, self.mean_h, mm, hh, self.apart, self.among = divide(totals[1:], self.n)
-        self.var_m, self.var_h = gap(mm, self.mean_m**2), gap(hh, self.mean_h**2)
+        self.var_m, self.var_h = (
+            clean_difference(mm, self.mean_m**2),
+            clean_difference(hh, self.mean_h**2),
+        )
         self.bias = self.mean_m - self.mean_h
 
     def _sd(self, variance: Floats) -> Floats:
@@ -128,7 +131,7 @@ class Moments:
         terms = np.column_stack([c, c * c, c * h, c * h * h, self.within, c * (h - self.m) ** 2])
         total, squares, first, second, within, missed = self.drawn.sums(terms).T
         error = divide(within, total - self.n)
-        between = gap(second, first**2 / total) - (self.n - 1) * error
+        between = clean_difference(second, first**2 / total) - (self.n - 1) * error
         true = divide(between, total - squares / total)
         return 1 - divide((missed - self.n * error) / total, np.where(true > 0, true, 0))
 
@@ -140,7 +143,9 @@ class Moments:
         return z_m - divide(divide(h, n) - self.mean_h, self._sd(self.var_h))
 
 
-def kappas(drawn: Drawn, *, panel: bool, nominal: bool = False) -> tuple[Floats, Floats]:
+def machine_and_human_kappas(
+    drawn: BootstrapSample, *, panel: bool, nominal: bool = False
+) -> tuple[Floats, Floats]:
     """The machine's kappa with people and theirs with each other, paired across resamples.
 
     A panel gives the mean over its raters and over its pairs. In a pool, where a pair of raters
@@ -157,15 +162,15 @@ def kappas(drawn: Drawn, *, panel: bool, nominal: bool = False) -> tuple[Floats,
     return pool(machine).coefficient, pool(human).coefficient
 
 
-def difference(drawn: Drawn, *, panel: bool, nominal: bool = False) -> Floats:
+def kappa_gap(drawn: BootstrapSample, *, panel: bool, nominal: bool = False) -> Floats:
     """The first of `kappas` less the second, in the data (row 0) and each resample."""
     smoothed = not drawn.weights[0, -1]
     shaken = _one_out_of_line(drawn) if smoothed else drawn
-    machine, human = kappas(shaken, panel=panel, nominal=nominal)
+    machine, human = machine_and_human_kappas(shaken, panel=panel, nominal=nominal)
     return machine - human
 
 
-def _one_out_of_line(drawn: Drawn) -> Drawn:
+def _one_out_of_line(drawn: BootstrapSample) -> BootstrapSample:
     """Make each imagined disagreement the work of one scorer, who gives an extreme score.
 
     Where all three stray at once, both kappas fall and their difference hardly moves. What a
@@ -185,7 +190,7 @@ def _one_out_of_line(drawn: Drawn) -> Drawn:
     return replace(drawn, scores=scores)
 
 
-def _of_pool(drawn: Drawn) -> tuple[Disagreement, Disagreement]:
+def _of_pool(drawn: BootstrapSample) -> tuple[Disagreement, Disagreement]:
     each = Moments(drawn)
     with_machine = Disagreement(each.apart, each.var_m + each.var_h + each.bias**2)
     return with_machine, Disagreement(each.among, 2 * each.var_h * (each.c.min() > 1))
@@ -196,12 +201,6 @@ def human_exact(given: Responses) -> float:
     starts = np.flatnonzero(np.r_[True, (np.diff(given.items) != 0) | (np.diff(given.humans) != 0)])
     alike, counts = np.diff(starts, append=len(given.items)), given.counts[given.items[starts]]
     return float(np.sum(alike * (alike - 1) / (counts * (counts - 1))) / len(given))
-
-
-def nearest(scores: Floats, values: Values) -> Ints:
-    """The index of the level nearest to each score; a score halfway goes up."""
-    levels = np.asarray(values, dtype=float)
-    return np.searchsorted((levels[1:] + levels[:-1]) / 2, scores, side="right")
 
 
 def rank_correlation(a: Floats, b: Floats) -> Estimate:

@@ -7,15 +7,15 @@ import numpy as np
 
 from secondpass.stats import tables
 from secondpass.stats.arrays import Floats, Ints, Level, Values, Weights, divide, sum_by
-from secondpass.stats.chance import Votes
+from secondpass.stats.bootstrap import BLOCKS, DEFAULT, Bootstrap, draw_weights, form_units
 from secondpass.stats.disagreement import cohen, krippendorff
-from secondpass.stats.draws import BLOCKS, DEFAULT, Resampling, draw_weights, form_units
-from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_draws
+from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_resamples
+from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.intraclass import ALIKE, mean_squares
 from secondpass.stats.moments import from_moments, moment_terms
-from secondpass.stats.resample import Drawn
+from secondpass.stats.resample import BootstrapSample
 from secondpass.stats.shares import share
-from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, imagine
+from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, draw_pseudo_items
 
 UNORDERED = "the scale is nominal, so its levels have no order or distance"
 
@@ -45,18 +45,18 @@ class PairAgreement:
 
 
 def pair_agreement(
-    table: Ints, values: Values, *, level: Level = "ordinal", how: Resampling = DEFAULT
+    table: Ints, values: Values, *, level: Level = "ordinal", bootstrap: Bootstrap = DEFAULT
 ) -> PairAgreement:
     """Every figure for one (q, q) count table over the declared scale."""
-    n, drawn = int(table.sum()), resample_table(table, values, how)
+    n, drawn = int(table.sum()), resample_table(table, values, bootstrap)
     first, second = drawn.columns.T
-    ordered, votes = level != "nominal", Votes.of(drawn)
+    ordered, votes = level != "nominal", RatingCounts.of(drawn)
 
     def kappa(weights: Weights) -> Estimate:
         return _kappa(drawn, table, values, weights if ordered else "unweighted")
 
     def mean(totals: Floats) -> Estimate:
-        return from_draws(divide(totals, votes.n), NO_PAIRS)
+        return from_resamples(divide(totals, votes.n), NO_PAIRS)
 
     def if_ordered(estimate: Estimate) -> Estimate:
         return estimate if ordered else Estimate(None, reason=UNORDERED)
@@ -79,51 +79,52 @@ def pair_agreement(
 
 
 def table_kappa(
-    table: Ints, values: Values, *, weights: Weights = "quadratic", how: Resampling = DEFAULT
+    table: Ints, values: Values, *, weights: Weights = "quadratic", bootstrap: Bootstrap = DEFAULT
 ) -> Estimate:
     """One kappa alone, with the same interval as in `pair_agreement`."""
-    return _kappa(resample_table(table, values, how), table, values, weights)
+    return _kappa(resample_table(table, values, bootstrap), table, values, weights)
 
 
 def kappa_intervals(
-    stack: Ints, values: Values, *, how: Resampling = DEFAULT
+    stack: Ints, values: Values, *, bootstrap: Bootstrap = DEFAULT
 ) -> tuple[Floats, Floats, Floats]:
     """Weighted kappa, low and high for each table of a (..., q, q) stack; NaN where not estimable.
 
     The method is that of `table_kappa`. Small tables of one size share their draws, which is
     several times quicker, so the ends differ from that function's as they would under a new seed.
     """
-    flat, rng = stack.reshape(-1, *stack.shape[-2:]), np.random.default_rng(how.seed)
+    flat, rng = stack.reshape(-1, *stack.shape[-2:]), np.random.default_rng(bootstrap.seed)
     value, sizes = tables.kappas(flat, values), flat.sum(axis=(1, 2))
     ends = np.full((2, len(flat)), np.nan)
     for n in np.unique(sizes[np.isfinite(value)]):
         places = np.flatnonzero((sizes == n) & np.isfinite(value))
         if n <= BLOCKS:
-            found = _sharing_draws(flat[places], np.subtract(values, values[0]), how, rng)
+            found = _sharing_draws(flat[places], np.subtract(values, values[0]), bootstrap, rng)
         else:
             found = (
-                cohen(resample_table(t, values, how), "quadratic").coefficient for t in flat[places]
+                cohen(resample_table(t, values, bootstrap), "quadratic").coefficient
+                for t in flat[places]
             )
         for place, draws in zip(places, found, strict=True):
-            estimate = from_draws(draws, value=value[place])
+            estimate = from_resamples(draws, value=value[place])
             ends[:, place] = estimate.low, estimate.high
     low, high = ends.reshape(2, *stack.shape[:-2])
     return value.reshape(low.shape), low, high
 
 
-def resample_table(table: Ints, values: Values, how: Resampling) -> Drawn:
+def resample_table(table: Ints, values: Values, bootstrap: Bootstrap) -> BootstrapSample:
     """Draw counts of the table's cells, which costs the same for any number of items."""
-    rng, width, n = np.random.default_rng(how.seed), len(values), int(table.sum())
+    rng, width, n = np.random.default_rng(bootstrap.seed), len(values), int(table.sum())
     counts, flipped = _upright(table)
     cells = np.flatnonzero(counts)
     kept, unit, counts = form_units(counts[cells], rng)
     cells, prior = cells[kept], np.zeros(0)
-    if how.smoothed and n:
+    if bootstrap.smoothed and n:
         extra, which = np.unique(_imagined_cells(table, rng), return_inverse=True)
         cells, unit = np.r_[cells, extra], np.r_[unit, len(counts) + np.arange(len(extra))]
         prior = sum_by(which, IMAGINED_MASS, len(extra))
     items = np.arange(len(cells))
-    return Drawn(
+    return BootstrapSample(
         items=np.tile(items, 2),
         scores=np.asarray(values, dtype=float)[np.r_[cells // width, cells % width]],
         raters=np.repeat([1, 0] if flipped else [0, 1], len(cells)),
@@ -131,12 +132,12 @@ def resample_table(table: Ints, values: Values, how: Resampling) -> Drawn:
         level="ordinal",
         unit=unit,
         repeats=np.ones(len(cells)),
-        weights=draw_weights(counts, prior, how.resamples, rng),
+        weights=draw_weights(counts, prior, bootstrap.resamples, rng),
         source=items,
     )
 
 
-def _kappa(drawn: Drawn, table: Ints, values: Values, weights: Weights) -> Estimate:
+def _kappa(drawn: BootstrapSample, table: Ints, values: Values, weights: Weights) -> Estimate:
     exact = tables.exact_kappa(table, values, weights=weights)
     value = None if exact is None else float(exact)
     return coefficient(cohen(drawn, weights).coefficient, int(table.sum()), value=value)
@@ -151,17 +152,17 @@ def _upright(table: Ints) -> tuple[Ints, bool]:
 
 def _imagined_cells(table: Ints, rng: np.random.Generator) -> Ints:
     tally = (table.sum(axis=0) + table.sum(axis=1)).astype(float)
-    levels = imagine(np.arange(2 * IMAGINED) // 2, tally, rng)
+    levels = draw_pseudo_items(np.arange(2 * IMAGINED) // 2, tally, rng)
     return levels[::2] * len(table) + levels[1::2]
 
 
 def _sharing_draws(
-    stack: Ints, values: Floats, how: Resampling, rng: np.random.Generator
+    stack: Ints, values: Floats, bootstrap: Bootstrap, rng: np.random.Generator
 ) -> Iterator[Floats]:
     """Weighted kappa in the data and each resample, for tables with the same number of items."""
     n, width = int(stack[0].sum()), len(values)
-    imagined = IMAGINED_MASS if how.smoothed else IMAGINED_MASS[:0]
-    weights = draw_weights(np.ones(n, dtype=np.intp), imagined, how.resamples, rng).T.copy()
+    imagined = IMAGINED_MASS if bootstrap.smoothed else IMAGINED_MASS[:0]
+    weights = draw_weights(np.ones(n, dtype=np.intp), imagined, bootstrap.resamples, rng).T.copy()
     terms = np.array(moment_terms(np.repeat(values, width), np.tile(values, width)))
     for start in range(0, len(stack), 32):
         cells = []

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from secondpass.stats.arrays import Floats, divide, gap, sum_by
-from secondpass.stats.chance import Votes
+from secondpass.stats.arrays import Floats, clean_difference, divide, sum_by
 from secondpass.stats.disagreement import Disagreement, unit_scores
-from secondpass.stats.resample import Drawn
+from secondpass.stats.fleiss_gwet import RatingCounts
+from secondpass.stats.resample import BootstrapSample
 
 MAX_PANEL = 20
 """Beyond this many, raters count as a pool even if each of them scored every item."""
 
 
-def among_raters(drawn: Drawn) -> Disagreement:
+def among_raters(drawn: BootstrapSample) -> Disagreement:
     """For items with two or more scores. Give `drawn` raters only if each scored every item.
 
     A panel's coefficient is the mean over its pairs. In a pool, where a pair of raters may share
@@ -27,17 +27,17 @@ def among_raters(drawn: Drawn) -> Disagreement:
         expected = pairs.expected.mean(axis=1)
         return Disagreement(np.nan_to_num(1 - mean_kappa(pairs.coefficient)) * expected, expected)
     if nominal:
-        return Votes.of(drawn).fleiss()
+        return RatingCounts.of(drawn).fleiss()
     scores = unit_scores(drawn)
     k, x, xx = (sum_by(drawn.items, scores**power, len(drawn.unit)) for power in range(3))
     # Where categories are drawn together, an item may have no score in this one.
     scored, k = k > 0, np.maximum(k, 2)
-    terms = np.column_stack([scored, x / k, xx / k, gap(xx, x * x / k) / (k - 1)])
+    terms = np.column_stack([scored, x / k, xx / k, clean_difference(xx, x * x / k) / (k - 1)])
     n, total, squares, within = drawn.sums(terms).T
-    return Disagreement(2 * within, 2 * gap(squares, divide(total * total, n)))
+    return Disagreement(2 * within, 2 * clean_difference(squares, divide(total * total, n)))
 
 
-def each_pair(drawn: Drawn, *, nominal: bool) -> Disagreement:
+def each_pair(drawn: BootstrapSample, *, nominal: bool) -> Disagreement:
     """Cohen's disagreement with a column for each two raters: 0 and 1, 0 and 2, and so on.
 
     Every rater must have scored every item.
@@ -55,10 +55,10 @@ def each_pair(drawn: Drawn, *, nominal: bool) -> Disagreement:
         counts = drawn.tally(drawn.items, drawn.raters * len(levels) + index, width * len(levels))
         counts = counts.reshape(len(n), width, len(levels))
         alike = (counts @ counts.transpose(0, 2, 1))[:, first, second]
-        return Disagreement(observed, gap(n, divide(alike, n)))
+        return Disagreement(observed, clean_difference(n, divide(alike, n)))
     x, xx = drawn.sums(by_rater.T), drawn.sums(by_rater.T**2)
     cross = divide(2 * x[:, first] * x[:, second], n)
-    return Disagreement(observed, gap(xx[:, first] + xx[:, second], cross))
+    return Disagreement(observed, clean_difference(xx[:, first] + xx[:, second], cross))
 
 
 def mean_kappa(kappas: Floats) -> Floats:

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from secondpass.stats.chance import Votes
+from secondpass.stats.bootstrap import DEFAULT, Bootstrap
 from secondpass.stats.disagreement import krippendorff, pool
-from secondpass.stats.draws import DEFAULT, Resampling
-from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_draws
+from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_resamples
+from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.intraclass import ALIKE, mean_squares
 from secondpass.stats.pairs import UNORDERED
 from secondpass.stats.pairwise import among_raters
-from secondpass.stats.resample import Drawn, Scores, pairable, resample
+from secondpass.stats.resample import BootstrapSample, Scores, pairable, resample
 
 CONTINUOUS = "the scores are continuous, so there are no levels to agree on"
 ALL_OR_NONE = "no rating, or every rating, is at this level"
@@ -40,23 +40,23 @@ class PanelAgreement:
     icc_forms: dict[str, Estimate]
 
 
-def panel_agreement(given: Scores, *, how: Resampling = DEFAULT) -> PanelAgreement:
+def panel_agreement(given: Scores, *, bootstrap: Bootstrap = DEFAULT) -> PanelAgreement:
     """Every figure for one category. For alpha at another level, see `panel_alpha`."""
     paired = pairable(given)
     n = count_items(paired)
-    ordered, drawn = given.level != "nominal", _anonymous(paired, how)
+    ordered, drawn = given.level != "nominal", _anonymous(paired, bootstrap)
     complete = for_icc(paired)
-    seated = drawn if complete.raters is None else resample([complete], how=how)[0]
+    seated = drawn if complete.raters is None else resample([complete], bootstrap=bootstrap)[0]
     forms = _forms(seated, n) if ordered else {}
     exact = fleiss = ac1 = ac2 = Estimate(None, reason=CONTINUOUS)
     by_level: tuple[Estimate, ...] = ()
     if given.values is not None:
         # Items scored once say nothing of agreement, but do count towards these two's chance.
-        votes = Votes.of(drawn if paired is given else _anonymous(given, how))
+        votes = RatingCounts.of(drawn if paired is given else _anonymous(given, bootstrap))
         parts = votes.fleiss_by_level()
         by_level = tuple(coefficient(part.coefficient, n, ALL_OR_NONE) for part in parts)
         fleiss = coefficient(pool(parts).coefficient, n)
-        exact = from_draws(votes.agreement("unweighted"), NO_PAIRS)
+        exact = from_resamples(votes.agreement("unweighted"), NO_PAIRS)
         ac1 = coefficient(votes.gwet("unweighted"), n)
         ac2 = coefficient(votes.gwet("quadratic"), n) if ordered else ac1
     return PanelAgreement(
@@ -74,20 +74,20 @@ def panel_agreement(given: Scores, *, how: Resampling = DEFAULT) -> PanelAgreeme
     )
 
 
-def panel_alpha(given: Scores, *, how: Resampling = DEFAULT) -> Estimate:
+def panel_alpha(given: Scores, *, bootstrap: Bootstrap = DEFAULT) -> Estimate:
     """Alpha alone, at `given.level`, with the same interval as in `panel_agreement`."""
     paired = pairable(given)
-    draws = krippendorff(_anonymous(paired, how), given.level).coefficient
+    draws = krippendorff(_anonymous(paired, bootstrap), given.level).coefficient
     return coefficient(draws, count_items(paired))
 
 
-def icc_forms(given: Scores, *, how: Resampling = DEFAULT) -> dict[str, Estimate]:
+def icc_forms(given: Scores, *, bootstrap: Bootstrap = DEFAULT) -> dict[str, Estimate]:
     """`icc_1_1` and `icc_1_k`; in a complete design `icc_2_1` to `icc_3_k` too."""
     paired = for_icc(given)
-    return _forms(resample([paired], how=how)[0], count_items(paired))
+    return _forms(resample([paired], bootstrap=bootstrap)[0], count_items(paired))
 
 
-def _forms(drawn: Drawn, n: int) -> dict[str, Estimate]:
+def _forms(drawn: BootstrapSample, n: int) -> dict[str, Estimate]:
     forms = mean_squares(drawn).forms()
     return {name: coefficient(draws, n, ALIKE) for name, draws in forms.items()}
 
@@ -106,5 +106,5 @@ def count_items(given: Scores) -> int:
     return int(np.count_nonzero(np.bincount(given.items)))
 
 
-def _anonymous(given: Scores, how: Resampling) -> Drawn:
-    return resample([replace(given, raters=None)], how=how)[0]
+def _anonymous(given: Scores, bootstrap: Bootstrap) -> BootstrapSample:
+    return resample([replace(given, raters=None)], bootstrap=bootstrap)[0]

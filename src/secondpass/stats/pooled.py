@@ -11,16 +11,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from secondpass.stats.arrays import Floats, Ints, Level, Values
-from secondpass.stats.chance import Votes
+from secondpass.stats.bootstrap import DEFAULT, Bootstrap
 from secondpass.stats.disagreement import Disagreement, cohen, krippendorff, pool, scale_length
-from secondpass.stats.draws import DEFAULT, Resampling
 from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, Estimate, coefficient
+from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.intraclass import ALIKE, mean_squares
 from secondpass.stats.moments import kappa_draws, quadratic
 from secondpass.stats.pairs import UNORDERED
 from secondpass.stats.pairwise import among_raters
 from secondpass.stats.panel import CONTINUOUS, for_icc
-from secondpass.stats.resample import Drawn, Scores, by_content, resample
+from secondpass.stats.resample import BootstrapSample, Scores, by_content, resample
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,12 +60,12 @@ class Pooled:
     stacked: float | None
 
 
-def pooled_pairs(categories: Sequence[Pairs], *, how: Resampling = DEFAULT) -> Pooled:
+def pooled_pairs(categories: Sequence[Pairs], *, bootstrap: Bootstrap = DEFAULT) -> Pooled:
     """Pool two sets of scores. One category alone gives its own figures, continuous ones too."""
     given = [each.long() for each in categories if len(each.items)]
     if not given:
         return _nothing()
-    drawn, n = resample(by_content(given), how=how), _count(given)
+    drawn, n = resample(by_content(given), bootstrap=bootstrap), _count(given)
     return Pooled(
         n=n,
         kappa=_pooled((cohen(d, "unweighted") for d in drawn if d.values is not None), n),
@@ -76,15 +76,15 @@ def pooled_pairs(categories: Sequence[Pairs], *, how: Resampling = DEFAULT) -> P
     )
 
 
-def pooled_panels(categories: Sequence[Scores], *, how: Resampling = DEFAULT) -> Pooled:
+def pooled_panels(categories: Sequence[Scores], *, bootstrap: Bootstrap = DEFAULT) -> Pooled:
     """Pool panels or pools of raters, over the items that have two or more scores."""
     given = [each for each in map(for_icc, categories) if len(each.items)]
     if not given:
         return _nothing()
-    drawn, n = resample(by_content(given), how=how), _count(given)
+    drawn, n = resample(by_content(given), bootstrap=bootstrap), _count(given)
     return Pooled(
         n=n,
-        kappa=_pooled((Votes.of(d).fleiss() for d in drawn if d.values is not None), n),
+        kappa=_pooled((RatingCounts.of(d).fleiss() for d in drawn if d.values is not None), n),
         weighted_kappa=_pooled(map(among_raters, drawn), n),
         alpha=_pooled((krippendorff(d, d.level) for d in drawn), n),
         icc=_icc(drawn, n),
@@ -92,14 +92,14 @@ def pooled_panels(categories: Sequence[Scores], *, how: Resampling = DEFAULT) ->
     )
 
 
-def _weighted(drawn: Drawn) -> Disagreement:
+def _weighted(drawn: BootstrapSample) -> Disagreement:
     if drawn.level == "nominal":
         return cohen(drawn, "unweighted")
     first, second = drawn.columns.T / scale_length(drawn)
     return quadratic(drawn, first, second)
 
 
-def _icc(drawn: Sequence[Drawn], n: int) -> Estimate:
+def _icc(drawn: Sequence[BootstrapSample], n: int) -> Estimate:
     parts = (mean_squares(d).disagreement() for d in drawn if d.level != "nominal")
     return _pooled(parts, n, UNORDERED, ALIKE)
 
@@ -112,7 +112,7 @@ def _pooled(
     return coefficient(pool(listed).coefficient, n, reason)
 
 
-def _stack(drawn: Sequence[Drawn]) -> Drawn:
+def _stack(drawn: Sequence[BootstrapSample]) -> BootstrapSample:
     """Each item and category as an item of its own, without the resamples."""
     first, raters = drawn[0], [each.raters for each in drawn if each.raters is not None]
     starts = np.cumsum([0, *(len(each.unit) for each in drawn)])

@@ -18,8 +18,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from secondpass.stats.arrays import Floats, Ints, Keys, Level, Values, mix, sum_by
-from secondpass.stats.draws import DEFAULT, Resampling, draw_weights, form_units
-from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, imagine
+from secondpass.stats.bootstrap import DEFAULT, Bootstrap, draw_weights, form_units
+from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, draw_pseudo_items
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Scores:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drawn:
+class BootstrapSample:
     """One category's ratings, cut down to the items that resampling needs, and their weights.
 
     Items that share a pattern appear once and imagined ones are added, so count through `sums`,
@@ -96,8 +96,8 @@ def resample_items(
     *,
     values: Values | None = None,
     groups: Ints | None = None,
-    how: Resampling = DEFAULT,
-) -> Drawn:
+    bootstrap: Bootstrap = DEFAULT,
+) -> BootstrapSample:
     """Resample the rows of `columns`: (n, k) scores on one scale, NaN where one is missing.
 
     Compute terms from `drawn.columns`, not from the input. `groups`, an integer for each row,
@@ -107,18 +107,18 @@ def resample_items(
     wide = np.asarray(columns, dtype=float)
     items, raters = np.nonzero(~np.isnan(wide))
     given = Scores(items=items, raters=raters, scores=wide[items, raters], values=values)
-    return replace(resample([given], how=how, groups=groups)[0], width=wide.shape[1])
+    return replace(resample([given], bootstrap=bootstrap, groups=groups)[0], width=wide.shape[1])
 
 
 def resample(
-    categories: Sequence[Scores], *, how: Resampling = DEFAULT, groups: Ints | None = None
-) -> list[Drawn]:
+    categories: Sequence[Scores], *, bootstrap: Bootstrap = DEFAULT, groups: Ints | None = None
+) -> list[BootstrapSample]:
     """Resample items together with their scores in every category.
 
     Where `raters` is given, who gave which score is part of an item's pattern; leave it out for
     pools, whose patterns are then far fewer.
     """
-    rng = np.random.default_rng(how.seed)
+    rng = np.random.default_rng(bootstrap.seed)
     by_category, seats = _pattern_keys(categories, groups)
     keys = np.sum(by_category, axis=0)
     order, starts = _runs(keys)
@@ -126,13 +126,13 @@ def resample(
     real = order if len(kept) == len(order) else order[starts]
 
     # An imagined item has the raters and the gaps of a real one, its model.
-    extra = IMAGINED if how.smoothed and len(order) else 0
+    extra = IMAGINED if bootstrap.smoothed and len(order) else 0
     models = rng.integers(max(len(order), 1), size=extra)
     if len(real) < len(order):
         models = np.searchsorted(starts, models, side="right") - 1
-    weights = draw_weights(counts, IMAGINED_MASS[:extra], how.resamples, rng)
+    weights = draw_weights(counts, IMAGINED_MASS[:extra], bootstrap.resamples, rng)
 
-    def cut_down(given: Scores, own_keys: Keys, seat: Ints | None) -> Drawn:
+    def cut_down(given: Scores, own_keys: Keys, seat: Ints | None) -> BootstrapSample:
         shown: Ints = np.arange(len(real))
         places: Ints = models
         repeats: Floats = np.ones(len(real))
@@ -144,8 +144,8 @@ def resample(
         scores = given.scores[rows].astype(float, copy=False)
         if len(copies):
             levels, tally = _tally(given)
-            scores[len(items) :] = levels[imagine(copies, tally, rng)]
-        return Drawn(
+            scores[len(items) :] = levels[draw_pseudo_items(copies, tally, rng)]
+        return BootstrapSample(
             items=np.concatenate([items, len(shown) + copies]),
             scores=scores,
             raters=None if given.raters is None else given.raters[rows],

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from secondpass.stats.arrays import Floats, divide
-from secondpass.stats.estimate import NO_PAIRS, TAIL, Estimate, tidy
+from secondpass.stats.estimate import NO_PAIRS, TAIL, Estimate, rounded_figure
 
 
 def wilson(hits: ArrayLike, n: ArrayLike, *, tail: float = TAIL) -> tuple[Floats, Floats]:
@@ -29,6 +29,6 @@ def share(hits: float, n: int, reason: str = NO_PAIRS) -> Estimate:
     """
     if not n:
         return Estimate(None, reason=reason)
-    value = min(max(tidy(hits / n), 0.0), 1.0)
+    value = min(max(rounded_figure(hits / n), 0.0), 1.0)
     low, high = wilson(min(max(hits, 0), n), n)
     return Estimate(value, min(float(low), value), max(float(high), value))

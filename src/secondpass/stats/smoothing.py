@@ -16,7 +16,7 @@ IMAGINED_MASS = np.tile([AGREEING, DISAGREEING], IMAGINED // 2) / (IMAGINED // 2
 """The weight of each imagined item, where a real one has 1. Even ones agree; odd ones do not."""
 
 
-def imagine(items: Ints, tally: Floats, rng: np.random.Generator) -> Ints:
+def draw_pseudo_items(items: Ints, tally: Floats, rng: np.random.Generator) -> Ints:
     """A level for each rating of the imagined `items` (sorted), from the real tally by level."""
     shares = _shares(tally)
     # The square root lifts rare levels, and evenly spaced points give each its due at any seed.

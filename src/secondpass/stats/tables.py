@@ -84,3 +84,9 @@ def _whole_distances(values: Values, weights: Weights) -> np.ndarray:
     whole = np.array([int(value * unit) for value in exact], dtype=object)
     apart: np.ndarray = np.abs(np.subtract.outer(whole, whole)) ** (1 if weights == "linear" else 2)
     return apart
+
+
+def nearest_level(scores: Floats, values: Values) -> Ints:
+    """The index of the level nearest to each score; a score halfway goes up."""
+    levels = np.asarray(values, dtype=float)
+    return np.searchsorted((levels[1:] + levels[:-1]) / 2, scores, side="right")

@@ -9,24 +9,24 @@ Band = Literal["almost perfect", "substantial", "moderate", "weak"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class TargetOutcome:
     """`flagged`: the value is under the target. `certain`: the whole interval is on its side."""
 
     flagged: bool
     certain: bool
 
 
-def judge(estimate: Estimate, target: float) -> Verdict:
+def compare_with_target(estimate: Estimate, target: float) -> TargetOutcome:
     """Read an estimate against a target. N/A is neither flagged nor certain.
 
     A value exactly on the target meets it. Kappas and shares are ratios of whole numbers that
     are rounded once, at the end, so exactly 3/5 is the very float that `0.6` is.
     """
     if estimate.value is None:
-        return Verdict(flagged=False, certain=False)
+        return TargetOutcome(flagged=False, certain=False)
     flagged = bool(estimate.value < target)
     end = estimate.high if flagged else estimate.low
-    return Verdict(flagged, certain=end is not None and bool(end < target) == flagged)
+    return TargetOutcome(flagged, certain=end is not None and bool(end < target) == flagged)
 
 
 def band(value: float | None) -> Band | None:

@@ -5,9 +5,7 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from secondpass.analysis.receipts import Receipt
-from secondpass.protocol.log import Entry
-from secondpass.ratings import REJECT_COLUMNS, Reject
+from secondpass.ratings import REJECT_COLUMNS, Receipt, Reject
 from secondpass.store.database import Connection, load, rows, statement
 
 LISTED = 200
@@ -18,8 +16,10 @@ def applied_entries(db: Connection) -> list[str]:
     return [digest for (digest,) in rows(db, "SELECT digest FROM log")]
 
 
-def mark_applied(db: Connection, entry: Entry) -> None:
-    values = [entry.number, _utc(entry.at), entry.kind, entry.digest, entry.line]
+def mark_applied(
+    db: Connection, entry: int, at: datetime, kind: str, digest: str, line: str
+) -> None:
+    values = [entry, _utc(at), kind, digest, line]
     db.execute("INSERT INTO stored.log VALUES (?, ?, ?, ?, ?)", values)
 
 
@@ -27,20 +27,22 @@ def forget_inputs(db: Connection) -> None:
     db.execute(statement("queries/forget_inputs"))
 
 
-def add_file(db: Connection, entry: Entry, receipt: Receipt, rejects: pd.DataFrame) -> None:
+def add_file(
+    db: Connection, entry: int, digest: str | None, receipt: Receipt, rejects: pd.DataFrame
+) -> None:
     """Record a reading of a file, whose rejects take the place of that file's earlier ones."""
     db.execute(
         "UPDATE stored.rejects SET cleared_by = ? WHERE file = ? AND cleared_by IS NULL",
-        [entry.number, receipt.file],
+        [entry, receipt.file],
     )
     counts = [receipt.read, receipt.accepted, receipt.duplicate, receipt.rejected]
     db.execute(
         "INSERT INTO stored.files VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [entry.number, receipt.file, entry.data["sha256"], *counts, list(receipt.notes)],
+        [entry, receipt.file, digest, *counts, list(receipt.notes)],
     )
     if len(rejects):
         text = rejects.reindex(columns=REJECT_COLUMNS).astype("string")
-        load(db, statement("queries/add_rejects"), text, [entry.number])
+        load(db, statement("queries/add_rejects"), text, [entry])
 
 
 def receipts(db: Connection, *, after: int = 0) -> tuple[Receipt, ...]:

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from secondpass.analysis.threads import at_once
 from secondpass.ratings import DTYPES, categorical, ratings_frame
 from secondpass.store.database import Connection, load, rows, statement
+from secondpass.threads import parallel_calls
 
 _TEXT = [column for column, dtype in DTYPES.items() if dtype == "category"]
 
@@ -108,7 +108,7 @@ def _ratings(db: Connection, source: str) -> pd.DataFrame:
     table = db.sql(f"SELECT {wanted} FROM {source}").to_arrow_table()
     names = {kind: _names(db, kind) for kind in table.column_names if kind in _TEXT}
     jobs = [partial(_column, name, table[name], names.get(name)) for name in table.column_names]
-    columns = at_once(*jobs, rows=len(table))
+    columns = parallel_calls(*jobs, rows=len(table))
     return ratings_frame(dict(zip(table.column_names, columns, strict=True)))
 
 

@@ -12,7 +12,7 @@ from secondpass.intake.links.encodings import START, DamagedError, Payload, payl
 from secondpass.intake.links.faults import LinkError
 
 MAX_LINK_LENGTH = 200_000
-CHECK = "sp_crc"
+CHECKSUM_FIELD = "sp_crc"
 """The value in our own links that holds the CRC-32 of the JSON, since base64 has no checksum."""
 
 SCHEME = re.compile(r"[a-z]{3}(?:://|%3A%2F%2F)", re.IGNORECASE)
@@ -63,7 +63,7 @@ def open_link(text: str) -> Link:
     first, last = min(found), found[max(found)]
     before = _values(link[:first])
     around = before | _values(link[last.end :])
-    if CHECK in before and before[CHECK] != checksum(found[first].text):
+    if CHECKSUM_FIELD in before and before[CHECKSUM_FIELD] != checksum(found[first].text):
         raise LinkError("the link fails its checksum, so it was altered on the way.")
     named = {_name_before(link, start): each.document for start, each in found.items()}
     return Link(
@@ -71,7 +71,7 @@ def open_link(text: str) -> Link:
         encoding=last.encoding,
         values={name: value for name, value in before.items() if value},
         noprefill=re.match(r"(1|true)\b", around.get("noprefill", "")) is not None,
-        checked=CHECK in before,
+        checked=CHECKSUM_FIELD in before,
         wrapped=link != pasted,
     )
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from secondpass.errors import some_of
 from secondpass.intake import names
-from secondpass.intake.batch import Expected, Raw
+from secondpass.intake.batch import IntakeRules, Raw
 from secondpass.intake.links.address import Link, open_link
 from secondpass.intake.links.datasets import Place, records
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
@@ -23,7 +23,7 @@ _COLUMNS = [
 @dataclass
 class Collector:
     name: str
-    expected: Expected
+    expected: IntakeRules
     entries: list[tuple[Any, ...]] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

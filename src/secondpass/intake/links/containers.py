@@ -10,7 +10,7 @@ import pandas as pd
 
 from secondpass.errors import counted, some_of
 from secondpass.intake import names
-from secondpass.intake.batch import Expected, Raw
+from secondpass.intake.batch import IntakeRules, Raw
 from secondpass.intake.headers import role_of
 from secondpass.intake.links import tree
 from secondpass.intake.links.address import carries_payload, open_link
@@ -31,7 +31,7 @@ def looks_like_link(text: str) -> bool:
     return any(map(carries_payload, split_line(text.strip())[1]))
 
 
-def from_lines(text: str, name: str, expected: Expected) -> Raw:
+def from_lines(text: str, name: str, expected: IntakeRules) -> Raw:
     """A link a line. The pass comes from the link, its line, a heading or the file's name."""
     collector = Collector(name, expected)
     lines = list(_rejoined(text))
@@ -54,7 +54,7 @@ def from_lines(text: str, name: str, expected: Expected) -> Raw:
     return collector.raw()
 
 
-def _labelled(word: str, expected: Expected) -> str | None:
+def _labelled(word: str, expected: IntakeRules) -> str | None:
     """A bare number before a link counts the lines as often as it names an item."""
     return None if word.rstrip(".").isdigit() else known_item(word, expected)
 
@@ -100,7 +100,7 @@ def _opens(line: str) -> bool:
     return True
 
 
-def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None:
+def from_table(table: pd.DataFrame, name: str, expected: IntakeRules) -> Raw | None:
     """`item,pass1,pass2` or `item,pass,link`. The frame has the headers as its columns."""
     headers = [str(header) for header in table.columns]
     roles = _roles(headers, expected)
@@ -138,7 +138,7 @@ def from_table(table: pd.DataFrame, name: str, expected: Expected) -> Raw | None
     return collector.raw()
 
 
-def _raters(titles: dict[int, str], expected: Expected) -> dict[int, str]:
+def _raters(titles: dict[int, str], expected: IntakeRules) -> dict[int, str]:
     """The columns of links that are headed by a rater, as in `item,ana,bo` or `Ana pass 1`."""
     rests = {n: names.without_pass(title) for n, title in titles.items()}
     if expected.raters is not None:
@@ -148,7 +148,7 @@ def _raters(titles: dict[int, str], expected: Expected) -> dict[int, str]:
     return rests if plain and len(set(rests.values())) > 1 else {}
 
 
-def _roles(titles: list[str], expected: Expected) -> dict[str, int]:
+def _roles(titles: list[str], expected: IntakeRules) -> dict[str, int]:
     """The column that best names each thing a row can say of its links, and any of scores."""
     found = [(role, n) for n, title in enumerate(titles) if (role := role_of(title))]
     roles = {role: n for (role, _), n in sorted(found, key=lambda e: (e[0][1], e[1]), reverse=True)}
@@ -158,7 +158,7 @@ def _roles(titles: list[str], expected: Expected) -> dict[str, int]:
     return {role: n for role, n in roles.items() if role in (*tree.USUAL, "version", "score")}
 
 
-def _holds_links(column: pd.Series, header: str, expected: Expected) -> bool:
+def _holds_links(column: pd.Series, header: str, expected: IntakeRules) -> bool:
     """The address of a clip can look like a link, so under another header one must give scores."""
     cells = column.head(20 * _SAMPLE).dropna().astype("str")
     links = list(filter(looks_like_link, cells[cells.str.len() >= 20].head(_SAMPLE)))
@@ -167,7 +167,7 @@ def _holds_links(column: pd.Series, header: str, expected: Expected) -> bool:
     return any(_gives_scores(link, expected) for link in links)
 
 
-def _gives_scores(link: str, expected: Expected) -> bool:
+def _gives_scores(link: str, expected: IntakeRules) -> bool:
     try:
         return bool(candidates(open_link(link).document, expected.rubric)) or any(
             expected.settings.links.model_dump().values()
@@ -181,7 +181,7 @@ def _names_links(header: str) -> bool:
     return bool(number) and rest in ("", *tree.LINKS)
 
 
-def from_json(document: Any, name: str, expected: Expected) -> Raw | None:
+def from_json(document: Any, name: str, expected: IntakeRules) -> Raw | None:
     """A dataset of links or inline scores, or payloads as plain JSON. Rows count the scorings."""
     if not is_dataset(document, expected):
         return None
@@ -191,7 +191,7 @@ def from_json(document: Any, name: str, expected: Expected) -> Raw | None:
     return collector.raw(_excluded(document, collector))
 
 
-def is_dataset(document: Any, expected: Expected) -> bool:
+def is_dataset(document: Any, expected: IntakeRules) -> bool:
     """Records with no link, no pass around them and no mark of ours are a table's rows."""
     marked = isinstance(document, dict) and "excludefromheadline" in map(names.fold, document)
     mapped = bool(expected.settings.links.scores or expected.settings.links.categories)
@@ -200,7 +200,7 @@ def is_dataset(document: Any, expected: Expected) -> bool:
 
 
 def _is_scoring(
-    place: Place, content: Any, expected: Expected, *, marked: bool, mapped: bool
+    place: Place, content: Any, expected: IntakeRules, *, marked: bool, mapped: bool
 ) -> bool:
     if isinstance(content, str):
         return carries_payload(content)
@@ -211,7 +211,7 @@ def _is_scoring(
     has_item = bool(place.item) or any(names.fold(key) in tree.USUAL["item"] for key in content)
     by_pass = any(pass_key(key)[0] or key == "passes" for key in place.column.split("."))
     ours = "study" in content or "times" in content or is_blind(tree.text_of(content.get("item")))
-    return has_item and (by_pass or ((marked or ours) and is_record(content, Expected())))
+    return has_item and (by_pass or ((marked or ours) and is_record(content, IntakeRules())))
 
 
 def _excluded(document: Any, collector: Collector) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from secondpass.intake import names
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.links import tree
 from secondpass.intake.links.address import SCHEME, carries_payload
 from secondpass.intake.links.faults import LinkError
@@ -43,7 +43,7 @@ def pass_key(key: str) -> tuple[str, str]:
     return (str(number), names.fold(names.without_pass(spaced))) if number else ("", "")
 
 
-def records(node: Any, place: Place, expected: Expected) -> Iterator[Record]:
+def records(node: Any, place: Place, expected: IntakeRules) -> Iterator[Record]:
     """Each scoring in `node`. A position in a list never stands for a pass."""
     try:
         if isinstance(node, dict):
@@ -57,7 +57,7 @@ def records(node: Any, place: Place, expected: Expected) -> Iterator[Record]:
         yield place, error
 
 
-def _in_object(node: dict[str, Any], place: Place, expected: Expected) -> Iterator[Record]:
+def _in_object(node: dict[str, Any], place: Place, expected: IntakeRules) -> Iterator[Record]:
     passes = _by_pass(node)
     links = {key: value for key, value in node.items() if _is_link(key, value)}
     groups = {key: value for key, value in node.items() if _holds_records(key, value, expected)}
@@ -132,7 +132,7 @@ def _date_of_pass(node: dict[str, Any], number: str) -> str:
     return next((tree.text_of(node[key]) for key in node if pass_key(key) in wanted), "")
 
 
-def _told(node: dict[str, Any], place: Place, expected: Expected) -> Place:
+def _told(node: dict[str, Any], place: Place, expected: IntakeRules) -> Place:
     """`place`, with what an object says of the scorings inside it.
 
     The name and date at the top of a file are the file's own, unless they are those of an item.
@@ -176,7 +176,7 @@ def _is_scores(key: str, value: Any) -> bool:
     return names.fold(key) in tree.SCORES and isinstance(value, dict | list) and not rows
 
 
-def _keyed_by_item(node: dict[str, Any], expected: Expected, *, sure: bool) -> bool:
+def _keyed_by_item(node: dict[str, Any], expected: IntakeRules, *, sure: bool) -> bool:
     if not all(value is None or _is_content(value) for value in node.values()):
         return False
     if any(known_item(key, expected) for key in node):
@@ -186,7 +186,7 @@ def _keyed_by_item(node: dict[str, Any], expected: Expected, *, sure: bool) -> b
     return (sure or of_links) and not any(names.fold(key) in fields for key in node)
 
 
-def _holds_records(key: str, value: Any, expected: Expected) -> bool:
+def _holds_records(key: str, value: Any, expected: IntakeRules) -> bool:
     if isinstance(value, list):
         return _lists_records(value, expected)
     if not isinstance(value, dict) or not value:
@@ -196,11 +196,11 @@ def _holds_records(key: str, value: Any, expected: Expected) -> bool:
     return any(_holds_records(*member, expected) for member in value.items())
 
 
-def _lists_records(entries: list[Any], expected: Expected) -> bool:
+def _lists_records(entries: list[Any], expected: IntakeRules) -> bool:
     return any(is_record(each, expected) for each in entries[:50])
 
 
-def is_record(node: Any, expected: Expected) -> bool:
+def is_record(node: Any, expected: IntakeRules) -> bool:
     """Whether `node` is plainly a link, or an object with links, passes or a set of scores."""
     if not isinstance(node, dict):
         return isinstance(node, str) and carries_payload(node)

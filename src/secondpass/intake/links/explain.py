@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from secondpass.analysis.inspection import InspectedLink, Match
 from secondpass.errors import InputError
 from secondpass.files import decode
 from secondpass.intake import documents
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
+from secondpass.intake.inspection import InspectedLink, Match
 from secondpass.intake.links import tree
 from secondpass.intake.links.address import carries_payload, open_link
 from secondpass.intake.links.containers import is_dataset, split_line
@@ -25,7 +25,7 @@ _MOST_TRIED = 200
 _MOST_OFFERED = 12
 
 
-def explain_link(text: str, expected: Expected) -> InspectedLink:
+def explain_link(text: str, expected: IntakeRules) -> InspectedLink:
     """Raises LinkError only if there is no payload to show."""
     link = open_link(text)
     inside = next(records(link.document, Place(), expected), (Place(), link.document))
@@ -39,7 +39,7 @@ def explain_link(text: str, expected: Expected) -> InspectedLink:
     )
 
 
-def explain_file(data: bytes, name: str, expected: Expected) -> InspectedLink | None:
+def explain_file(data: bytes, name: str, expected: IntakeRules) -> InspectedLink | None:
     """The first of a file's payloads that cannot be matched, or else its first, if it has any."""
     explained = []
     for place, content in islice(_contents(data, name, expected), _MOST_TRIED):
@@ -51,7 +51,7 @@ def explain_file(data: bytes, name: str, expected: Expected) -> InspectedLink | 
     return next((each for each in explained if each.problem), next(iter(explained), None))
 
 
-def _contents(data: bytes, name: str, expected: Expected) -> Iterator[tuple[Place, Any]]:
+def _contents(data: bytes, name: str, expected: IntakeRules) -> Iterator[tuple[Place, Any]]:
     with suppress(InputError):
         if name.lower().endswith((".json", ".jsonl")):
             document = documents.parse(decode(data, name).encode(), name).value
@@ -64,7 +64,7 @@ def _contents(data: bytes, name: str, expected: Expected) -> Iterator[tuple[Plac
 
 
 def _explain(
-    place: Place, payload: Any, expected: Expected, values: dict[str, str]
+    place: Place, payload: Any, expected: IntakeRules, values: dict[str, str]
 ) -> InspectedLink:
     if isinstance(payload, LinkError):
         return InspectedLink(encoding="JSON", payload=None, problem=str(payload))
@@ -84,7 +84,7 @@ def _explain(
     )
 
 
-def _pinned(reading: Reading, payload: Any, expected: Expected) -> str:
+def _pinned(reading: Reading, payload: Any, expected: IntakeRules) -> str:
     """Settings that say outright what was matched."""
     inside = {n: e for n, e in reading.fields.items() if tree.at(payload, e.place) is not None}
     lines = [_line(name, [inside[name].place]) for name in tree.USUAL if name in inside]
@@ -99,7 +99,7 @@ def _pinned(reading: Reading, payload: Any, expected: Expected) -> str:
     return _section(lines)
 
 
-def _proposal(payload: Any, expected: Expected) -> str:
+def _proposal(payload: Any, expected: IntakeRules) -> str:
     """Settings with the likeliest paths, and the others beside them for a person to choose from."""
     places: list[str] = []
     with suppress(LinkError):
@@ -122,7 +122,7 @@ def _leaves(payload: Any) -> Iterator[tuple[str, str]]:
                     yield tree.dotted((*path, key)), text
 
 
-def _item_paths(payload: Any, expected: Expected) -> list[str]:
+def _item_paths(payload: Any, expected: IntakeRules) -> list[str]:
     known = [path for path, text in _leaves(payload) if known_item(text, expected)]
     return known or [each.place for each in options_for("item", payload)]
 

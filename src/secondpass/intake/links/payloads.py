@@ -10,7 +10,7 @@ from typing import Any
 
 from secondpass.errors import some_of
 from secondpass.intake import names
-from secondpass.intake.batch import Expected
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.links import tree
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
 from secondpass.intake.links.scores import Scores, find_scores
@@ -40,7 +40,7 @@ class Reading:
 
 
 def read_payload(
-    document: Any, expected: Expected, *, item: str = "", values: Mapping[str, str] | None = None
+    document: Any, expected: IntakeRules, *, item: str = "", values: Mapping[str, str] | None = None
 ) -> Reading:
     """`item` is what the link's row says; `values` are the plain ones in its address."""
     mapping = expected.settings.links
@@ -74,7 +74,7 @@ def _is_own(document: Any, mapping: LinkFields) -> bool:
     return flat and bool(tree.text_of(document.get("item"))) and not theirs
 
 
-def _own_scores(document: dict[str, Any], expected: Expected) -> Scores:
+def _own_scores(document: dict[str, Any], expected: IntakeRules) -> Scores:
     """Every name is passed on, so that one that is no category is rejected, not passed over."""
     study = tree.text_of(document.get("study"))
     if study and expected.study and study != expected.study:
@@ -87,7 +87,7 @@ def _own_scores(document: dict[str, Any], expected: Expected) -> Scores:
     return Scores(("scores",), found)
 
 
-def _own_item(fields: dict[str, Found], expected: Expected) -> dict[str, Found]:
+def _own_item(fields: dict[str, Found], expected: IntakeRules) -> dict[str, Found]:
     text = {name: found.value for name, found in fields.items()}
     if not is_blind(text["item"]):
         return {}
@@ -114,7 +114,7 @@ def _own_item(fields: dict[str, Found], expected: Expected) -> dict[str, Found]:
 
 
 def find_fields(
-    document: Any, expected: Expected, *, item: str = "", lenient: bool = False
+    document: Any, expected: IntakeRules, *, item: str = "", lenient: bool = False
 ) -> dict[str, Found]:
     """The fields other than scores. `lenient` takes an item only if the study knows it."""
     mapping = expected.settings.links.model_dump(by_alias=True)
@@ -153,7 +153,7 @@ def options_for(name: str, node: Any, path: tree.Path = ()) -> list[Found]:
     return [each for each in options if each.value]
 
 
-def known_item(text: str, expected: Expected) -> str | None:
+def known_item(text: str, expected: IntakeRules) -> str | None:
     """The study's id for `text`, by an alias or as the name of its media file if need be."""
     stem = names.without_media(text)
     stem = stem if stem == text else PurePosixPath(stem).name
@@ -165,7 +165,7 @@ def known_item(text: str, expected: Expected) -> str | None:
 
 
 def _likely_items(
-    options: list[Found], expected: Expected, stated: str, *, only_known: bool
+    options: list[Found], expected: IntakeRules, stated: str, *, only_known: bool
 ) -> list[Found]:
     known = [Found(e.path, item) for e in options if (item := known_item(e.value, expected))]
     if known or only_known:

@@ -7,8 +7,8 @@ from typing import Any
 
 from secondpass.intake.links.faults import LinkError
 from secondpass.intake.names import fold
-from secondpass.protocol.scale import number
-from secondpass.protocol.settings import tidy
+from secondpass.protocol.scale import format_number
+from secondpass.protocol.settings import normalize_text
 
 Path = tuple[str, ...]
 
@@ -58,8 +58,8 @@ def text_of(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     # JSON can spell half a surrogate pair, which no file or database will take.
-    text = number(value) if isinstance(value, float) else str(value)
-    return tidy(text.encode(errors="replace").decode())
+    text = format_number(value) if isinstance(value, float) else str(value)
+    return normalize_text(text.encode(errors="replace").decode())
 
 
 def members(node: Any) -> dict[str, Any]:

@@ -1,0 +1,65 @@
+"""How often a rater's intervals hold the truth, and how often a fair rater is said to stand out.
+
+    python benchmarks/coverage_raters.py [TRIALS]
+
+All scores are simulated: a normal trait, seen with noise and cut into levels.
+"""
+
+import sys
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from secondpass.agreement.comparison import build_comparison
+from secondpass.agreement.raters import rater_results
+from secondpass.protocol.model import Protocol
+from secondpass.ratings import ratings_frame
+
+CUTS = {"5 even": [-1.3, -0.5, 0.5, 1.3], "5 skewed": [-2, -1.5, -1, -0.2], "pass/fail": [-0.5]}
+
+
+def scores(rng, items, raters, noise, cuts, lean=0.0):
+    seen = rng.normal(size=(items, 1)) + rng.normal(size=(items, raters)) * noise
+    seen[:, 0] += lean
+    return np.searchsorted(cuts, seen).astype(float)
+
+
+def measured(wide, cuts, n):
+    """Each run of `n` items has a panel of its own."""
+    rubric = {"scale": list(range(len(cuts) + 1)), "categories": ["c"]}
+    protocol = Protocol(name="simulated", seed=0, design="raters", rubric=rubric)
+    item, rater = np.indices(wide.shape).reshape(2, -1)
+    rater += item // n * wide.shape[1]
+    frame = pd.DataFrame({"item": item, "rater": rater, "category": "c", "score": wide.ravel()})
+    return rater_results(
+        build_comparison(protocol, ratings_frame(frame), hidden=set(), blind=False)
+    )
+
+
+def holds(estimate, truth):
+    return np.nan if estimate.value is None else estimate.low <= truth <= estimate.high
+
+
+def main(trials):
+    rng, rows = np.random.default_rng(0), []
+    for cuts, noise, raters, n in product(CUTS.values(), (0.3, 0.9), (3, 10), (12, 40, 200)):
+        a, b = scores(rng, 400_000, 2, noise, cuts, 0.3).T
+        kappa = 1 - np.mean((a - b) ** 2) / (a.var() + b.var() + (a.mean() - b.mean()) ** 2)
+        found = measured(scores(rng, n * trials, raters, noise, cuts, 0.3), cuts, n)
+        first = [each for each in found if int(each.rater) % raters == 0]
+        fair = (measured(scores(rng, n, raters, noise, cuts), cuts, n) for _ in range(trials // 20))
+        rows.append(
+            (
+                n,
+                np.nanmean([holds(each.weighted_kappa, kappa) for each in first]),
+                np.nanmean([holds(each.leniency, np.mean(a - b)) for each in first]),
+                np.mean([any(each.stands_out for each in panel) for panel in fair]),
+            )
+        )
+    table = pd.DataFrame(rows, columns=["n", "kappa", "leniency", "anyone accused"])
+    print(table.groupby("n").agg(["mean", "min", "max"]).round(3).to_string())
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1000)

@@ -1,0 +1,1 @@
+"""How well raters agree: the figures that every design shares, and `agree`."""

@@ -1,0 +1,265 @@
+"""What `measure` answers with. The fields are the JSON keys; docs/results.md describes them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from secondpass.errors import InputError, did_you_mean, some_of
+from secondpass.machines.results import MachineResult, deciding_results
+from secondpass.protocol.scale import Level
+from secondpass.result import UNLISTED, Result
+from secondpass.stats.estimate import Estimate
+from secondpass.stats.verdict import Band
+
+RaterStructure = Literal["retest", "two_raters", "panel", "pool"]
+Headline = Literal["weighted_kappa", "alpha"]
+Timing = Literal["verified", "unverified", "violated"]
+Quarantine = Literal["excluded", "prefilled"]
+Trait = Literal["lenient", "severe", "agrees less"]
+
+
+@dataclass(frozen=True)
+class TargetCheck:
+    """One figure read against its target. `measure` is the target's key in the protocol."""
+
+    measure: str
+    estimate: Estimate
+    target: float
+    flagged: bool
+    certain: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgreementFigures:
+    """Agreement on `n` items. `kappa` is Cohen's for two sets of scores and Fleiss' for more.
+
+    `flagged`: some figure in `targets` is under its target. `certain`: the intervals settle that.
+    """
+
+    n: int
+    exact: float | None
+    adjacent: float | None
+    mean_abs_diff: float | None
+    kappa: Estimate
+    weighted_kappa: Estimate
+    alpha: Estimate
+    icc: Estimate
+    headline: Headline
+    target: float
+    band: Band | None
+    flagged: bool
+    certain: bool
+    targets: tuple[TargetCheck, ...]
+
+    @property
+    def estimate(self) -> Estimate:
+        """The headline coefficient."""
+        return self.alpha if self.headline == "alpha" else self.weighted_kappa
+
+
+@dataclass(frozen=True)
+class Dominant:
+    """One score that makes up so large a `share` of all that chance agreement is high."""
+
+    score: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Pairs of scores: a row for each level of the first side, a column for each of the second.
+
+    Among more than two raters there are no sides, so the table is symmetric and each item
+    adds 1 to it in all.
+    """
+
+    levels: tuple[str, ...]
+    counts: tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Agreement on pass or fail. `near_line` is exact agreement on the `near_line_n` items that
+    were given the lowest passing score or the highest failing one."""
+
+    pass_mark: str
+    agreement: Estimate
+    kappa: Estimate
+    near_line: Estimate
+    near_line_n: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CategoryResult(AgreementFigures):
+    """`bias` is the second side's mean less the first's. `anchors` and `largest` serve the page."""
+
+    category: str
+    label: str
+    scale: str
+    level: Level
+    optional: bool
+    quarantined: bool
+    quarantine: Quarantine | None
+    ratings: int
+    bias: Estimate
+    chance: float | None
+    linear_kappa: Estimate
+    fleiss_kappa: Estimate
+    fleiss_by_level: Mapping[str, Estimate]
+    ac1: Estimate
+    ac2: Estimate
+    icc_forms: Mapping[str, Estimate]
+    decision: Decision | None
+    dominant: Dominant | None
+    confusion: Confusion | None
+    anchors: Mapping[str, str] = field(metadata=UNLISTED)
+    largest: tuple["Disagreement", ...] = field(default=(), metadata=UNLISTED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PooledResult(AgreementFigures):
+    """`stacked` throws the categories into one table, which flatters; it is for comparison only."""
+
+    categories: tuple[str, ...]
+    stacked: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupResult(AgreementFigures):
+    """One category on the items whose `column` holds `group`."""
+
+    column: str
+    group: str
+    category: str
+
+
+@dataclass(frozen=True)
+class Judgement:
+    rater: str
+    pass_: int
+    score: float
+    label: str
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """`gap` is the distance from the lowest of an item's scores to the highest.
+
+    An item with very many scores lists its lowest and its highest; `raters` counts them all.
+    """
+
+    item: str
+    category: str
+    gap: float
+    scores: tuple[float, ...]
+    judgements: tuple[Judgement, ...]
+    raters: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaterResult:
+    """One rater against their partners on `n` items. `leniency` is in the scale's units."""
+
+    rater: str
+    category: str
+    n: int
+    exact: float | None
+    weighted_kappa: Estimate
+    leniency: Estimate
+    stands_out: tuple[Trait, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaterPair:
+    """Two raters on the `n` items that both scored; with no `category`, pooled."""
+
+    first: str
+    second: str
+    category: str | None
+    n: int
+    exact: float | None
+    weighted_kappa: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaterStability:
+    """One rater's first pass against their second."""
+
+    rater: str
+    category: str
+    n: int
+    exact: float | None
+    weighted_kappa: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeCount:
+    """`disputed` counts the items that had this code in one scoring and a score in another."""
+
+    category: str
+    code: str
+    ratings: int
+    items: int
+    disputed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement(Result):
+    """How well people agree, category by category, and how machines compare with them.
+
+    `sides` names the two sets of scores, where there are two. `pooled_with_quarantined` is given
+    only where some category is quarantined. `sealed` counts the items that no list shows,
+    and `rejected` the rows that `agree` was told to skip.
+    """
+
+    name: str
+    design: RaterStructure
+    registered: bool = False
+    timing: Timing = "unverified"
+    exploratory: bool = False
+    interim: bool = False
+    assumptions: tuple[str, ...] = ()
+    interval: str = "smoothed"
+    resamples: int = 2000
+    seed: int = 0
+    sides: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    categories: tuple[CategoryResult, ...]
+    pooled: PooledResult
+    pooled_with_quarantined: PooledResult | None = None
+    disagreements: tuple[Disagreement, ...] = ()
+    disagreements_total: int = 0
+    sealed: int = 0
+    rejected: int = 0
+    raters: tuple[RaterResult, ...] = ()
+    rater_pairs: tuple[RaterPair, ...] = ()
+    stability: tuple[RaterStability, ...] = ()
+    groups: tuple[GroupResult, ...] = ()
+    codes: tuple[CodeCount, ...] = ()
+    machines: tuple[MachineResult, ...] = ()
+
+    @property
+    def flagged(self) -> tuple[CategoryResult, ...]:
+        """The categories under a target, leaving out those in quarantine."""
+        return tuple(each for each in self.categories if each.flagged and not each.quarantined)
+
+    @property
+    def compared(self) -> bool:
+        """Whether any item has two scores to compare."""
+        return any(category.n for category in self.categories)
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether `--strict` exits with 1."""
+        return bool(self.flagged) or any(
+            each.falls_short for each in deciding_results(self.machines)
+        )
+
+    def category(self, name: str) -> CategoryResult:
+        """One category's figures, by its id."""
+        found = {each.category: each for each in self.categories}
+        if name not in found:
+            hint = did_you_mean(name, list(found)) or f" There are {some_of(found)}."
+            raise InputError(f'There is no category "{name}".{hint}')
+        return found[name]

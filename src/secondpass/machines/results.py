@@ -1,0 +1,144 @@
+"""What is found about one machine in one category."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from secondpass.stats.estimate import Estimate
+
+MachineVerdict = Literal["meets", "fails", "inconclusive"]
+GateOutcome = Literal["clear", "unsure", "past"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failures:
+    """Of the `due` responses in the human sample, those without a usable machine score.
+
+    `failed` gave no number, `declined` gave a code where people gave scores, `off_scale` gave a
+    number that cannot be a score, and `missing` have no row. `all_failed` and `all_rows` count
+    over every held-out response that the machine has a row for.
+    """
+
+    due: int
+    failed: int
+    declined: int
+    off_scale: int
+    missing: int
+    all_rows: int
+    all_failed: int
+
+    @property
+    def recorded(self) -> int:
+        return self.failed + self.declined + self.off_scale
+
+    @property
+    def rate(self) -> float | None:
+        return (self.recorded + self.missing) / self.due if self.due else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MachineFigures:
+    """`n` counts the responses behind the kappas: with a double-scored sample, only those.
+
+    `higher`, `exact` and `lower` are shares of comparisons with a person, after rounding the
+    machine to the nearest level. `bias` and the figures after it also use single-scored
+    responses, `n_scored` in all. `spread` is the machine's standard deviation over the humans'.
+    """
+
+    n: int
+    machine_kappa: Estimate
+    human_kappa: Estimate
+    difference: Estimate
+    alpha: Estimate
+    correlation: Estimate
+    exact: float | None = None
+    human_exact: float | None = None
+    higher: float | None = None
+    lower: float | None = None
+    n_scored: int
+    bias: Estimate
+    smd: Estimate
+    spread: Estimate
+    prmse: Estimate
+    rank_correlation: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class MachineGroupResult:
+    """One candidate group. Unless it is large enough to be `judged`, it cannot fail a machine."""
+
+    group: str
+    n: int
+    judged: bool
+    machine_kappa: Estimate
+    human_kappa: Estimate
+    difference: Estimate
+    dsm: Estimate
+    failures: Failures
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunStability:
+    """The judged run against the later run that differs from it most."""
+
+    pass_: int
+    n: int
+    exact: float
+    coefficient: Estimate
+    measure: Literal["weighted_kappa", "kappa", "rank_correlation"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateCheck:
+    """One gate, read overall or in a `group`. `problem` is a label and `finding` a sentence."""
+
+    gate: str
+    group: str | None = None
+    estimate: Estimate
+    limit: float
+    outcome: GateOutcome
+    problem: str
+    finding: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class LevelUse:
+    """The share of the machine's scores, and of the humans', at one level."""
+
+    level: str
+    machine: float
+    human: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MachineResult(MachineFigures):
+    """`verdict` is None where none can be given. `reason` says why, `problems` in brief."""
+
+    machine: str
+    category: str
+    label: str
+    verdict: MachineVerdict | None
+    problems: tuple[str, ...]
+    reason: str
+    scale: Literal["rubric", "own"]
+    held_out: bool
+    kappa_drop: float
+    kappa_guide: float
+    failure_rate: float | None
+    failures: Failures
+    stability: RunStability | None
+    groups: tuple[MachineGroupResult, ...]
+    checks: tuple[GateCheck, ...]
+    levels: tuple[LevelUse, ...]
+    notes: tuple[str, ...]
+    quarantined: bool = False
+
+    @property
+    def falls_short(self) -> bool:
+        return self.verdict != "meets"
+
+
+def deciding_results(results: Sequence[MachineResult]) -> list[MachineResult]:
+    """Those outside quarantine. A machine with no others keeps its own, so none passes unjudged."""
+    judged = {each.machine for each in results if not each.quarantined}
+    return [each for each in results if not (each.quarantined and each.machine in judged)]

@@ -1,0 +1,1 @@
+"""A study from `init` to `verify`, composed from the features."""

@@ -1,0 +1,1 @@
+"""A module for each command: load the study, call the logic, save the outcome."""

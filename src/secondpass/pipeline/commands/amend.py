@@ -1,0 +1,205 @@
+"""`amend`: change a frozen study, on the record."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from secondpass.errors import InputError, did_you_mean, some_of
+from secondpass.pipeline.compute import compute_results, verdicts
+from secondpass.pipeline.results import Amended
+from secondpass.protocol.manifest import check_columns, in_id_order
+from secondpass.protocol.model import Protocol
+from secondpass.protocol.rubric import Rubric
+from secondpass.protocol.scale import format_number
+from secondpass.protocol.settings import normalize_text
+from secondpass.store.scores import counted_ratings, ratings_from
+from secondpass.study.amendments import list_amendments
+from secondpass.study.corrections import archive_values
+from secondpass.study.first_read import record_resuming
+from secondpass.study.folder import StudyPath, describe_changes
+from secondpass.study.orders import write_orders
+from secondpass.study.record import Record
+from secondpass.study.session import Session, open_study
+from secondpass.study.unrecorded_edits import item_changes, protocol_changes, refuse_edits
+
+Change = dict[str, Any]
+_DRAWN_FROM = ("name", "seed", "design", "sample")
+
+
+def amend(
+    study: StudyPath,
+    *,
+    reason: str,
+    drop: str | Sequence[str] = (),
+    withdraw: StudyPath | None = None,
+    correct: str | None = None,
+    score: float | str | None = None,
+    category: str | None = None,
+    rater: str | None = None,
+    pass_: int | None = None,
+    version: int | None = None,
+    reopen: bool = False,
+) -> Amended:
+    """Record a change with its reason: by default, your edit of study.yaml or items.csv.
+
+    `drop` takes items out, `withdraw` takes back a file, and `reopen` undoes `close`. `correct`
+    names an item whose stored score becomes `score`; the remaining options say which score.
+    """
+    if not reason.strip():
+        raise InputError("An amendment needs a reason, which reports will show. Give --reason.")
+    which = {"category": category, "rater": rater, "pass": pass_, "version": version}
+    if correct is None and any(value is not None for value in (score, *which.values())):
+        raise InputError("--score and the options that pick a score go with --correct ITEM.")
+    with open_study(study, "amend", allow_edits=True) as session:
+        record = session.record
+        changes = [
+            *(_dropping(session, item) for item in ([drop] if isinstance(drop, str) else drop)),
+            *([_withdrawing(session, Path(withdraw))] if withdraw else []),
+            *([_correcting(session, {"item": correct, **which}, score)] if correct else []),
+            *([_reopening(record)] if reopen else []),
+        ]
+        if changes:
+            refuse_edits(session.folder, record, session.folder.protocol())
+        changes = changes or list(_edits(session))
+        seen = _interim_verdicts(session)
+        for change in changes:
+            session.log("amend", {**change, "reason": reason.strip(), **seen})
+        if not session.log_tables(reason=reason.strip()) and not changes:
+            raise InputError(
+                "There is nothing to amend. Edit study.yaml or items.csv first, or give --drop, "
+                "--withdraw, --correct or --reopen."
+            )
+        record_resuming(session)
+        write_orders(session.folder, session.record.orders)
+        return Amended(
+            record.protocol.name, list_amendments(session.record)[len(list_amendments(record)) :]
+        )
+
+
+def _interim_verdicts(session: Session) -> Change:
+    """Before the first read, these are the verdicts that an amendment might be meant to change."""
+    if session.record.earliest_read or not session.record.last("interim"):
+        return {}
+    return {"verdicts": verdicts(compute_results(session.data()))}
+
+
+def _dropping(session: Session, item: str) -> Change:
+    record, item = session.record, normalize_text(item)
+    if item in record.dropped:
+        raise InputError(f'"{item}" was dropped already.')
+    known = session.rosters.scorable(record)
+    if known is None:
+        known = [*session.items()["item"], *counted_ratings(session.db)["item"].cat.categories]
+    known = {*known, *record.manifest.reserve}.union(*(each.items for each in record.rounds))
+    if item not in known:
+        raise InputError(f'"{item}" is not an item of this study.{did_you_mean(item, known)}')
+    return {"action": "drop", "item": item}
+
+
+def _withdrawing(session: Session, file: Path) -> Change:
+    record = session.record
+    readings = [entry for entry in record.all("file") if entry.number not in record.withdrawn]
+    names, typed = sorted({entry.data["name"] for entry in readings}), f"/{file.as_posix()}"
+    # The path may be typed longer or shorter than it was recorded.
+    found = [name for name in names if typed.endswith(f"/{name}")]
+    found = found or [name for name in names if f"/{name}".endswith(typed)]
+    if len(found) != 1:
+        problem = "could be any of" if found else "is not among the files that count:"
+        raise InputError(f"{file} {problem} {some_of(found or names) or 'none'}. Give its name.")
+    # Other files that were once saved under the same name stay.
+    latest = next(entry for entry in reversed(readings) if entry.data["name"] == found[0])
+    entries = record.readings_of(found[0], latest.data["sha256"])
+    scores = len(ratings_from(session.db, entries))
+    return {"action": "withdraw", "name": found[0], "entries": entries, "scores": scores}
+
+
+def _correcting(session: Session, which: dict[str, Any], score: float | str | None) -> Change:
+    if score is None:
+        raise InputError("--correct needs the right score. Give --score.")
+    found = counted_ratings(session.db)
+    given = {key: value for key, value in which.items() if value is not None}
+    for key, value in given.items():
+        found = found[found[key] == (normalize_text(value) if isinstance(value, str) else value)]
+    described = ", ".join(f"{key} {value}" for key, value in given.items())
+    if found.empty:
+        raise InputError(f"No score is stored for {described}. A new score goes in the inbox.")
+    if len(found) > 1:
+        options = " and ".join(f"--{key}" for key in which if found[key].nunique() > 1)
+        raise InputError(f"{len(found)} scores are stored for {described}. Add {options}.")
+    (stored,) = found.astype(object).where(found.notna(), None).to_dict("records")
+    value, code = _parsed(session.record.protocol.rubric, stored["category"], score)
+    values = archive_values(session.folder, {"score": value, "code": code, "was": stored["score"]})
+    return {"action": "correct", **{key: stored[key] for key in which}, **values}
+
+
+def _parsed(rubric: Rubric, category: str, score: float | str) -> tuple[float | None, str | None]:
+    text, scale = (
+        normalize_text(score) if isinstance(score, str) else format_number(score),
+        rubric.scale_of(category),
+    )
+    if text in rubric.codes:
+        return None, text
+    if (value := scale.value(text)) is None:
+        raise InputError(f'--score: "{text}" is not on the scale {scale} of {category}.')
+    return value, None
+
+
+def _reopening(record: Record) -> Change:
+    if not record.closing:
+        raise InputError("Collection was not ended with `close`, so there is nothing to reopen.")
+    return {"action": "reopen"}
+
+
+def _edits(session: Session) -> Iterator[Change]:
+    record, written = session.record, session.folder.protocol()
+    of_protocol = protocol_changes(record, written)
+    of_items = item_changes(session.folder, record, written)
+    if fixed := [change for change in of_protocol if change[0].split(".")[0] in _DRAWN_FROM]:
+        raise InputError(
+            f"study.yaml: the study's draws follow from these, so they cannot be amended:\n"
+            f"{describe_changes(fixed)}\nUndo that edit, or start a new study."
+        )
+    _check_stored_scores_fit(record.protocol, written, counted_ratings(session.db))
+    for name in (name for each in record.rounds for name in each.categories):
+        kept = name in written.rubric.categories
+        if not kept or written.rubric.scale_of(name) != record.protocol.rubric.scale_of(name):
+            raise InputError(f"study.yaml: {name} was rewritten, so it must keep its scale.")
+    pool = in_id_order(session.folder.pool(written)) if of_items else record.pool
+    if record.protocol.design.draws_sample:
+        check_columns(written, list(pool))
+    drawn = {*record.manifest.splits, *record.manifest.reserve}
+    if lost := drawn.union(*(each.items for each in record.rounds)).difference(pool["item"]):
+        raise InputError(
+            f"items.csv no longer lists {some_of(sorted(lost))}, which the study drew. Put the "
+            "rows back; an item is taken out with --drop."
+        )
+    if of_protocol:
+        yield {
+            "action": "protocol",
+            "changes": _lines(of_protocol),
+            "protocol": written.frozen_part(),
+        }
+    if of_items:
+        yield {"action": "items", "changes": _lines(of_items), "pool": pool}
+
+
+def _lines(changes: Sequence[tuple[str, Any, Any]]) -> list[str]:
+    return [line.strip() for line in describe_changes(changes, most=200).splitlines()]
+
+
+def _check_stored_scores_fit(old: Protocol, new: Protocol, ratings: pd.DataFrame) -> None:
+    for category in ratings["category"].unique():
+        if category not in new.rubric.categories:
+            raise InputError(
+                f"study.yaml: {category} has scores, so it cannot be removed. Put it back and "
+                "list it under exclude_from_headline."
+            )
+        was, now = old.rubric.scale_of(category), new.rubric.scale_of(category)
+        moved = any(now.value(was.label(value)) != value for value in was.values)
+        if moved or was.continuous > now.continuous:
+            raise InputError(
+                f"study.yaml: the scale {now} would change or lose scores of {category}. Keep "
+                f"every level of {was}, with labels in their places."
+            )

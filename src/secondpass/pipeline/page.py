@@ -1,0 +1,32 @@
+"""The page of each of the pipeline's results."""
+
+from secondpass.pipeline.page_freeze import freeze_page
+from secondpass.pipeline.page_ingest import ingest_page
+from secondpass.pipeline.page_inspect import inspect_page
+from secondpass.pipeline.page_record import amend_page, verify_page
+from secondpass.pipeline.page_sql import sql_page
+from secondpass.pipeline.page_status import status_page
+from secondpass.pipeline.page_study import report_page, study_page
+from secondpass.pipeline.results import (
+    Amended,
+    Frozen,
+    Ingested,
+    Inspection,
+    Reported,
+    Rows,
+    Status,
+    StudyResults,
+    Verification,
+)
+
+PAGES = {
+    Frozen: freeze_page,
+    Ingested: ingest_page,
+    Inspection: inspect_page,
+    Status: status_page,
+    StudyResults: study_page,
+    Reported: report_page,
+    Amended: amend_page,
+    Verification: verify_page,
+    Rows: sql_page,
+}

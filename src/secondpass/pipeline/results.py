@@ -1,0 +1,181 @@
+"""The outcome of checking a reports folder."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+import pyarrow as pa
+
+from secondpass.agreement.results import Agreement
+from secondpass.intake.inspection import InspectedFile, InspectedLink
+from secondpass.ratings import Receipt, Reject
+from secondpass.result import Result, to_jsonable
+from secondpass.rewrites.results import Validation
+from secondpass.study.amendments import Amendment, VerdictHistory
+from secondpass.study.progress import Progress
+from secondpass.study.timing import ProtocolCheck
+from secondpass.window.results import Monitor
+
+
+@dataclass(frozen=True)
+class Verification(Result):
+    """`differences` say where each one is and what was found there."""
+
+    study: str
+    verified: bool
+    digest: str
+    ratings: int
+    figures: int
+    files: int
+    differences: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rows(Result):
+    table: pa.Table
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"columns": self.table.column_names, "rows": to_jsonable(self.table.to_pylist())}
+
+    def to_frame(self, table: str | None = None) -> pd.DataFrame:
+        frame: pd.DataFrame = self.table.to_pandas()
+        return frame
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Every reading so far, and the first of the rejects that are still open."""
+
+    files: tuple[Receipt, ...]
+    rejects: tuple[Reject, ...]
+    open_rejects: int
+
+
+@dataclass(frozen=True)
+class Ingested(Result):
+    """The files read just now, and the first of the rejects that are still open.
+
+    Where files were named, the rejects are theirs alone. `waiting` files are still being written.
+    """
+
+    study: str
+    files: tuple[Receipt, ...]
+    accepted: int
+    duplicate: int
+    rejected: int
+    waiting: tuple[str, ...]
+    rejects: tuple[Reject, ...]
+    open_rejects: int
+
+
+@dataclass(frozen=True)
+class Inspection(Result):
+    """For a file of links, `link` is the first that cannot be matched, or else the first."""
+
+    link: InspectedLink | None
+    file: InspectedFile | None = None
+    scores_hidden: bool = False
+
+
+@dataclass(frozen=True)
+class MixRow:
+    column: str
+    level: str
+    available: int
+    planned: int
+    achieved: int
+    holdout: int
+
+
+@dataclass(frozen=True)
+class Frozen(Result):
+    """`concerns` are faults of the sample; `outlook` says what its size can decide."""
+
+    study: str
+    design: str
+    digest: str
+    frozen_at: datetime
+    already_frozen: bool
+    locked: bool
+    items: int
+    holdout: int
+    reserve: int
+    mix: tuple[MixRow, ...]
+    concerns: tuple[str, ...]
+    outlook: str
+    orders: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status(Result):
+    """`progress` is that of the latest round: the rewrite's, once there is one."""
+
+    study: str
+    design: str
+    stage: Literal[
+        "draft", "collecting", "complete", "closed", "testing a rewrite", "rewrite ended"
+    ]
+    digest: str | None = None
+    frozen_at: datetime | None = None
+    first_read_at: datetime | None = None
+    version: int = 1
+    ratings: int = 0
+    progress: Progress | None = None
+    unread: tuple[str, ...] = ()
+    open_rejects: int = 0
+    amendments: int = 0
+    edits: tuple[str, ...] = ()
+    reported: bool = False
+    next: str = ""
+
+
+@dataclass(frozen=True)
+class Amended(Result):
+    study: str
+    amendments: tuple[Amendment, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyResults(Agreement):
+    """`digest` is the manifest's. `record_digest` covers the log as well."""
+
+    digest: str
+    record_digest: str
+    frozen_at: datetime
+    first_read_at: datetime | None
+    closed: str | None
+    protocol: dict[str, Any]
+    mix: tuple[MixRow, ...]
+    mix_concerns: tuple[str, ...]
+    holdout: int
+    reserve: int
+    progress: Progress | None
+    checks: tuple[ProtocolCheck, ...]
+    amendments: tuple[Amendment, ...]
+    verdict_history: tuple[VerdictHistory, ...]
+    intake: Intake
+    validation: Validation | None
+    window: Monitor | None
+
+    @property
+    def falls_short(self) -> bool:
+        return super().falls_short or bool(self.window and self.window.falls_short)
+
+
+@dataclass(frozen=True)
+class Reported(Result):
+    """`changed` is false where the report was current already."""
+
+    path: Path
+    changed: bool
+    results: StudyResults
+
+    @property
+    def falls_short(self) -> bool:
+        return self.results.falls_short
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.results.to_dict(), "report": str(self.path), "changed": self.changed}

@@ -1,0 +1,117 @@
+"""What `plan` answers with. The fields are the JSON keys."""
+
+from dataclasses import dataclass, field
+
+from secondpass.agreement.results import Headline
+from secondpass.result import UNLISTED, Result
+from secondpass.stats.simulate import Shape
+from secondpass.window.results import StopCurve
+
+ENOUGH = 0.75
+"""Evidence is called too small where a good rewrite is validated less often than this."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FirstReadRisk:
+    """The first read on `items` items: its interval's mean width, and its two kinds of error."""
+
+    items: int
+    width: float | None
+    sound_flagged: float
+    weak_missed: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatedOutcome:
+    """What becomes of a category whose true value is `truth`.
+
+    `validated` is for a rewrite tested on all the evidence; `holdout_alone` has no reserve.
+    """
+
+    truth: float
+    flagged: float
+    certain: float
+    validated: float
+    holdout_alone: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RewritePower:
+    """How often a rewrite that truly reaches `good`, or `fair`, is validated on `items` items."""
+
+    headline: Headline
+    items: int
+    good: float
+    good_validated: float
+    fair: float
+    fair_validated: float
+
+    @property
+    def enough(self) -> bool:
+        return self.good_validated >= ENOUGH
+
+
+@dataclass(frozen=True)
+class Need:
+    """The size that an `aim` takes; None if that is out of reach."""
+
+    aim: str
+    truth: float
+    items: int | None
+
+
+@dataclass(frozen=True)
+class Curve:
+    items: int
+    truths: tuple[float, ...]
+    chances: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizes:
+    items: int
+    holdout: int
+    reserve: int
+
+    @property
+    def evidence(self) -> int:
+        """A study that holds nothing out tests a rewrite by a third pass over its sample."""
+        return self.holdout + self.reserve or self.items
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Result):
+    """`sound` and `weak` are true values a margin above and below the target.
+
+    It holds for `categories`; the `others` have another scale or target. `any_flagged` is the
+    chance that some of the categories is flagged though all are sound, if they err independently.
+    """
+
+    study: str
+    frozen: bool
+    items: int
+    holdout: int
+    reserve: int
+    categories: tuple[str, ...]
+    others: tuple[str, ...]
+    headline: Headline
+    target: float
+    sound: float
+    weak: float
+    certainty: float
+    shape: Shape
+    reading: FirstReadRisk
+    any_flagged: float
+    rewrite: RewritePower
+    outcomes: tuple[SimulatedOutcome, ...]
+    sizes: tuple[FirstReadRisk, ...]
+    needed: tuple[Need, ...]
+    assumptions: tuple[str, ...]
+    curves: tuple[Curve, ...] = field(metadata=UNLISTED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowPlan(Result):
+    study: str
+    frozen: bool
+    stop_curve: StopCurve

@@ -1,0 +1,1 @@
+"""New anchors, and their test on items that nobody has studied."""

@@ -1,0 +1,182 @@
+"""What `rewrite` and `validate` answer with. The fields are the JSON keys."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from secondpass.agreement.results import Headline
+from secondpass.planning.results import RewritePower
+from secondpass.result import Result
+from secondpass.stats.estimate import Estimate
+from secondpass.study.progress import Progress
+from secondpass.study.rounds import Route
+
+RewriteVerdict = Literal["validated", "promising", "not_validated", "exploratory", "waiting"]
+RoundState = Literal["open", "tested", "replaced", "abandoned"]
+
+
+def verdict_label(verdict: RewriteVerdict) -> str:
+    return verdict.replace("_", " ")
+
+
+@dataclass(frozen=True)
+class Reworded:
+    """One anchor. `difference` marks words taken out as [-so-] and words put in as {+so+}."""
+
+    category: str
+    level: str
+    old: str
+    new: str
+    difference: str
+
+
+@dataclass(frozen=True)
+class CategoryEstimate(Estimate):
+    """The headline coefficient on `n` items, with their exact agreement."""
+
+    n: int = 0
+    exact: float | None = None
+
+
+@dataclass(frozen=True)
+class Gain:
+    """The original anchors against the new, on the items that were scored under both."""
+
+    old: CategoryEstimate
+    new: CategoryEstimate
+    difference: Estimate
+    improved: bool
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """A category's result as the log holds it."""
+
+    verdict: RewriteVerdict
+    headline: Headline
+    target: float
+    n: int
+    value: float | None
+    low: float | None
+    high: float | None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.low, self.high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CategoryTest:
+    """One category under one version of its anchors.
+
+    `holdout` is the figure on the evidence, by whichever route, and None until the look.
+    `development` is exploratory. `needed` is the size of a fresh round that would probably validate
+    a `promising` rewrite. `as_amended` is the verdict on today's figures, if they differ from
+    those `at_look`; `verdict` is then the lower of the two.
+    """
+
+    category: str
+    label: str
+    version: int
+    verdict: RewriteVerdict
+    headline: Headline
+    target: float
+    first_read: CategoryEstimate
+    holdout: CategoryEstimate | None
+    development: CategoryEstimate | None
+    cross_version: bool
+    gain: Gain | None
+    needed: int | None
+    at_look: Recorded | None
+    as_amended: RewriteVerdict | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundResult:
+    """`progress` counts the scores on the `evidence` items; `reason` is why it was closed."""
+
+    version: int
+    registered_at: datetime
+    hypothesis: str
+    route: Route
+    state: RoundState
+    evidence: int
+    unused: int
+    changes: tuple[Reworded, ...]
+    progress: Progress
+    development_under_way: bool
+    reason: str | None
+    cautions: tuple[str, ...]
+    categories: tuple[CategoryTest, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    """One category at one look. `spent` items can test no other rewrite."""
+
+    entry: int
+    at: datetime
+    version: int
+    route: Route
+    spent: int
+    missing: int
+    category: str
+    result: Recorded
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validation(Result):
+    """`categories` has each rewritten category's latest test, and `rounds` every one."""
+
+    study: str
+    digest: str
+    categories: tuple[CategoryTest, ...]
+    rounds: tuple[RoundResult, ...]
+    looks: tuple[Look, ...]
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether `--strict` exits with 1: some rewrite is not, or not yet, validated."""
+        return any(each.verdict != "validated" for each in self.categories)
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What the evidence can decide for one category, and the size that would be enough."""
+
+    category: str
+    power: RewritePower
+    needed: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewritten(Result):
+    """`holdout`, `reserve` and `fresh` count the `evidence` by where its items come from.
+
+    `replaces` is the version whose round this one ended before it had any evidence.
+    `also_scored` get no verdict, and `unused` counts the rows that no draw has taken.
+    """
+
+    study: str
+    digest: str
+    version: int
+    already_registered: bool
+    state: RoundState
+    replaces: int | None
+    hypothesis: str
+    route: Route
+    categories: tuple[str, ...]
+    also_scored: tuple[str, ...]
+    changes: tuple[Reworded, ...]
+    evidence: int
+    holdout: int
+    reserve: int
+    fresh: int
+    unused: int
+    listed: int
+    orders: tuple[str, ...]
+    worklist: str
+    to_settle: int
+    inbox: str
+    gap_days: float | None
+    prospects: tuple[Prospect, ...]

@@ -1,0 +1,1 @@
+"""Blind pages on which raters give their scores."""

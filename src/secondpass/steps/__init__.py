@@ -1,1 +1,0 @@
-"""Load, call, save: what the flows, the command line and `Study` all call."""

@@ -1,0 +1,1 @@
+"""A study folder: its lock, its record and its amendments."""

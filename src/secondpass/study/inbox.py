@@ -1,0 +1,112 @@
+"""Finding the files to read, and telling when one is wholly there."""
+
+import signal
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from hashlib import file_digest
+from pathlib import Path
+
+from secondpass.errors import InputError
+from secondpass.files import holds, sha256, write
+from secondpass.study.folder import Folder, StudyPath, read_file
+from secondpass.study.record import Record
+
+QUIET_SECONDS = 1.0
+_UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp", ".swp"}
+_SYSTEM = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+def unread(folder: Folder, record: Record, given: Sequence[StudyPath] = ()) -> dict[str, Path]:
+    """The files that are new or have changed. One that was withdrawn counts only when `given`."""
+    return {
+        name: path
+        for name, path in find_files(folder, given).items()
+        if (last := record.readings.get(name)) is None
+        or (given and last.number in record.withdrawn)
+        or not _has_digest(folder, name, path, last.data["sha256"])
+    }
+
+
+def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bool:
+    """A file is hashed again only if its size, its times or its place on the disk have changed."""
+    seen = folder.private / "seen" / sha256(name.encode())
+    try:
+        state = path.stat()
+        stamp = f"{digest} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {state.st_ino}"
+        if digest is None or holds(seen, stamp):
+            return digest is not None
+        with path.open("rb") as file:
+            same = file_digest(file, "sha256").hexdigest() == digest
+    except OSError:
+        return False
+    # A clock that ticks slowly could give a later change the same times.
+    if same and time.time() - state.st_ctime > 3 * QUIET_SECONDS:
+        write(seen, stamp)
+    return same
+
+
+def find_files(folder: Folder, given: Sequence[StudyPath]) -> dict[str, Path]:
+    """Each file, under the name that it is recorded by. A folder stands for the files in it."""
+    found: dict[str, Path] = {}
+    for top in [Path(each).expanduser() for each in given] or [folder / "inbox"]:
+        if given and not top.exists():
+            raise InputError(f"{top} does not exist. Check the path.")
+        for path in [top] if top.is_file() else _walk(top):
+            name = _name(folder, path, top)
+            if found.setdefault(name, path).resolve() != path.resolve():
+                raise InputError(f"{found[name]} and {path} would both be {name}. Rename one.")
+    return found
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    for path in sorted(top.iterdir()) if top.is_dir() else ():
+        hidden = path.name.startswith((".", "~$")) or path.name.endswith("~")
+        if hidden or path.suffix.lower() in _UNFINISHED or path.name.lower() in _SYSTEM:
+            continue
+        yield from [path] if path.is_file() else _walk(path)
+
+
+def _name(folder: Folder, path: Path, top: Path) -> str:
+    """Names are published, so of a path outside the study they keep only what may name a pass."""
+    place, root = path.parent.resolve() / path.name, folder.root.resolve()
+    if path.is_relative_to(folder / "inbox"):
+        relative = path.relative_to(folder.root)
+    elif place.is_relative_to(root):
+        relative = place.relative_to(root)
+    elif top.is_dir():
+        relative = top.resolve().name / path.relative_to(top)
+    else:
+        relative = Path(*place.parts[-1 if place.parent == Path.home() else -2 :])
+    return relative.as_posix().lstrip("/").encode(errors="replace").decode()
+
+
+def read_whole(path: Path) -> bytes | None:
+    """The file's bytes, or None while it is open for writing or has not yet been still a moment."""
+    try:
+        before = path.stat()
+        data = read_file(path)
+        age = time.time() - before.st_mtime
+        if abs(age) < QUIET_SECONDS:
+            time.sleep(QUIET_SECONDS - max(age, 0))
+        busy, after = _open_for_writing(path), path.stat()
+    except FileNotFoundError:
+        return None
+    still = (before.st_size, before.st_mtime_ns) == (after.st_size, after.st_mtime_ns)
+    return data if still and not busy else None
+
+
+def _open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file, which catches a copy that has stalled."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    with path.open("rb") as file:
+        try:
+            # The default signal for a broken lease would end the process; this one is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False

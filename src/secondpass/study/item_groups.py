@@ -1,0 +1,28 @@
+"""Groups of items, by the columns of items.csv."""
+
+from functools import reduce
+
+import pandas as pd
+
+from secondpass.ratings import positions
+from secondpass.stats.arrays import Ints
+
+MAX_GROUPS = 200
+
+
+BLANK = "(blank)"
+
+
+def columns_of(by: str, items: pd.DataFrame) -> list[str]:
+    """The columns that `by` names: `task+model` crosses two."""
+    return [by] if by in items else [part.strip() for part in by.split("+")]
+
+
+def group_items(by: str, items: pd.DataFrame, names: pd.Index) -> tuple[Ints, list[str]]:
+    """The group of each of the items in `names`, and the groups' names in order."""
+    # The place -1 takes the blank row at the end.
+    cells = items[columns_of(by, items)].astype("str").reset_index(drop=True)
+    cells = cells.reindex(range(len(items) + 1)).fillna("").replace("", BLANK)
+    crossed = reduce(lambda one, other: one + " / " + other, (each for _, each in cells.items()))
+    groups, labels = pd.factorize(crossed.take(positions(names, items["item"])), sort=True)
+    return groups, list(labels)

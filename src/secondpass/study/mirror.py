@@ -1,0 +1,97 @@
+"""The tables that let SQL see the protocol, the items and the latest results."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from secondpass.store.database import Connection, load, rows, statement
+from secondpass.study.record import Record
+
+
+def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
+    protocol, rubric = record.protocol, record.protocol.rubric
+    db.execute("DELETE FROM stored.study")
+    db.execute(
+        "INSERT INTO stored.study VALUES (?, ?, ?, ?)",
+        [
+            protocol.name,
+            protocol.design.name,
+            record.manifest.digest,
+            list(protocol.machines.names),
+        ],
+    )
+    scales = {name: rubric.scale_of(name) for name in rubric.categories}
+    levels = [
+        {"category": name, "score": value, "label": label}
+        for name, scale in scales.items()
+        for value, label in zip(scale.values, scale.labels, strict=True)
+    ]
+    _refill(db, "levels", pa.Table.from_pylist(levels))
+    db.execute("DELETE FROM stored.hidden")
+    for version in range(1, len(record.rounds) + 2):
+        hidden = pa.table({"item": _text(record.hidden(version))})
+        load(db, "INSERT INTO stored.hidden SELECT ?, item FROM incoming", hidden, [version])
+    _mirror_items(db, _items(record, items))
+    db.execute(statement("views"))
+
+
+def _mirror_items(db: Connection, table: pa.Table) -> None:
+    """A window's list mostly just grows, and writing it all again would slow every sitting."""
+    stored = db.sql("FROM stored.items").to_arrow_table()
+    alike = stored.column_names == table.column_names and 0 < len(stored) <= len(table)
+    if alike and table[: len(stored)].cast(stored.schema).equals(stored):
+        load(db, "INSERT INTO stored.items SELECT * FROM incoming", table[len(stored) :])
+    else:
+        _replace(db, "stored.items", table)
+
+
+def _items(record: Record, items: pd.DataFrame) -> pa.Table:
+    splits = {item: f"round {each.version}" for each in record.rounds for item in each.test_items}
+    splits |= dict.fromkeys(record.manifest.reserve, "reserve") | record.manifest.splits
+    item = pa.array(items["item"], pa.large_string())
+    state = {
+        "item": item,
+        "split": _text(splits.values()).take(pc.index_in(item, _text(splits))),
+        "dropped": pc.is_in(item, _text(record.dropped)),
+        "sealed": pc.is_in(item, _text(record.sealed)),
+    }
+    own = items.drop(columns="item").rename(columns={name: f"{name}_column" for name in state})
+    table = pa.table(state | {name: pa.array(cells) for name, cells in own.items()})
+    return table.filter(table["split"].is_valid()) if record.protocol.design.draws_sample else table
+
+
+def _text(texts: Iterable[str]) -> pa.Array:
+    return pa.array(list(texts), pa.large_string())
+
+
+def analyzed_stamp(db: Connection) -> str | None:
+    """The state of the study that the stored results were computed for."""
+    return next((stamp for (stamp,) in rows(db, "SELECT stamp FROM stored.analyzed")), None)
+
+
+def mirror_results(
+    db: Connection,
+    stamp: str,
+    agreement: Sequence[Mapping[str, Any]],
+    tables: Mapping[str, pd.DataFrame],
+) -> None:
+    """Fill the `agreement` view, and put every table of the report in the schema `results`."""
+    db.execute("DELETE FROM stored.agreement")
+    if agreement:
+        _refill(db, "agreement", pa.Table.from_pylist(agreement))
+    db.execute("DROP SCHEMA results CASCADE; CREATE SCHEMA results")
+    for name, table in tables.items():
+        _replace(db, 'results."{}"'.format(name.replace('"', '""')), table)
+    _refill(db, "analyzed", pa.table({"stamp": [stamp]}))
+
+
+def _refill(db: Connection, name: str, table: pa.Table) -> None:
+    db.execute(f"DELETE FROM stored.{name}")
+    load(db, f"INSERT INTO stored.{name} BY NAME SELECT * FROM incoming", table)
+
+
+def _replace(db: Connection, name: str, frame: pd.DataFrame | pa.Table) -> None:
+    load(db, f"CREATE OR REPLACE TABLE {name} AS SELECT * FROM incoming", frame)

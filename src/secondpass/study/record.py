@@ -1,0 +1,190 @@
+"""A study as it stands: its manifest, with the log applied."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from secondpass.protocol.draws import Pool, ranked
+from secondpass.protocol.inputs import InputSettings
+from secondpass.protocol.manifest import Manifest, Order
+from secondpass.protocol.model import Protocol
+from secondpass.protocol.rubric import Rubric
+from secondpass.study.log import Entry, Kind
+from secondpass.study.rounds import Round, round_orders, rounds_in
+
+Action = Literal["protocol", "items", "exclude", "drop", "withdraw", "correct", "reopen"]
+
+
+@dataclass(frozen=True)
+class Record:
+    manifest: Manifest
+    entries: tuple[Entry, ...] = ()
+    names_from: "Record | None" = None
+
+    @property
+    def head(self) -> str:
+        """The digest that covers the manifest and every entry."""
+        return self.entries[-1].digest if self.entries else self.manifest.digest
+
+    def with_entry(self, kind: Kind, data: Mapping[str, Any]) -> Self:
+        now = datetime.now(UTC).replace(microsecond=0)
+        entry = Entry(len(self.entries) + 1, now, kind, data, self.head)
+        return replace(self, entries=(*self.entries, entry))
+
+    def until(self, number: int) -> Self:
+        """The study as it stood once entry `number` was written."""
+        return replace(self, entries=self.entries[:number])
+
+    def all(self, kind: Kind) -> list[Entry]:
+        return [entry for entry in self.entries if entry.kind == kind]
+
+    def last(self, kind: Kind) -> Entry | None:
+        return next(reversed(self.all(kind)), None)
+
+    def amendments(self, action: Action) -> list[Entry]:
+        return [entry for entry in self.all("amend") if entry.data["action"] == action]
+
+    @cached_property
+    def written_protocol(self) -> Protocol:
+        """What study.yaml must say."""
+        amended = self.amendments("protocol")
+        if amended:
+            return Protocol.model_validate(amended[-1].data["protocol"])
+        return self.manifest.protocol
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        """The protocol in force, with the categories that a dataset asked to have excluded."""
+        taken_back = {entry.data["name"]: entry.number for entry in self.amendments("withdraw")}
+        asked = (
+            category
+            for entry in self.amendments("exclude")
+            if entry.number > taken_back.get(entry.data["name"], 0)
+            for category in entry.data["categories"]
+        )
+        excluded = dict.fromkeys([*self.written_protocol.exclude_from_headline, *asked])
+        settings = InputSettings.model_validate(last.data if (last := self.last("input")) else {})
+        machines = self.written_protocol.machines
+        if self.names_from:
+            aliases, names = self.names_from.naming
+            settings = settings.model_copy(update={"aliases": aliases})
+            machines = machines.model_copy(update={"names": names})
+        changes = {
+            "exclude_from_headline": tuple(excluded),
+            "input": settings,
+            "machines": machines,
+        }
+        return self.written_protocol.model_copy(update=changes)
+
+    @property
+    def naming(self) -> tuple[Mapping[str, str], tuple[str, ...]]:
+        """The aliases and the machines. They say who is who, so they hold for earlier files too."""
+        return self.protocol.input.aliases, self.protocol.machines.names
+
+    @property
+    def pool(self) -> Pool:
+        """What items.csv must say."""
+        amended = self.amendments("items")
+        pool: Pool = amended[-1].data["pool"] if amended else self.manifest.pool
+        return pool
+
+    @cached_property
+    def dropped(self) -> frozenset[str]:
+        return frozenset(entry.data["item"] for entry in self.amendments("drop"))
+
+    @cached_property
+    def readings(self) -> dict[str, Entry]:
+        """The latest `file` entry for each name."""
+        return {entry.data["name"]: entry for entry in self.all("file")}
+
+    def readings_of(self, name: str, digest: str | None) -> list[int]:
+        """The numbers of the entries at which one file was read with one content."""
+        same = (e for e in self.all("file") if (e.data["name"], e.data["sha256"]) == (name, digest))
+        return [entry.number for entry in same]
+
+    @cached_property
+    def withdrawn(self) -> frozenset[int]:
+        """The numbers of the `file` entries that were taken back."""
+        return frozenset(n for entry in self.amendments("withdraw") for n in entry.data["entries"])
+
+    @cached_property
+    def sample(self) -> tuple[str, ...]:
+        return tuple(item for item in self.manifest.splits if item not in self.dropped)
+
+    @cached_property
+    def holdout(self) -> frozenset[str]:
+        return frozenset(item for item in self.sample if self.manifest.splits[item] == "holdout")
+
+    @property
+    def closing(self) -> Entry | None:
+        """The entry with which `close` ended collection, unless it was reopened since."""
+        closing, reopened = self.last("close"), self.amendments("reopen")
+        return None if closing and reopened and reopened[-1].number > closing.number else closing
+
+    @property
+    def first_read(self) -> Entry | None:
+        """The reading with which collection ended, unless it has been resumed since."""
+        read, resumed = self.last("first_read"), self.last("resumed")
+        return None if read and resumed and resumed.number > read.number else read
+
+    @property
+    def earliest_read(self) -> Entry | None:
+        return next(iter(self.all("first_read")), None)
+
+    @property
+    def blind(self) -> bool:
+        """No item's scores may be shown. A window is not blind: its lead reviews papers daily."""
+        return self.first_read is None and self.protocol.design.blind
+
+    @cached_property
+    def rounds(self) -> tuple[Round, ...]:
+        return rounds_in(self.entries)
+
+    @cached_property
+    def sealed(self) -> frozenset[str]:
+        """Holdout items, until a rewrite has been tested on them."""
+        return self.holdout.difference(*(each.test_items for each in self.rounds if each.look))
+
+    def hidden(self, version: int) -> frozenset[str]:
+        """The items whose scores under `version` stay out of every list and heat map."""
+        if version > 1:
+            return self.rounds[version - 2].hidden
+        return frozenset(self.sample) if self.blind else self.sealed
+
+    def rubric_at(self, version: int) -> Rubric:
+        """The rubric with the anchors of `version`."""
+        categories = dict(self.protocol.rubric.categories)
+        for each in self.rounds[: version - 1]:
+            for name, anchors in each.anchors.items():
+                categories[name] = categories[name].model_copy(update={"anchors": dict(anchors)})
+        return self.protocol.rubric.model_copy(update={"categories": categories})
+
+    @cached_property
+    def orders(self) -> tuple[Order, ...]:
+        """Every recorded list, less the dropped items."""
+        first = [
+            Order(name, rater, pass_, 1, self._frozen_order(name))
+            for name, (rater, pass_) in self.protocol.design.lists(self.protocol.raters).items()
+        ]
+        return tuple(
+            replace(order, items=tuple(item for item in order.items if item not in self.dropped))
+            for order in [
+                *first,
+                *(order for each in self.rounds for order in self._round_orders(each)),
+            ]
+        )
+
+    def _round_orders(self, round_: Round) -> tuple[Order, ...]:
+        """An open round waits for every rater, so one who is added by amendment gets a list too."""
+        if not round_.open:
+            return round_.orders
+        return round_orders(self.protocol, round_.orders[0].items, round_.version, round_.route)
+
+    def _frozen_order(self, name: str) -> tuple[str, ...]:
+        """A rater added by amendment gets the order that freezing would have given them."""
+        return tuple(
+            self.manifest.document["orders"].get(name)
+            or ranked(self.manifest.splits, seed=self.protocol.seed, purpose=f"order:{name}")
+        )

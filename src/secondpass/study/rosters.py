@@ -1,0 +1,195 @@
+"""The tables that a study holds beside its ratings: items and, in a window, the key and queue."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from secondpass import __version__
+from secondpass.errors import InputError
+from secondpass.files import replacing, sha256
+from secondpass.intake.batch import IntakeRules
+from secondpass.protocol.manifest import Order, check_columns
+from secondpass.protocol.model import Protocol, differences
+from secondpass.ratings import positions
+from secondpass.study.folder import Folder, describe_changes, read_file
+from secondpass.study.log import Entry, Kind
+from secondpass.study.record import Record
+
+Edit = tuple[str, Any, Any]
+Scored = Callable[[Collection[str]], Collection[str]]
+"""Gives those of some items that have a score."""
+
+_EDITS_KEPT = 100
+_KEY = {"item": "str", "category": "str", "score": "float64", "use": "str", "set": "str"}
+_QUEUE = {
+    "list": "int32",
+    "rater": "category",
+    "position": "int32",
+    "item": "category",
+    "purpose": "category",
+}
+
+
+@dataclass
+class Rosters:
+    """Each table as it stood at the end of the record that is passed in.
+
+    `cache` is a folder in which to keep them once checked, which saves seconds in every command.
+    """
+
+    folder: Folder
+    cache: Path | None = None
+    _read: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict, init=False)
+
+    def changed(
+        self, record: Record, scored: Scored, *, reason: str | None = None
+    ) -> list[tuple[Kind, Path, bytes, list[Edit]]]:
+        """A window's items.csv and key.csv where they differ from the record, once checked.
+
+        Each comes with its edits that rewrite history, which are refused without a `reason`.
+        """
+        found: list[tuple[Kind, Path, bytes, list[Edit]]] = []
+        for kind in record.protocol.design.logged_tables:
+            if (path := self.folder.roster(kind)) is None:
+                continue
+            content, last = read_file(path), record.last(kind)
+            digest = sha256(content)
+            if digest == last.data["sha256"] if last else _has_no_rows(path.name, content):
+                continue
+            self._read[kind, digest] = self._load(kind, path.name, digest, record.protocol, content)
+            then = record.with_entry(kind, {"name": path.name, "sha256": digest})
+            check = self._item_edits if kind == "items" else self._key_edits
+            edits = check(record, then, scored) if last else []
+            if edits and not reason:
+                raise InputError(
+                    f"{path.name} changes papers that were already scored or handed out:\n"
+                    f"{describe_changes(edits)}\nUndo the edit, or put it on the record with "
+                    f'`secondpass amend {self.folder.root} --reason "..."`, which works every '
+                    "status out again. New papers, and a new `set`, need no reason."
+                )
+            found.append((kind, path, content, edits[:_EDITS_KEPT]))
+        return found
+
+    def items(self, record: Record) -> pd.DataFrame:
+        if entry := record.last("items"):
+            return self._table(record, entry)
+        return pd.DataFrame(record.pool, dtype="str")
+
+    def key(self, record: Record) -> pd.DataFrame:
+        """`entry` first listed the paper. Qualifying papers added together are a set by default."""
+        first: dict[str, int] = {}
+        unnamed: dict[int, str] = {}
+        key = _empty(_KEY)
+        for entry in record.all("key"):
+            key = self._table(record, entry)
+            now = {item: first.get(item, entry.number) for item in key["item"].unique()}
+            first, unnamed[entry.number] = now, f"#{len(unnamed) + 1}"
+        added = key["item"].map(first).astype("int64")
+        sets = key["set"].where(key["set"] != "", added.map(unnamed).astype("str"))
+        return key.assign(set=sets.where(key["use"] == "qualify", ""), entry=added)
+
+    def queue(self, record: Record) -> pd.DataFrame:
+        """All that was handed out: list, rater, position, item and purpose."""
+        lists = [
+            self._table(record, entry) for entry in record.all("queue") if entry.data["papers"]
+        ]
+        if len(lists) > 1:
+            return pd.concat(lists, ignore_index=True).astype(_QUEUE)
+        return lists[0] if lists else _empty(_QUEUE)
+
+    def queued_orders(self, record: Record) -> tuple[Order, ...]:
+        """A list for each scorer and each time that work was handed out."""
+        lists = self.queue(record).groupby(["list", "rater"], observed=True, sort=False)["item"]
+        return tuple(
+            Order(f"{rater}-{number:02}", str(rater), 1, 1, tuple(items.astype("str").tolist()))
+            for (number, rater), items in lists
+        )
+
+    def scorable(self, record: Record) -> Collection[str] | None:
+        """The items that may be scored under the original anchors; None allows any."""
+        return record.manifest.splits.keys() if record.protocol.design.draws_sample else None
+
+    def _table(self, record: Record, entry: Entry) -> pd.DataFrame:
+        kind, digest = entry.kind, entry.data["sha256"]
+        if (kind, digest) not in self._read:
+            then = record.until(entry.number).protocol
+            self._read[kind, digest] = self._load(kind, entry.data["name"], digest, then)
+        return self._read[kind, digest]
+
+    def _load(
+        self, kind: Kind, name: str, digest: str, protocol: Protocol, content: bytes | None = None
+    ) -> pd.DataFrame:
+        reading = sha256(f"{__version__} {name} {digest} {protocol.model_dump_json()}".encode())
+        kept = self.cache and self.cache / f"{kind}-{reading}.arrow"
+        if kept:
+            with suppress(OSError, ValueError):
+                return pd.read_feather(kept)
+        content = self.folder.archived(name, digest) if content is None else content
+        table = _parse(kind, name, content, protocol)
+        if kept:
+            # Only the latest list of items is ever read.
+            for earlier in kept.parent.glob("items-*") if kind == "items" else ():
+                earlier.unlink()
+            with replacing(kept) as draft:
+                table.to_feather(draft)
+        return table
+
+    def _item_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
+        """Responses that leave the list after they were handed out. Their columns may change."""
+        gone = self.queue(record)["item"].cat.categories
+        gone = gone[positions(gone, self.key(record)["item"]) < 0]
+        for listing, there in ((then, False), (record, True)):
+            if len(gone):
+                gone = gone[(positions(gone, self.items(listing)["item"]) >= 0) == there]
+        return [(item, "listed", None) for item in sorted(gone)]
+
+    def _key_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
+        """Changes to a paper in use, and to the size of a qualifying set in use."""
+        old, new = self.key(record), self.key(then)
+        papers = {*old["item"], *new["item"]}
+        queued = self.queue(record)["item"].cat.categories
+        used = {*scored(papers), *queued[queued.isin(papers)]}
+        begun = set(old["set"][old["item"].isin(used)]) - {""}
+        used.update(new["item"][new["set"].isin(begun)], old["item"][old["set"].isin(begun)])
+        before, after = (_by_paper(key[key["item"].isin(used)]) for key in (old, new))
+        return list(differences(before, after))
+
+
+def _parse(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.DataFrame:
+    if kind == "queue":
+        from secondpass.report.csvs import from_csv
+
+        return from_csv(content, numbers=("list", "position")).astype(_QUEUE)
+    from secondpass.intake.rosters import read_items, read_key
+
+    if _has_no_rows(name, content):
+        return _empty(_KEY if kind == "key" else {"item": "str"})
+    if kind == "key":
+        key = read_key(content, name, IntakeRules(protocol.rubric, protocol.input, protocol.name))
+        return key.assign(set=key.get("set", ""))[list(_KEY)].astype(_KEY)
+    machines = protocol.machines
+    wanted = [column for column in (*protocol.by, machines.group, machines.held_out) if column]
+    items = read_items(content, name, protocol.input, wanted=wanted)
+    check_columns(protocol, list(items.columns))
+    return items
+
+
+def _has_no_rows(name: str, content: bytes) -> bool:
+    """A header alone, as `init` leaves it: the window's first papers are still to come."""
+    return name.endswith("sv") and len(content) < 1000 and len(content.strip().splitlines()) < 2
+
+
+def _empty(columns: dict[str, str]) -> pd.DataFrame:
+    return pd.DataFrame(columns=list(columns), dtype="str").astype(columns)
+
+
+def _by_paper(key: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    papers: dict[str, dict[str, Any]] = {}
+    for item, category, score, use, name in key[list(_KEY)].itertuples(index=False):
+        about = papers.setdefault(item, {"use": f"{use} {name}".strip()})
+        about[category] = int(score) if score.is_integer() else score
+    return papers

@@ -1,0 +1,1 @@
+"""The live scoring window: qualifying, queues, monitoring and final scores."""

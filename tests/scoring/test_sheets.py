@@ -1,0 +1,168 @@
+"""What the pages hold. test_sheet_in_browser.py scores on them."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from secondpass.protocol.blind_ids import blind_id, is_blind, item_behind
+from secondpass.scoring import commands as sheets
+from support.rounds import anchors, first_read, register
+from support.studies import answer, cli, csv_text, drop, drop_pass, make_study, manifest_of
+
+RUBRIC = {
+    "scale": [1, 2, 3, 4, 5],
+    "categories": {"motion": {"anchors": {1: "Old words"}}, "light": {}},
+}
+
+
+def data_of(page):
+    text = page.read_text(encoding="utf-8")
+    return json.loads(re.search(r'id="data" type="application/json">(.*?)</script>', text)[1])
+
+
+def sources(page):
+    return [each["source"] for item in data_of(page)["items"] for each in item["exhibits"]]
+
+
+def clips(url):
+    makers = ["zephyr", "gen-b"] * 3
+    rows = ([f"{m}-{n}", m, url.format(n=n, maker=m), f"Text {n}"] for n, m in enumerate(makers))
+    return csv_text("item,generator,url,prompt", rows)
+
+
+@given(st.text(min_size=1).filter(lambda text: "\0" not in text), st.integers(0, 2**40))
+def test_a_blind_id_opens_to_its_item_and_differs_between_passes(item, seed):
+    first, second = (blind_id(item, seed=seed, rater="a", pass_=n, version=1) for n in (1, 2))
+    assert is_blind(first)
+    assert first != second
+    assert item_behind(first, seed=seed, rater="a", pass_=1, version=1) == item
+    assert item_behind(first, seed=seed + 1, rater="a", pass_=1, version=1) is None
+
+
+def test_pages_follow_the_recorded_orders_and_give_nothing_away(tmp_path):
+    study = make_study(tmp_path, items=clips("media/{maker}_{n}.png"), sample={"holdout": 0.5})
+    (study / "media").mkdir()
+    for item in manifest_of(study)["pool"]["item"]:
+        (study / "media" / f"{'_'.join(item.rsplit('-', 1))}.png").write_bytes(b"picture")
+    written = answer("sheet", study)
+    assert (written["columns"], written["warnings"]) == (["url", "prompt"], [])
+    for name, order in manifest_of(study)["orders"].items():
+        page = study / "sheets" / f"{name}.html"
+        assert sources(page)[1::2] == [f"Text {item[-1]}" for item in order]
+        assert not re.search("zephyr|gen-b|holdout|development|media/", page.read_text("utf-8"))
+        assert len({len(item["id"]) for item in data_of(page)["items"]}) == 1
+
+
+def test_a_page_is_the_same_whatever_has_been_scored(tmp_path):
+    study = make_study(tmp_path)
+    assert "positions alone" in answer("sheet", study)["warnings"][0]
+    before = (study / "sheets/pass-2.html").read_bytes()
+    drop_pass(study, 1, [1, 2, 3, 4, 5, 1])
+    answer("ingest", study)
+    answer("sheet", study)
+    assert (study / "sheets/pass-2.html").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("url", "warning"),
+    [
+        ("https://example.org/{maker}/{n}.mp4", "its generator"),
+        ("https://example.org/v/{n}.mp4", None),
+        ("media/{n}.mp4", "Not found"),
+    ],
+)
+def test_a_path_that_gives_the_item_away_is_called_out(tmp_path, url, warning):
+    warnings = answer("sheet", make_study(tmp_path, items=clips(url)))["warnings"]
+    assert [warning in each for each in warnings] == ([True] if warning else [])
+
+
+def test_large_media_stay_beside_the_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "MOST_EMBEDDED_BYTES", 10)
+    study = make_study(tmp_path, items="item,file\na,a #1.mp4\nb,a #1.mp4\n")
+    (study / "a #1.mp4").write_bytes(b"0123456789")
+    assert "point to the files by name" in answer("sheet", study)["warnings"][0]
+    assert sources(study / "sheets/pass-1.html") == ["../a%20%231.mp4"] * 2
+
+
+def test_only_media_and_plain_text_are_read_into_a_page(tmp_path):
+    study = make_study(tmp_path, items="item,file\na,essay.txt\nb,study.yaml\n")
+    (study / "essay.txt").write_text("An essay.")
+    answer("sheet", study)
+    assert sorted(sources(study / "sheets/pass-1.html")) == ["../study.yaml", "An essay."]
+
+
+def test_show_chooses_the_columns(tmp_path):
+    study = make_study(tmp_path, items=clips("x"), sample={"size": 6, "mix": ["generator"]})
+    assert "may bias" in answer("sheet", study, "--show", "generator")["warnings"][0]
+    assert set(sources(study / "sheets/pass-1.html")) == {"zephyr", "gen-b"}
+    assert 'Did you mean "prompt"?' in cli("sheet", study, "--show", "promt").err
+
+
+def test_a_rewrite_round_asks_for_its_categories_under_the_new_anchors(tmp_path):
+    study = first_read(tmp_path, rubric=RUBRIC)
+    answer("sheet", study)
+    register(study, "motion: {1: New words}")
+    assert [each["version"] for each in answer("sheet", study)["sheets"]] == [2, 2]
+    old, new = ((study / f"sheets/{n}pass-1.html").read_text("utf-8") for n in ("", "v2-"))
+    for text, wanted in (("Old words", old), ('data-id="light"', old), ("New words", new)):
+        assert [text in page for page in (old, new)] == [page is wanted for page in (old, new)]
+    answer("validate", study, "--close", "--reason", "No time")
+    assert "secondpass status" in cli("sheet", study).err
+
+
+def test_a_round_of_optional_categories_also_asks_for_a_required_one(tmp_path):
+    """Else a skipped item would export nothing, and the round could never be complete."""
+    rubric = RUBRIC | {"categories": {"motion": {"optional": True}, "light": {}, "sound": {}}}
+    study = first_read(tmp_path, rubric=rubric)
+    assert "Score light as well" in cli("rewrite", study, anchors(study)).out
+    answer("sheet", study)
+    page = (study / "sheets/v2-pass-1.html").read_text("utf-8")
+    assert re.findall(r'data-id="(\w+)"', page) == ["motion", "light"]
+
+
+def window(folder, check_url):
+    live = [[f"r{n}", f"https://example.org/live/{n}.png"] for n in range(30)]
+    checks = [[f"paper-k{n}", check_url.format(n=n)] for n in range(5)]
+    items = csv_text("item,url", live + checks)
+    study = make_study(folder, design="window", raters=["ana", "bo"], items=items)
+    key = ([item, "motion", 3, "check"] for item, _ in checks)
+    (study / "key.csv").write_text(csv_text("item,category,score,use", key))
+    return study
+
+
+def test_a_window_has_a_page_for_each_list_still_to_score(tmp_path):
+    study = window(tmp_path, "https://example.org/seeded/{n}.png")
+    assert "secondpass queue" in cli("sheet", study).err
+    answer("queue", study, "--accept-ids")
+    written = answer("sheet", study)
+    assert sorted(each["rater"] for each in written["sheets"]) == ["ana", "bo"]
+    assert "whether it is a check paper" in written["warnings"][0]
+    page = study / "sheets/ana-01.html"
+    assert "paper-k" not in page.read_text("utf-8")
+    scorings = [
+        {"item": item["id"], "rater": "ana", "scores": {"motion": 3}}
+        for item in data_of(page)["items"]
+    ]
+    drop(study, "ana.json", json.dumps(scorings))
+    assert answer("ingest", study)["accepted"] == len(scorings)
+    assert [each["rater"] for each in answer("sheet", study)["sheets"]] == ["bo"]
+
+
+def test_a_check_paper_with_nothing_to_show_stops_the_pages(tmp_path):
+    study = window(tmp_path, "")
+    answer("queue", study, "--accept-ids")
+    outcome = cli("sheet", study)
+    assert (outcome.code, "could tell them from the rest" in outcome.err) == (2, True)
+    assert not (study / "sheets").exists()
+
+
+def test_a_windows_pages_follow_an_edit_of_items_csv(tmp_path):
+    study = window(tmp_path, "https://example.org/seeded/{n}.png")
+    answer("queue", study, "--accept-ids")
+    items = study / "items.csv"
+    items.write_text(items.read_text().replace("example.org", "media.example.org"))
+    answer("sheet", study)
+    assert "media.example.org" in (study / "sheets/ana-01.html").read_text("utf-8")
