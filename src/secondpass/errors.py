@@ -1,4 +1,4 @@
-"""The one kind of failure that is the user's to fix, and the wording of messages."""
+"""The error for bad input, and helpers for the wording of messages."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,10 +16,17 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def some_of(names: Iterable[object], most: int = 8) -> str:
-    """A list for a message, cut short with a count."""
+    """`a, b, c`. Names beyond the first `most` are counted: `a, b and 3 more`."""
     words = [str(name) for name in names]
     more = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + more
+
+
+def and_list(names: Sequence[str], most: int = 4) -> str:
+    """`a, b and c`, or as `some_of` where there are more than `most`."""
+    if len(names) > most or len(names) < 2:
+        return some_of(names, most)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def counted(n: int, noun: str, plural: str | None = None) -> str:
@@ -30,9 +37,3 @@ def counted(n: int, noun: str, plural: str | None = None) -> str:
 def printable(text: str) -> str:
     """Text without the control codes that a terminal would obey."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
-
-
-def and_list(names: Sequence[str], most: int = 4) -> str:
-    if len(names) > most or len(names) < 2:
-        return some_of(names, most)
-    return f"{', '.join(names[:-1])} and {names[-1]}"

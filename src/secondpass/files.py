@@ -1,4 +1,4 @@
-"""Bytes to text, and files that are either wholly there or not there at all."""
+"""Decoding text, and writing files atomically."""
 
 import hashlib
 import os
@@ -16,16 +16,16 @@ if TYPE_CHECKING:
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, without its byte-order mark."""
-    return str(_recognised(data, name))
+    return str(_detect_encoding(data, name))
 
 
 def as_utf8(data: bytes, name: str) -> bytes:
-    """As `decode`, in UTF-8. A large file that is in it already is not copied."""
-    text = _recognised(data, name)
+    """As `decode`, but encoded as UTF-8. Data that is UTF-8 already is not copied."""
+    text = _detect_encoding(data, name)
     return data if text.encoding == "utf_8" and not text.bom else str(text).encode()
 
 
-def _recognised(data: bytes, name: str) -> "CharsetMatch":
+def _detect_encoding(data: bytes, name: str) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
     best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
@@ -40,7 +40,7 @@ def sha256(data: bytes) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden neighbour to write; it takes the place of `path` once it is safely on disk."""
+    """Yield a temporary path to write, which is then synced to disk and renamed to `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     draft.unlink(missing_ok=True)
@@ -54,7 +54,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write(path: Path, content: str | bytes) -> None:
-    """Replace `path` in one step, or leave it untouched if it already holds `content`."""
+    """Replace `path` atomically, or leave it untouched if it already holds `content`."""
     data = content.encode() if isinstance(content, str) else content
     if not holds(path, data):
         with replacing(path) as draft:
@@ -68,11 +68,12 @@ def file_name(text: str) -> str:
 
 
 def holds(path: Path, content: str | bytes) -> bool:
+    """Whether `path` is a file with exactly this content."""
     data = content.encode() if isinstance(content, str) else content
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def check_destination(html: Path) -> None:
-    """`--html scores.csv`, a slip in the order of the arguments, must not replace the scores."""
+    """Refuse to overwrite anything but a page, as `--html scores.csv` typed by mistake would."""
     if html.is_dir() or (html.exists() and html.suffix.lower() not in (".html", ".htm")):
         raise InputError(f"--html would replace {html}. Give a name that ends in .html.")

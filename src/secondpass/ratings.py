@@ -1,4 +1,4 @@
-"""The one shape that ratings have in memory, from the readers to the statistics.
+"""The ratings frame: the form that ratings have in memory, from the readers to the statistics.
 
 Text is categorical throughout, so that millions of rows are small and are handled as integers.
 
@@ -18,7 +18,7 @@ Text is categorical throughout, so that millions of rows are small and are handl
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,9 @@ import pyarrow.compute as pc
 from pandas.api.types import union_categoricals
 
 KEY = ["item", "rater", "category", "pass", "version"]
+"""The columns that identify a rating."""
 FAILED = "failed"
+"""The code of a rating for which a machine gave no score."""
 UNNAMED = "rater"
 """The rater of a retest whose files name none."""
 
@@ -58,17 +60,18 @@ _DEFAULTS: dict[str, Any] = {
 
 def ratings_frame(columns: Mapping[str, Any] | pd.DataFrame | None = None) -> pd.DataFrame:
     """Trusted columns as a ratings frame, with defaults for those left out. It checks nothing."""
-    given = pd.DataFrame(columns, copy=False).reset_index(drop=True)
+    frame = pd.DataFrame(columns, copy=False).reset_index(drop=True)
     filled = {
-        name: _typed(given[name], dtype)
-        if name in given
-        else _typed(pd.Series([_DEFAULTS.get(name)]), dtype).array.repeat(len(given))
+        name: _as_dtype(frame[name], dtype)
+        if name in frame
+        else _as_dtype(pd.Series([_DEFAULTS.get(name)]), dtype).array.repeat(len(frame))
         for name, dtype in DTYPES.items()
     }
     return pd.DataFrame(filled, copy=False)
 
 
-def _typed(column: pd.Series, dtype: Any) -> pd.Series:
+def _as_dtype(column: pd.Series, dtype: Any) -> pd.Series:
+    """Categories are always strings, even in an empty column, so that frames can be stacked."""
     typed: pd.Series = column.astype(dtype)
     if dtype == "category" and typed.cat.categories.dtype != "str":
         names = pd.CategoricalDtype(typed.cat.categories.astype("str"))
@@ -77,7 +80,7 @@ def _typed(column: pd.Series, dtype: Any) -> pd.Series:
 
 
 def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Ratings frames end to end, their text still categorical."""
+    """Concatenate ratings frames. `pd.concat` would turn unlike categoricals into strings."""
     if len(frames) <= 1:
         return frames[0] if frames else ratings_frame()
     parts = {name: [frame[name] for frame in frames] for name in DTYPES}
@@ -92,22 +95,18 @@ def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def categorical(codes: np.ndarray, distinct: Any) -> "pd.Categorical[str]":
-    """The texts `distinct[codes]`, where the caller knows that no text repeats."""
-    # The public constructor would make a Python string of each text to see that they are distinct.
+    """The texts `distinct[codes]`, with -1 for missing. The codes are trusted to be in range."""
     texts = pd.Index(distinct, dtype="str").rename(None)
-    dtype = pd.CategoricalDtype._from_fastpath(texts, False)  # type: ignore[attr-defined]
-    return cast(
-        "pd.Categorical[str]", pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
-    )
+    return pd.Categorical.from_codes(codes, texts, validate=False)
 
 
 def category_codes(column: pd.Series) -> np.ndarray:
-    """A categorical column's integer codes, wide enough to multiply."""
+    """A categorical column's integer codes, as int64 so that they can be multiplied safely."""
     return column.cat.codes.to_numpy().astype(np.int64)
 
 
 def positions(texts: pd.Series | pd.Index, names: Collection[str]) -> np.ndarray:
-    """Where each text first stands in `names`, or -1.
+    """The index of each text in `names`, or -1 where it is not there.
 
     This uses Arrow because pandas' `isin` and `get_indexer` take seconds on 500,000 Arrow strings.
     """
@@ -117,8 +116,8 @@ def positions(texts: pd.Series | pd.Index, names: Collection[str]) -> np.ndarray
         by_row: np.ndarray = narrow[pd.Series(texts).cat.codes.to_numpy()]
         return by_row
     known = names.astype("str") if isinstance(names, pd.Series | pd.Index) else list(names)
-    wanted, listed = (pa.array(column, pa.large_string()) for column in (texts, known))
-    return np.asarray(pc.index_in(wanted, listed).fill_null(-1))
+    index = pc.index_in(pa.array(texts, pa.large_string()), pa.array(known, pa.large_string()))
+    return np.asarray(index.fill_null(-1))
 
 
 def among(texts: pd.Series | pd.Index, names: Collection[str]) -> np.ndarray:
@@ -132,12 +131,13 @@ def by_humans(ratings: pd.DataFrame, machines: Collection[str]) -> np.ndarray:
 
 
 def human_ratings(ratings: pd.DataFrame, machines: Collection[str]) -> pd.DataFrame:
+    """The ratings that people gave."""
     return ratings[by_humans(ratings, machines)] if machines else ratings
 
 
 @dataclass(frozen=True)
 class Reject:
-    """Something that was read and not stored. `value` never holds a valid score or a whole link."""
+    """A row or a file that was not stored. `value` never holds a valid score or a whole link."""
 
     file: str
     row: int | None
@@ -147,8 +147,9 @@ class Reject:
     remedy: str
 
     def __str__(self) -> str:
-        place = self.file + (f" row {self.row}" if self.row else "")
-        return f"{place}{', ' + self.column if self.column else ''}: {self.problem} {self.remedy}"
+        row = f" row {self.row}" if self.row else ""
+        column = f", {self.column}" if self.column else ""
+        return f"{self.file}{row}{column}: {self.problem} {self.remedy}"
 
 
 REJECT_COLUMNS = ["file", "row", "column", "value", "problem", "remedy", *KEY]
@@ -167,7 +168,7 @@ def date_only(scored_at: pd.Series) -> pd.Series:
 
 @dataclass(frozen=True)
 class Receipt:
-    """One reading of one file: `read` is the sum of the three counts that follow it."""
+    """What became of one file's ratings: `read` is `accepted + duplicate + rejected`."""
 
     file: str
     read: int

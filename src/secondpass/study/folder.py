@@ -1,23 +1,22 @@
-"""Where everything lives in a study folder, and how its written files are read."""
+"""A study folder: where each file lives, and how the protocol, items and record are read."""
 
-import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from secondpass.errors import InputError, some_of
+from secondpass.errors import InputError
 from secondpass.files import holds, sha256, write
 from secondpass.protocol.draws import Pool
 from secondpass.protocol.manifest import Manifest
 from secondpass.protocol.model import Protocol, differences
 from secondpass.protocol.settings import read_yaml
+from secondpass.study.changes import describe_changes, keyed_by_item
 from secondpass.study.log import parse_log
 from secondpass.study.record import Record
 
 StudyPath = str | PathLike[str]
-_ITEM_FILES = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
+_ROSTER_FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Folder:
 
     @classmethod
     def at(cls, study: StudyPath) -> Self:
+        """The study in a folder, which may also be named by its study.yaml."""
         root = Path(study).expanduser()
         root = root.parent if root.name == "study.yaml" else root
         if not (root / "study.yaml").is_file():
@@ -40,6 +40,7 @@ class Folder:
 
     @property
     def private(self) -> Path:
+        """The folder of the archive, the working database, locks and caches."""
         return self.root / ".secondpass"
 
     @property
@@ -47,21 +48,22 @@ class Folder:
         return any(path.exists() for path in (self / "manifest.json", self / "log.jsonl"))
 
     def protocol(self) -> Protocol:
-        """What study.yaml says now."""
+        """What study.yaml says, whether or not that is on the record."""
         return read_yaml(read_file(self / "study.yaml"), "study.yaml", Protocol)
 
     def roster(self, stem: str) -> Path | None:
         """items.csv or key.csv, or the same table saved in another format."""
-        found = [path for ending in _ITEM_FILES if (path := self / f"{stem}.{ending}").is_file()]
-        if len(found) > 1:
+        candidates = (self / f"{stem}.{suffix}" for suffix in _ROSTER_FORMATS)
+        paths = [path for path in candidates if path.is_file()]
+        if len(paths) > 1:
             raise InputError(
-                f"{self.root} has both {found[0].name} and {found[1].name}. Move away the one "
+                f"{self.root} has both {paths[0].name} and {paths[1].name}. Move away the one "
                 "that should not be read."
             )
-        return found[0] if found else None
+        return paths[0] if paths else None
 
     def pool(self, protocol: Protocol) -> Pool:
-        """What items.csv says now."""
+        """What items.csv says, whether or not that is on the record."""
         from secondpass.intake.rosters import read_items
 
         path = self.roster("items")
@@ -79,45 +81,49 @@ class Folder:
                 f"{self.root} is not frozen yet, and nothing is read or scored before it is. "
                 f"Run `secondpass freeze {self.root}`."
             )
-        path, kept, log = self / "manifest.json", self.private / "manifest.json", self / "log.jsonl"
-        restore = f"Restore it from version control or from {kept}."
+        manifest, log = self._manifest(), self / "log.jsonl"
+        entries = parse_log(log.read_bytes() if log.exists() else b"", manifest.digest)
+        return Record(manifest, entries)
+
+    def _manifest(self) -> Manifest:
+        """manifest.json, checked against its own digest and against a private copy."""
+        path, copy = self / "manifest.json", self.private / "manifest.json"
+        restore = f"Restore it from version control or from {copy}."
         if not path.exists():
             raise InputError(f"{path} is missing. {restore}")
-        data = path.read_bytes()
-        manifest, checked = Manifest.parse(data), self.private / "manifest-checked"
-        if not holds(checked, stamp := sha256(data)):
-            was = Manifest.parse(kept.read_bytes()).document if kept.exists() else manifest.document
-            if was != manifest.document:
-                changes = describe_changes(
-                    differences(*map(keyed_by_item, (was, manifest.document)))
-                )
+        content = path.read_bytes()
+        manifest, checked = Manifest.parse(content), self.private / "manifest-checked"
+        if not holds(checked, stamp := sha256(content)):
+            original = Manifest.parse(copy.read_bytes()) if copy.exists() else manifest
+            if original.document != manifest.document:
+                before, after = keyed_by_item(original.document), keyed_by_item(manifest.document)
+                changes = describe_changes(differences(before, after))
                 raise InputError(f"manifest.json was edited after freezing:\n{changes}\n{restore}")
             if not manifest.intact:
                 raise InputError(f"manifest.json no longer matches its digest. {restore}")
-            write(kept, data)
+            write(copy, content)
             write(checked, stamp)
-        return Record(
-            manifest, parse_log(log.read_bytes() if log.exists() else b"", manifest.digest)
-        )
+        return manifest
 
-    def archive(self, data: bytes) -> str:
-        """Keep an input as it was received, under its digest."""
-        digest = sha256(data)
-        write(self.private / "inputs" / digest, data)
+    def archive(self, content: bytes) -> str:
+        """Keep an input as it was received, and return the digest that it is filed under."""
+        digest = sha256(content)
+        write(self.private / "inputs" / digest, content)
         return digest
 
     def archived(self, name: str, digest: str) -> bytes:
-        """An input as it was received. The original serves where the archive was not copied."""
-        kept = self.private / "inputs" / digest
-        for path in (kept, self / name):
-            if path.is_file() and sha256(data := path.read_bytes()) == digest:
-                if path != kept:
-                    self.archive(data)
-                return data
-        raise InputError(f"{kept}, the copy of {name}, is missing or damaged. Restore it.")
+        """An input as it was received. A lost copy is restored from the unchanged original."""
+        copy = self.private / "inputs" / digest
+        for path in (copy, self / name):
+            if path.is_file() and sha256(content := path.read_bytes()) == digest:
+                if path != copy:
+                    self.archive(content)
+                return content
+        raise InputError(f"{copy}, the copy of {name}, is missing or damaged. Restore it.")
 
 
 def read_file(path: Path) -> bytes:
+    """A file's bytes. One that is too large or cannot be read is an `InputError`."""
     from secondpass.intake.limits import MAX_FILE_BYTES
 
     try:
@@ -129,31 +135,3 @@ def read_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-
-
-def describe_changes(changes: Iterable[tuple[str, Any, Any]], most: int = 20) -> str:
-    """Differences, one a line."""
-    lines = [f"  {path}: {_brief(old)} -> {_brief(new)}" for path, old, new in changes]
-    return "\n".join(lines[:most] + [f"  and {len(lines) - most:,} more"] * (len(lines) > most))
-
-
-def _brief(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{some_of(value)}]"
-    return "(none)" if value is None else json.dumps(value, ensure_ascii=False)[:200]
-
-
-def by_item(pool: Pool) -> dict[str, dict[str, str]]:
-    rows = zip(*pool.values(), strict=True)
-    return {
-        item: dict(zip(pool, row, strict=True))
-        for item, row in zip(pool["item"], rows, strict=True)
-    }
-
-
-def keyed_by_item(document: Any) -> Any:
-    """A manifest with its items keyed by id, so that a difference names the item."""
-    try:
-        return {**document, "items": {entry["item"]: entry["split"] for entry in document["items"]}}
-    except (KeyError, TypeError):
-        return document

@@ -1,4 +1,4 @@
-"""Finding the files to read, and telling when one is wholly there."""
+"""Finding the files to read, and telling whether one is still being written."""
 
 import signal
 import sys
@@ -13,27 +13,36 @@ from secondpass.study.folder import Folder, StudyPath, read_file
 from secondpass.study.record import Record
 
 QUIET_SECONDS = 1.0
-_UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp", ".swp"}
-_SYSTEM = {"thumbs.db", "desktop.ini", "__macosx"}
+"""How long a file must go unmodified before it is taken to be complete."""
+_UNFINISHED_SUFFIXES = {
+    ".part",
+    ".partial",
+    ".crdownload",
+    ".download",
+    ".filepart",
+    ".tmp",
+    ".swp",
+}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
-def unread(folder: Folder, record: Record, given: Sequence[StudyPath] = ()) -> dict[str, Path]:
-    """The files that are new or have changed. One that was withdrawn counts only when `given`."""
+def unread(folder: Folder, record: Record, paths: Sequence[StudyPath] = ()) -> dict[str, Path]:
+    """The files that are new or have changed. A withdrawn file counts only if in `paths`."""
     return {
         name: path
-        for name, path in find_files(folder, given).items()
-        if (last := record.readings.get(name)) is None
-        or (given and last.number in record.withdrawn)
+        for name, path in find_files(folder, paths).items()
+        if (last := record.latest_files.get(name)) is None
+        or (paths and last.number in record.withdrawn)
         or not _has_digest(folder, name, path, last.data["sha256"])
     }
 
 
 def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bool:
-    """A file is hashed again only if its size, its times or its place on the disk have changed."""
+    """A file is hashed again only if its size, its times or its inode have changed."""
     seen = folder.private / "seen" / sha256(name.encode())
     try:
-        state = path.stat()
-        stamp = f"{digest} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {state.st_ino}"
+        stat = path.stat()
+        stamp = f"{digest} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
         if digest is None or holds(seen, stamp):
             return digest is not None
         with path.open("rb") as file:
@@ -41,59 +50,68 @@ def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bo
     except OSError:
         return False
     # A clock that ticks slowly could give a later change the same times.
-    if same and time.time() - state.st_ctime > 3 * QUIET_SECONDS:
+    if same and time.time() - stat.st_ctime > 3 * QUIET_SECONDS:
         write(seen, stamp)
     return same
 
 
-def find_files(folder: Folder, given: Sequence[StudyPath]) -> dict[str, Path]:
+def find_files(folder: Folder, paths: Sequence[StudyPath]) -> dict[str, Path]:
     """Each file, under the name that it is recorded by. A folder stands for the files in it."""
-    found: dict[str, Path] = {}
-    for top in [Path(each).expanduser() for each in given] or [folder / "inbox"]:
-        if given and not top.exists():
+    files: dict[str, Path] = {}
+    for top in [Path(path).expanduser() for path in paths] or [folder / "inbox"]:
+        if paths and not top.exists():
             raise InputError(f"{top} does not exist. Check the path.")
         for path in [top] if top.is_file() else _walk(top):
-            name = _name(folder, path, top)
-            if found.setdefault(name, path).resolve() != path.resolve():
-                raise InputError(f"{found[name]} and {path} would both be {name}. Rename one.")
-    return found
+            name = _recorded_name(folder, path, top)
+            if files.setdefault(name, path).resolve() != path.resolve():
+                raise InputError(f"{files[name]} and {path} would both be {name}. Rename one.")
+    return files
 
 
 def _walk(top: Path) -> Iterator[Path]:
-    for path in sorted(top.iterdir()) if top.is_dir() else ():
+    if not top.is_dir():
+        return
+    for path in sorted(top.iterdir()):
         hidden = path.name.startswith((".", "~$")) or path.name.endswith("~")
-        if hidden or path.suffix.lower() in _UNFINISHED or path.name.lower() in _SYSTEM:
+        if (
+            hidden
+            or path.suffix.lower() in _UNFINISHED_SUFFIXES
+            or path.name.lower() in _SYSTEM_FILES
+        ):
             continue
         yield from [path] if path.is_file() else _walk(path)
 
 
-def _name(folder: Folder, path: Path, top: Path) -> str:
-    """Names are published, so of a path outside the study they keep only what may name a pass."""
-    place, root = path.parent.resolve() / path.name, folder.root.resolve()
+def _recorded_name(folder: Folder, path: Path, top: Path) -> str:
+    """A file's name in the log, which is published.
+
+    A path outside the study keeps only its last folder, which may name a pass or a rater.
+    """
+    resolved, root = path.parent.resolve() / path.name, folder.root.resolve()
     if path.is_relative_to(folder / "inbox"):
         relative = path.relative_to(folder.root)
-    elif place.is_relative_to(root):
-        relative = place.relative_to(root)
+    elif resolved.is_relative_to(root):
+        relative = resolved.relative_to(root)
     elif top.is_dir():
         relative = top.resolve().name / path.relative_to(top)
     else:
-        relative = Path(*place.parts[-1 if place.parent == Path.home() else -2 :])
+        relative = Path(*resolved.parts[-1 if resolved.parent == Path.home() else -2 :])
     return relative.as_posix().lstrip("/").encode(errors="replace").decode()
 
 
 def read_whole(path: Path) -> bytes | None:
-    """The file's bytes, or None while it is open for writing or has not yet been still a moment."""
+    """The file's bytes, or None if it is open for writing or is still changing."""
     try:
         before = path.stat()
-        data = read_file(path)
+        content = read_file(path)
         age = time.time() - before.st_mtime
         if abs(age) < QUIET_SECONDS:
             time.sleep(QUIET_SECONDS - max(age, 0))
         busy, after = _open_for_writing(path), path.stat()
     except FileNotFoundError:
         return None
-    still = (before.st_size, before.st_mtime_ns) == (after.st_size, after.st_mtime_ns)
-    return data if still and not busy else None
+    unchanged = (before.st_size, before.st_mtime_ns) == (after.st_size, after.st_mtime_ns)
+    return content if unchanged and not busy else None
 
 
 def _open_for_writing(path: Path) -> bool:

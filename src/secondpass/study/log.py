@@ -1,4 +1,4 @@
-"""log.jsonl: all that happened after freezing, each entry chained to the one before it.
+"""log.jsonl: everything that happened after freezing, as a hash chain of entries.
 
 The first entry is chained to the manifest's digest. The log is written before the database, which
 can always be made again from it.
@@ -20,17 +20,21 @@ Kind = Literal[
     "key",  # a window's key.csv changed
     "queue",  # a window's work was handed out
     "interim",  # figures were first shown
-    "close",
-    "first_read",
+    "close",  # collection was ended by hand
+    "first_read",  # the first analysis after collection ended
     "resumed",  # an amendment left collection unfinished again
-    "amend",
-    "rewrite",
-    "look",
+    "amend",  # a change with a reason; `action` says which
+    "rewrite",  # new anchors were registered
+    "look",  # a rewrite was tested, or its round was closed
 ]
+
+_RESTORE = "Restore the original; changes are made with `secondpass amend`."
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One line of the log. `number` counts from 1, and `previous` is the digest before it."""
+
     number: int
     at: datetime
     kind: Kind
@@ -53,10 +57,10 @@ def log_text(entries: Sequence[Entry]) -> str:
     return "".join(entry.line + "\n" for entry in entries)
 
 
-def parse_log(data: bytes, start: str, name: str = "log.jsonl") -> tuple[Entry, ...]:
+def parse_log(content: bytes, start: str, name: str = "log.jsonl") -> tuple[Entry, ...]:
     """The entries, provided that the chain from the digest `start` is unbroken."""
     entries: list[Entry] = []
-    for number, line in enumerate(filter(None, data.splitlines()), start=1):
+    for number, line in enumerate(filter(None, content.splitlines()), start=1):
         try:
             fields = json.loads(line)
             digest = fields.pop("digest")
@@ -71,6 +75,3 @@ def parse_log(data: bytes, start: str, name: str = "log.jsonl") -> tuple[Entry, 
         entries.append(entry)
         start = digest
     return tuple(entries)
-
-
-_RESTORE = "Restore the original; changes are made with `secondpass amend`."

@@ -1,4 +1,4 @@
-"""The tables that let SQL see the protocol, the items and the latest results."""
+"""Copies the protocol, the items and the latest results into the database, for SQL to query."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from secondpass.study.record import Record
 
 
 def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
+    """Rewrite the tables that describe the study, and the views over them."""
     protocol, rubric = record.protocol, record.protocol.rubric
     db.execute("DELETE FROM stored.study")
     db.execute(
@@ -32,38 +33,43 @@ def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
     _refill(db, "levels", pa.Table.from_pylist(levels))
     db.execute("DELETE FROM stored.hidden")
     for version in range(1, len(record.rounds) + 2):
-        hidden = pa.table({"item": _text(record.hidden(version))})
+        hidden = pa.table({"item": _string_array(record.hidden(version))})
         load(db, "INSERT INTO stored.hidden SELECT ?, item FROM incoming", hidden, [version])
-    _mirror_items(db, _items(record, items))
+    _mirror_items(db, _items_table(record, items))
     db.execute(statement("views"))
 
 
 def _mirror_items(db: Connection, table: pa.Table) -> None:
-    """A window's list mostly just grows, and writing it all again would slow every sitting."""
+    """Append where the list only grew, as a window's does, which is quicker than replacing it."""
     stored = db.sql("FROM stored.items").to_arrow_table()
-    alike = stored.column_names == table.column_names and 0 < len(stored) <= len(table)
-    if alike and table[: len(stored)].cast(stored.schema).equals(stored):
+    comparable = stored.column_names == table.column_names and 0 < len(stored) <= len(table)
+    if comparable and table[: len(stored)].cast(stored.schema).equals(stored):
         load(db, "INSERT INTO stored.items SELECT * FROM incoming", table[len(stored) :])
     else:
         _replace(db, "stored.items", table)
 
 
-def _items(record: Record, items: pd.DataFrame) -> pa.Table:
-    splits = {item: f"round {each.version}" for each in record.rounds for item in each.test_items}
+def _items_table(record: Record, items: pd.DataFrame) -> pa.Table:
+    """items.csv with each item's state. A user's column of the same name gets a suffix."""
+    splits = {
+        item: f"round {round_.version}" for round_ in record.rounds for item in round_.test_items
+    }
     splits |= dict.fromkeys(record.manifest.reserve, "reserve") | record.manifest.splits
     item = pa.array(items["item"], pa.large_string())
     state = {
         "item": item,
-        "split": _text(splits.values()).take(pc.index_in(item, _text(splits))),
-        "dropped": pc.is_in(item, _text(record.dropped)),
-        "sealed": pc.is_in(item, _text(record.sealed)),
+        "split": _string_array(splits.values()).take(pc.index_in(item, _string_array(splits))),
+        "dropped": pc.is_in(item, _string_array(record.dropped)),
+        "sealed": pc.is_in(item, _string_array(record.sealed)),
     }
-    own = items.drop(columns="item").rename(columns={name: f"{name}_column" for name in state})
-    table = pa.table(state | {name: pa.array(cells) for name, cells in own.items()})
+    user_columns = items.drop(columns="item").rename(
+        columns={name: f"{name}_column" for name in state}
+    )
+    table = pa.table(state | {name: pa.array(cells) for name, cells in user_columns.items()})
     return table.filter(table["split"].is_valid()) if record.protocol.design.draws_sample else table
 
 
-def _text(texts: Iterable[str]) -> pa.Array:
+def _string_array(texts: Iterable[str]) -> pa.Array:
     return pa.array(list(texts), pa.large_string())
 
 

@@ -19,6 +19,12 @@ Action = Literal["protocol", "items", "exclude", "drop", "withdraw", "correct", 
 
 @dataclass(frozen=True)
 class Record:
+    """The manifest and the log's entries. Every property is derived from those two.
+
+    `names_from` is a later record whose aliases and machines override this one's. The replay
+    sets it, so that an earlier file is read with the names that are in force today.
+    """
+
     manifest: Manifest
     entries: tuple[Entry, ...] = ()
     names_from: "Record | None" = None
@@ -29,6 +35,7 @@ class Record:
         return self.entries[-1].digest if self.entries else self.manifest.digest
 
     def with_entry(self, kind: Kind, data: Mapping[str, Any]) -> Self:
+        """This record with one more entry. Nothing is written."""
         now = datetime.now(UTC).replace(microsecond=0)
         entry = Entry(len(self.entries) + 1, now, kind, data, self.head)
         return replace(self, entries=(*self.entries, entry))
@@ -57,15 +64,16 @@ class Record:
     @cached_property
     def protocol(self) -> Protocol:
         """The protocol in force, with the categories that a dataset asked to have excluded."""
-        taken_back = {entry.data["name"]: entry.number for entry in self.amendments("withdraw")}
-        asked = (
+        withdrawn_at = {entry.data["name"]: entry.number for entry in self.amendments("withdraw")}
+        requested = (
             category
             for entry in self.amendments("exclude")
-            if entry.number > taken_back.get(entry.data["name"], 0)
+            if entry.number > withdrawn_at.get(entry.data["name"], 0)
             for category in entry.data["categories"]
         )
-        excluded = dict.fromkeys([*self.written_protocol.exclude_from_headline, *asked])
-        settings = InputSettings.model_validate(last.data if (last := self.last("input")) else {})
+        excluded = dict.fromkeys([*self.written_protocol.exclude_from_headline, *requested])
+        last_input = self.last("input")
+        settings = InputSettings.model_validate(last_input.data if last_input else {})
         machines = self.written_protocol.machines
         if self.names_from:
             aliases, names = self.names_from.naming
@@ -80,7 +88,7 @@ class Record:
 
     @property
     def naming(self) -> tuple[Mapping[str, str], tuple[str, ...]]:
-        """The aliases and the machines. They say who is who, so they hold for earlier files too."""
+        """The aliases and the machines' names. A change to them applies to earlier files too."""
         return self.protocol.input.aliases, self.protocol.machines.names
 
     @property
@@ -95,18 +103,21 @@ class Record:
         return frozenset(entry.data["item"] for entry in self.amendments("drop"))
 
     @cached_property
-    def readings(self) -> dict[str, Entry]:
+    def latest_files(self) -> dict[str, Entry]:
         """The latest `file` entry for each name."""
         return {entry.data["name"]: entry for entry in self.all("file")}
 
-    def readings_of(self, name: str, digest: str | None) -> list[int]:
+    def file_entry_numbers(self, name: str, digest: str | None) -> list[int]:
         """The numbers of the entries at which one file was read with one content."""
-        same = (e for e in self.all("file") if (e.data["name"], e.data["sha256"]) == (name, digest))
-        return [entry.number for entry in same]
+        return [
+            entry.number
+            for entry in self.all("file")
+            if entry.data["name"] == name and entry.data["sha256"] == digest
+        ]
 
     @cached_property
     def withdrawn(self) -> frozenset[int]:
-        """The numbers of the `file` entries that were taken back."""
+        """The numbers of the `file` entries that were withdrawn."""
         return frozenset(n for entry in self.amendments("withdraw") for n in entry.data["entries"])
 
     @cached_property
@@ -125,17 +136,18 @@ class Record:
 
     @property
     def first_read(self) -> Entry | None:
-        """The reading with which collection ended, unless it has been resumed since."""
+        """The first analysis after collection ended, unless collection has resumed since."""
         read, resumed = self.last("first_read"), self.last("resumed")
         return None if read and resumed and resumed.number > read.number else read
 
     @property
     def earliest_read(self) -> Entry | None:
+        """The very first `first_read`, even if collection resumed after it."""
         return next(iter(self.all("first_read")), None)
 
     @property
     def blind(self) -> bool:
-        """No item's scores may be shown. A window is not blind: its lead reviews papers daily."""
+        """Whether every item's scores are still hidden. In a window they never are."""
         return self.first_read is None and self.protocol.design.blind
 
     @cached_property
@@ -145,7 +157,8 @@ class Record:
     @cached_property
     def sealed(self) -> frozenset[str]:
         """Holdout items, until a rewrite has been tested on them."""
-        return self.holdout.difference(*(each.test_items for each in self.rounds if each.look))
+        tested = (round_.test_items for round_ in self.rounds if round_.look)
+        return self.holdout.difference(*tested)
 
     def hidden(self, version: int) -> frozenset[str]:
         """The items whose scores under `version` stay out of every list and heat map."""
@@ -156,24 +169,22 @@ class Record:
     def rubric_at(self, version: int) -> Rubric:
         """The rubric with the anchors of `version`."""
         categories = dict(self.protocol.rubric.categories)
-        for each in self.rounds[: version - 1]:
-            for name, anchors in each.anchors.items():
+        for round_ in self.rounds[: version - 1]:
+            for name, anchors in round_.anchors.items():
                 categories[name] = categories[name].model_copy(update={"anchors": dict(anchors)})
         return self.protocol.rubric.model_copy(update={"categories": categories})
 
     @cached_property
     def orders(self) -> tuple[Order, ...]:
         """Every recorded list, less the dropped items."""
-        first = [
+        frozen = [
             Order(name, rater, pass_, 1, self._frozen_order(name))
             for name, (rater, pass_) in self.protocol.design.lists(self.protocol.raters).items()
         ]
+        later = [order for round_ in self.rounds for order in self._round_orders(round_)]
         return tuple(
             replace(order, items=tuple(item for item in order.items if item not in self.dropped))
-            for order in [
-                *first,
-                *(order for each in self.rounds for order in self._round_orders(each)),
-            ]
+            for order in frozen + later
         )
 
     def _round_orders(self, round_: Round) -> tuple[Order, ...]:

@@ -1,4 +1,4 @@
-"""Applies the log to the database. Step by step or all at once, the outcome is the same."""
+"""Applies the log to the database, with the same outcome entry by entry as all at once."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,55 +22,65 @@ from secondpass.study.rosters import Rosters
 def catch_up(
     db: Connection, folder: Folder, record: Record, rosters: Rosters, last_batch: Batch | None
 ) -> tuple[Entry, ...]:
-    """Apply the entries that the database has not seen, and return them."""
+    """Apply the entries that the database has not seen, and return them.
+
+    `last_batch` is the parsed file of the last entry, where the caller has it already.
+    """
     applied = len(ledger.applied_entries(db))
     pending = record.entries[applied:]
     withdrawing = any(entry.number > applied for entry in record.amendments("withdraw"))
     if applied and pending and (withdrawing or record.naming != record.until(applied).naming):
-        # Which rows are new, duplicates or conflicts has to be settled afresh.
+        # Either change alters which rows are duplicates or conflicts, so replay the whole log.
         ledger.forget_inputs(db)
         pending = record.entries
     for entry in pending:
-        then = replace(record.until(entry.number), names_from=record)
+        record_then = replace(record.until(entry.number), names_from=record)
         if entry.kind == "file" and entry.number not in record.withdrawn:
             batch = last_batch if entry is record.entries[-1] else None
-            _store(db, then, entry, batch or _read_again(db, folder, then, rosters, entry))
+            _store_batch(
+                db,
+                record_then,
+                entry,
+                batch or _read_archived(db, folder, record_then, rosters, entry),
+            )
         if entry.kind in ("file", "amend"):
-            apply_corrections(db, folder, then)
+            apply_corrections(db, folder, record_then)
         ledger.mark_applied(db, entry.number, entry.at, entry.kind, entry.digest, entry.line)
     return pending
 
 
-def _read_again(
+def _read_archived(
     db: Connection, folder: Folder, record: Record, rosters: Rosters, entry: Entry
 ) -> Batch:
     name = entry.data["name"]
     if entry.data["sha256"] is None:
-        return refused(name, entry.data["problem"])
-    return read(db, record, rosters, name, folder.archived(name, entry.data["sha256"]))
+        return empty_batch(name, entry.data["problem"])
+    return read_batch(db, record, rosters, name, folder.archived(name, entry.data["sha256"]))
 
 
-def read(db: Connection, record: Record, rosters: Rosters, name: str, data: bytes) -> Batch:
+def read_batch(
+    db: Connection, record: Record, rosters: Rosters, name: str, content: bytes
+) -> Batch:
     """A file's ratings. A fault of the whole file is one reject, so that other files go on."""
     from secondpass.intake.read import read_ratings
 
     report_progress(f"Reading {name}")
     try:
-        return read_ratings(data, name, expected(db, record, rosters))
+        return read_ratings(content, name, intake_rules(db, record, rosters))
     except InputError as error:
-        return refused(name, str(error))
+        return empty_batch(name, str(error))
 
 
-def refused(name: str, problem: str | None) -> Batch:
-    """A file that gave nothing: for a `problem`, or because it was taken out of the inbox."""
+def empty_batch(name: str, problem: str | None) -> Batch:
+    """The batch of a file that has a `problem`, or that was taken out of the inbox."""
     if problem is None:
         return Batch(ratings_frame(), listed([]), read=0, notes=("It is no longer there.",))
     reject = Reject(name, None, "", "", problem.removeprefix(name).lstrip(":, "), "")
     return Batch(ratings_frame(), listed([reject]), read=1)
 
 
-def expected_of(protocol: Protocol, seen: Sequence[str] = ()) -> IntakeRules:
-    """What a protocol lets in, whatever the items. `seen` are the raters who have scores."""
+def protocol_rules(protocol: Protocol, seen: Sequence[str] = ()) -> IntakeRules:
+    """The intake rules of a protocol alone. `seen` are the raters who have scores."""
     retest, machines = protocol.design.compares_passes, protocol.machines.names
     people = protocol.raters or [name for name in seen if name not in machines]
     return IntakeRules(
@@ -89,25 +99,26 @@ def expected_of(protocol: Protocol, seen: Sequence[str] = ()) -> IntakeRules:
     )
 
 
-def expected(db: Connection, record: Record, rosters: Rosters) -> IntakeRules:
-    """What a frozen study lets in."""
+def intake_rules(db: Connection, record: Record, rosters: Rosters) -> IntakeRules:
+    """The intake rules of a frozen study, with each version's items and passes."""
     team = queued.data["joined"] if (queued := record.last("queue")) else ()
-    allowed = expected_of(record.protocol, [*scores.rater_names(db), *team])
-    later_passes = (order.pass_ for each in record.rounds for order in each.orders)
+    rules = protocol_rules(record.protocol, [*scores.rater_names(db), *team])
+    later_passes = (order.pass_ for round_ in record.rounds for order in round_.orders)
+    later_items = {round_.version: round_.items for round_ in record.rounds}
     return replace(
-        allowed,
-        items={1: rosters.scorable(record), **{each.version: each.items for each in record.rounds}},
-        passes=allowed.passes and {*allowed.passes, *later_passes},
+        rules,
+        items={1: rosters.scorable(record), **later_items},
+        passes={*rules.passes, *later_passes} if rules.passes else None,
     )
 
 
-def _store(db: Connection, record: Record, entry: Entry, batch: Batch) -> None:
+def _store_batch(db: Connection, record: Record, entry: Entry, batch: Batch) -> None:
     from secondpass.intake.deduplicate import deduplicate
 
     name = entry.data["name"]
     report_progress(f"Storing {name}")
     if record.protocol.design.compares_passes:
-        batch = _one_name(db, record, batch)
+        batch = _merge_unnamed_rater(db, record, batch)
     earlier = scores.earlier_ratings(db, batch.ratings["item"].cat.categories)
     batch = deduplicate(batch, earlier, closed=[1] if record.closing else [])
     batch = keep_versions_apart(batch, record, entry)
@@ -118,8 +129,8 @@ def _store(db: Connection, record: Record, entry: Entry, batch: Batch) -> None:
     )
 
 
-def _one_name(db: Connection, record: Record, batch: Batch) -> Batch:
-    """A retest's one rater may be named in some files only; the scores are theirs all the same."""
+def _merge_unnamed_rater(db: Connection, record: Record, batch: Batch) -> Batch:
+    """Give a retest's only named rater the scores from the files that name nobody."""
     rater = batch.ratings["rater"]
     names = {*scores.rater_names(db), *rater.unique()}.difference(record.protocol.machines.names)
     if UNNAMED not in names or len(names) != 2:

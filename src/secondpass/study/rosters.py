@@ -15,17 +15,17 @@ from secondpass.intake.batch import IntakeRules
 from secondpass.protocol.manifest import Order, check_columns
 from secondpass.protocol.model import Protocol, differences
 from secondpass.ratings import positions
-from secondpass.study.folder import Folder, describe_changes, read_file
+from secondpass.study.changes import Change, describe_changes
+from secondpass.study.folder import Folder, read_file
 from secondpass.study.log import Entry, Kind
 from secondpass.study.record import Record
 
-Edit = tuple[str, Any, Any]
-Scored = Callable[[Collection[str]], Collection[str]]
-"""Gives those of some items that have a score."""
+ScoredAmong = Callable[[Collection[str]], Collection[str]]
+"""Picks out the items that have a score."""
 
-_EDITS_KEPT = 100
-_KEY = {"item": "str", "category": "str", "score": "float64", "use": "str", "set": "str"}
-_QUEUE = {
+_MAX_EDITS_LOGGED = 100
+_KEY_DTYPES = {"item": "str", "category": "str", "score": "float64", "use": "str", "set": "str"}
+_QUEUE_DTYPES = {
     "list": "int32",
     "rater": "category",
     "position": "int32",
@@ -43,16 +43,16 @@ class Rosters:
 
     folder: Folder
     cache: Path | None = None
-    _read: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict, init=False)
+    _loaded: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict, init=False)
 
     def changed(
-        self, record: Record, scored: Scored, *, reason: str | None = None
-    ) -> list[tuple[Kind, Path, bytes, list[Edit]]]:
+        self, record: Record, scored: ScoredAmong, *, reason: str | None = None
+    ) -> list[tuple[Kind, Path, bytes, list[Change]]]:
         """A window's items.csv and key.csv where they differ from the record, once checked.
 
         Each comes with its edits that rewrite history, which are refused without a `reason`.
         """
-        found: list[tuple[Kind, Path, bytes, list[Edit]]] = []
+        tables: list[tuple[Kind, Path, bytes, list[Change]]] = []
         for kind in record.protocol.design.logged_tables:
             if (path := self.folder.roster(kind)) is None:
                 continue
@@ -60,10 +60,12 @@ class Rosters:
             digest = sha256(content)
             if digest == last.data["sha256"] if last else _has_no_rows(path.name, content):
                 continue
-            self._read[kind, digest] = self._load(kind, path.name, digest, record.protocol, content)
-            then = record.with_entry(kind, {"name": path.name, "sha256": digest})
+            self._loaded[kind, digest] = self._load(
+                kind, path.name, digest, record.protocol, content
+            )
+            proposed = record.with_entry(kind, {"name": path.name, "sha256": digest})
             check = self._item_edits if kind == "items" else self._key_edits
-            edits = check(record, then, scored) if last else []
+            edits = check(record, proposed, scored) if last else []
             if edits and not reason:
                 raise InputError(
                     f"{path.name} changes papers that were already scored or handed out:\n"
@@ -71,8 +73,8 @@ class Rosters:
                     f'`secondpass amend {self.folder.root} --reason "..."`, which works every '
                     "status out again. New papers, and a new `set`, need no reason."
                 )
-            found.append((kind, path, content, edits[:_EDITS_KEPT]))
-        return found
+            tables.append((kind, path, content, edits[:_MAX_EDITS_LOGGED]))
+        return tables
 
     def items(self, record: Record) -> pd.DataFrame:
         if entry := record.last("items"):
@@ -80,26 +82,29 @@ class Rosters:
         return pd.DataFrame(record.pool, dtype="str")
 
     def key(self, record: Record) -> pd.DataFrame:
-        """`entry` first listed the paper. Qualifying papers added together are a set by default."""
-        first: dict[str, int] = {}
-        unnamed: dict[int, str] = {}
-        key = _empty(_KEY)
+        """The key, with a column `entry`: the number of the log entry that first listed the paper.
+
+        Qualifying papers with no `set` form one with the others that were added at the same time.
+        """
+        listed_at: dict[str, int] = {}
+        default_sets: dict[int, str] = {}
+        key = _empty(_KEY_DTYPES)
         for entry in record.all("key"):
             key = self._table(record, entry)
-            now = {item: first.get(item, entry.number) for item in key["item"].unique()}
-            first, unnamed[entry.number] = now, f"#{len(unnamed) + 1}"
-        added = key["item"].map(first).astype("int64")
-        sets = key["set"].where(key["set"] != "", added.map(unnamed).astype("str"))
+            listed_at = {item: listed_at.get(item, entry.number) for item in key["item"].unique()}
+            default_sets[entry.number] = f"#{len(default_sets) + 1}"
+        added = key["item"].map(listed_at).astype("int64")
+        sets = key["set"].where(key["set"] != "", added.map(default_sets).astype("str"))
         return key.assign(set=sets.where(key["use"] == "qualify", ""), entry=added)
 
     def queue(self, record: Record) -> pd.DataFrame:
-        """All that was handed out: list, rater, position, item and purpose."""
+        """Every paper that was handed out: list, rater, position, item and purpose."""
         lists = [
             self._table(record, entry) for entry in record.all("queue") if entry.data["papers"]
         ]
         if len(lists) > 1:
-            return pd.concat(lists, ignore_index=True).astype(_QUEUE)
-        return lists[0] if lists else _empty(_QUEUE)
+            return pd.concat(lists, ignore_index=True).astype(_QUEUE_DTYPES)
+        return lists[0] if lists else _empty(_QUEUE_DTYPES)
 
     def queued_orders(self, record: Record) -> tuple[Order, ...]:
         """A list for each scorer and each time that work was handed out."""
@@ -115,46 +120,49 @@ class Rosters:
 
     def _table(self, record: Record, entry: Entry) -> pd.DataFrame:
         kind, digest = entry.kind, entry.data["sha256"]
-        if (kind, digest) not in self._read:
-            then = record.until(entry.number).protocol
-            self._read[kind, digest] = self._load(kind, entry.data["name"], digest, then)
-        return self._read[kind, digest]
+        if (kind, digest) not in self._loaded:
+            protocol = record.until(entry.number).protocol
+            self._loaded[kind, digest] = self._load(kind, entry.data["name"], digest, protocol)
+        return self._loaded[kind, digest]
 
     def _load(
         self, kind: Kind, name: str, digest: str, protocol: Protocol, content: bytes | None = None
     ) -> pd.DataFrame:
-        reading = sha256(f"{__version__} {name} {digest} {protocol.model_dump_json()}".encode())
-        kept = self.cache and self.cache / f"{kind}-{reading}.arrow"
-        if kept:
+        cache_key = sha256(f"{__version__} {name} {digest} {protocol.model_dump_json()}".encode())
+        cached = self.cache and self.cache / f"{kind}-{cache_key}.arrow"
+        if cached:
             with suppress(OSError, ValueError):
-                return pd.read_feather(kept)
+                return pd.read_feather(cached)
         content = self.folder.archived(name, digest) if content is None else content
         table = _parse(kind, name, content, protocol)
-        if kept:
+        if cached:
             # Only the latest list of items is ever read.
-            for earlier in kept.parent.glob("items-*") if kind == "items" else ():
-                earlier.unlink()
-            with replacing(kept) as draft:
+            if kind == "items":
+                for earlier in cached.parent.glob("items-*"):
+                    earlier.unlink()
+            with replacing(cached) as draft:
                 table.to_feather(draft)
         return table
 
-    def _item_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
+    def _item_edits(self, record: Record, proposed: Record, scored: ScoredAmong) -> list[Change]:
         """Responses that leave the list after they were handed out. Their columns may change."""
         gone = self.queue(record)["item"].cat.categories
         gone = gone[positions(gone, self.key(record)["item"]) < 0]
-        for listing, there in ((then, False), (record, True)):
+        for listing, is_listed in ((proposed, False), (record, True)):
             if len(gone):
-                gone = gone[(positions(gone, self.items(listing)["item"]) >= 0) == there]
+                gone = gone[(positions(gone, self.items(listing)["item"]) >= 0) == is_listed]
         return [(item, "listed", None) for item in sorted(gone)]
 
-    def _key_edits(self, record: Record, then: Record, scored: Scored) -> list[Edit]:
+    def _key_edits(self, record: Record, proposed: Record, scored: ScoredAmong) -> list[Change]:
         """Changes to a paper in use, and to the size of a qualifying set in use."""
-        old, new = self.key(record), self.key(then)
+        old, new = self.key(record), self.key(proposed)
         papers = {*old["item"], *new["item"]}
         queued = self.queue(record)["item"].cat.categories
         used = {*scored(papers), *queued[queued.isin(papers)]}
-        begun = set(old["set"][old["item"].isin(used)]) - {""}
-        used.update(new["item"][new["set"].isin(begun)], old["item"][old["set"].isin(begun)])
+        sets_in_use = set(old["set"][old["item"].isin(used)]) - {""}
+        used.update(
+            new["item"][new["set"].isin(sets_in_use)], old["item"][old["set"].isin(sets_in_use)]
+        )
         before, after = (_by_paper(key[key["item"].isin(used)]) for key in (old, new))
         return list(differences(before, after))
 
@@ -163,14 +171,14 @@ def _parse(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.Data
     if kind == "queue":
         from secondpass.report.csvs import from_csv
 
-        return from_csv(content, numbers=("list", "position")).astype(_QUEUE)
+        return from_csv(content, numbers=("list", "position")).astype(_QUEUE_DTYPES)
     from secondpass.intake.rosters import read_items, read_key
 
     if _has_no_rows(name, content):
-        return _empty(_KEY if kind == "key" else {"item": "str"})
+        return _empty(_KEY_DTYPES if kind == "key" else {"item": "str"})
     if kind == "key":
         key = read_key(content, name, IntakeRules(protocol.rubric, protocol.input, protocol.name))
-        return key.assign(set=key.get("set", ""))[list(_KEY)].astype(_KEY)
+        return key.assign(set=key.get("set", ""))[list(_KEY_DTYPES)].astype(_KEY_DTYPES)
     machines = protocol.machines
     wanted = [column for column in (*protocol.by, machines.group, machines.held_out) if column]
     items = read_items(content, name, protocol.input, wanted=wanted)
@@ -179,7 +187,7 @@ def _parse(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.Data
 
 
 def _has_no_rows(name: str, content: bytes) -> bool:
-    """A header alone, as `init` leaves it: the window's first papers are still to come."""
+    """Whether a CSV or TSV file is a header alone, as `init` leaves it."""
     return name.endswith("sv") and len(content) < 1000 and len(content.strip().splitlines()) < 2
 
 
@@ -189,7 +197,7 @@ def _empty(columns: dict[str, str]) -> pd.DataFrame:
 
 def _by_paper(key: pd.DataFrame) -> dict[str, dict[str, Any]]:
     papers: dict[str, dict[str, Any]] = {}
-    for item, category, score, use, name in key[list(_KEY)].itertuples(index=False):
-        about = papers.setdefault(item, {"use": f"{use} {name}".strip()})
-        about[category] = int(score) if score.is_integer() else score
+    for item, category, score, use, name in key[list(_KEY_DTYPES)].itertuples(index=False):
+        paper = papers.setdefault(item, {"use": f"{use} {name}".strip()})
+        paper[category] = int(score) if score.is_integer() else score
     return papers

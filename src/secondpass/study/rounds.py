@@ -11,7 +11,9 @@ from secondpass.protocol.rubric import Rubric
 from secondpass.study.log import Entry
 
 Route = Literal["holdout", "fresh", "third_pass"]
+"""What a rewrite is tested on: the holdout, items not yet drawn, or the whole sample again."""
 Anchors = Mapping[str, Mapping[str, str]]
+"""Anchor text by category, then by level."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,41 +41,47 @@ class Round:
         return tuple(self.anchors)
 
     def also_scored(self, rubric: Rubric) -> tuple[str, ...]:
-        """A required category, if all those tested are optional: a skip alone leaves no trace."""
-        required = [name for name, each in rubric.categories.items() if not each.optional]
+        """One required category to score too, if all those tested are optional.
+
+        A skipped optional category leaves no rating, so the item would look unscored.
+        """
+        required = [name for name, category in rubric.categories.items() if not category.optional]
         return tuple(required[:1]) if set(required).isdisjoint(self.anchors) else ()
 
     @property
     def items(self) -> tuple[str, ...]:
-        """All that may be scored under this version."""
+        """Every item that may be scored under this version."""
         return self.test_items + self.development
 
     @property
     def hidden(self) -> frozenset[str]:
         """The items whose scores under this version may not be shown yet."""
-        return frozenset(() if self.look else self.test_items if self.end else self.items)
+        if self.look:
+            return frozenset()
+        return frozenset(self.test_items if self.end else self.items)
 
     @property
     def open(self) -> bool:
-        """Its evidence is still being collected."""
+        """Whether its test items are still being scored."""
         return not (self.look or self.end)
 
 
 def rounds_in(entries: Sequence[Entry]) -> tuple[Round, ...]:
+    """The rounds that the log's `rewrite` and `look` entries describe, oldest first."""
     rounds: list[Round] = []
     for entry in entries:
         if entry.kind == "rewrite":
             if rounds:
                 rounds[-1] = replace(rounds[-1], end=rounds[-1].end or entry)
-            rounds.append(_registered(entry))
+            rounds.append(_new_round(entry))
         elif entry.kind == "look":
-            # A round that is closed before any evidence came has nothing to look at or to spend.
+            # Closing a round before any test item was scored does not use up its one look.
             look = rounds[-1].look or (entry if entry.data["categories"] else None)
             rounds[-1] = replace(rounds[-1], look=look, end=entry if entry.data["closed"] else None)
     return tuple(rounds)
 
 
-def _registered(entry: Entry) -> Round:
+def _new_round(entry: Entry) -> Round:
     data = entry.data
     return Round(
         version=data["version"],
@@ -83,8 +91,8 @@ def _registered(entry: Entry) -> Round:
         test_items=tuple(data["evidence"]),
         development=tuple(data["development"]),
         orders=tuple(
-            Order(each["name"], each["rater"], each["pass"], each["version"], tuple(each["items"]))
-            for each in data["orders"]
+            Order(row["name"], row["rater"], row["pass"], row["version"], tuple(row["items"]))
+            for row in data["orders"]
         ),
         entry=entry,
     )
@@ -96,8 +104,8 @@ def round_orders(
     """A round's lists, each with the items in its own seeded order."""
     design, seed = protocol.design, protocol.seed
     lists = design.third_pass_lists if route == "third_pass" else design.lists
-    named = {f"v{version}-{name}": owner for name, owner in lists(protocol.raters).items()}
+    owners = {f"v{version}-{name}": owner for name, owner in lists(protocol.raters).items()}
     return tuple(
         Order(name, rater, pass_, version, tuple(ranked(items, seed=seed, purpose=f"order:{name}")))
-        for name, (rater, pass_) in named.items()
+        for name, (rater, pass_) in owners.items()
     )

@@ -1,7 +1,7 @@
-"""One step's hold on a study: its lock, its record and one database transaction.
+"""An open study: its lock, its record and one database transaction, held for one command.
 
-Whatever changes a study is written to the log before the database commits it. If the step dies
-in between, the next one applies it, so the two cannot drift apart.
+Whatever changes a study is written to the log before the database commits it. If the command dies
+in between, the next one applies the entry, so the two cannot drift apart.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -31,12 +31,20 @@ from secondpass.study.record import Record
 from secondpass.study.rosters import Rosters
 from secondpass.study.unrecorded_edits import refuse_edits
 
-_LEAVE_THE_MIRROR = ("file", "input", "interim", "key", "queue")
-_ANSWER_FROM_SCORES = ("analyze", "report", "validate", "monitor", "queue", "finals")
+# Entries of these kinds change nothing that `mirror_study` copies into the database.
+_UNMIRRORED_KINDS = ("file", "input", "interim", "key", "queue")
+# These commands warn when the inbox holds files that their answer does not count.
+_STEPS_THAT_USE_SCORES = ("analyze", "report", "validate", "monitor", "queue", "finals")
 
 
 @dataclass
 class Session:
+    """`changed` is set when study.duckdb must be published again.
+
+    `first_applied` is the lowest entry number that this session applied to the database, and
+    `mirrored` is whether the tables of `mirror_study` are up to date.
+    """
+
     folder: Folder
     record: Record
     db: database.Connection
@@ -46,7 +54,7 @@ class Session:
     mirrored: bool = field(default=True, init=False)
 
     def log(self, kind: Kind, data: Mapping[str, Any], *, batch: Batch | None = None) -> Entry:
-        """Put something on the record. `batch` saves reading a `file` entry's file again."""
+        """Add an entry to the record. `batch` saves reading a `file` entry's file again."""
         self.record = self.record.with_entry(kind, to_jsonable(data))
         # An entry that cannot be applied must never reach the log, where it would stop every step.
         self.catch_up(batch)
@@ -63,10 +71,10 @@ class Session:
         An edit of what has been scored against already is refused without a `reason`.
         """
 
-        def scored(items: Collection[str]) -> set[str]:
+        def scored_among(items: Collection[str]) -> set[str]:
             return set(earlier_ratings(self.db, items)["item"])
 
-        changed = self.rosters.changed(self.record, scored, reason=reason)
+        changed = self.rosters.changed(self.record, scored_among, reason=reason)
         for kind, path, content, edits in changed:
             amending = {"reason": reason, "changes": edits} if edits else {}
             self.attach(kind, path.name, content, **amending)
@@ -77,7 +85,7 @@ class Session:
         if applied:
             self.changed = True
             self.first_applied = min(applied[0].number, self.first_applied or applied[0].number)
-        self.mirrored &= all(entry.kind in _LEAVE_THE_MIRROR for entry in applied)
+        self.mirrored &= all(entry.kind in _UNMIRRORED_KINDS for entry in applied)
 
     def items(self) -> pd.DataFrame:
         return self.rosters.items(self.record)
@@ -87,6 +95,7 @@ class Session:
         return self.record.orders + self.rosters.queued_orders(self.record)
 
     def data(self) -> StudyData:
+        """Load everything that results are computed from."""
         self.mirror()
         report_progress("Loading the ratings")
         key, queue = self.rosters.key(self.record), self.rosters.queue(self.record)
@@ -100,7 +109,7 @@ class Session:
 
 @contextmanager
 def locked(folder: Folder, name: str = "step") -> Iterator[None]:
-    """Wait for a turn. The system frees the lock of a process that dies."""
+    """Wait for the study's file lock. The system frees the lock of a process that dies."""
     folder.private.mkdir(exist_ok=True)
     lock = FileLock(folder.private / f"{name}.lock")
     try:
@@ -118,7 +127,10 @@ def locked(folder: Folder, name: str = "step") -> Iterator[None]:
 def open_study(
     study: StudyPath, step: str, *, allow_edits: bool = False, rebuild: bool = False
 ) -> Iterator[Session]:
-    """A frozen study, up to date. An edit that is not on the record stops the step here."""
+    """Lock a frozen study and bring its database up to date; on leaving, commit and publish it.
+
+    `step` names the command. An edit that is not on the record stops it, unless `allow_edits`.
+    """
     folder, started_at = Folder.at(study), datetime.now(UTC)
     working = folder.private / "working.duckdb"
     with locked(folder):
@@ -131,12 +143,12 @@ def open_study(
             database.discard(working)
         with database.transaction(working) as db:
             session = Session(folder, record, db, Rosters(folder, cache=folder.private / "cache"))
-            before = _entries_applied(db, folder, record)
+            already_applied = _entries_applied(db, folder, record)
             session.mirrored = ledger.last_run(db) > 0
             session.catch_up()
             if written.input != record.protocol.input:
                 session.log("input", written.input.model_dump(mode="json", exclude_defaults=True))
-            if step in _ANSWER_FROM_SCORES and (unread := inbox.unread(folder, record)):
+            if step in _STEPS_THAT_USE_SCORES and (unread := inbox.unread(folder, record)):
                 logger.warning(
                     f"Not counted, because not read yet: {some_of(unread, 3)}. "
                     f"Run `secondpass ingest {folder.root}` first."
@@ -145,7 +157,10 @@ def open_study(
             session.mirror()
             if session.changed:
                 run = {"step": step, "flow_run": flow_run.get(), "software": __version__}
-                entries = {"first_entry": before + 1, "last_entry": len(session.record.entries)}
+                entries = {
+                    "first_entry": already_applied + 1,
+                    "last_entry": len(session.record.entries),
+                }
                 ledger.add_run(db, started_at=started_at, details=run | entries)
             stamp = f"{session.record.head} {ledger.last_run(db)} {len(database.migrations())}"
         copy, published = folder / "study.duckdb", folder.private / "published"
@@ -155,7 +170,7 @@ def open_study(
 
 
 def _entries_applied(db: database.Connection, folder: Folder, record: Record) -> int:
-    """How much of the log the database reflects. It must not know more than the log does."""
+    """How many entries the database has applied. They must be the first entries of the log."""
     applied = ledger.applied_entries(db)
     if applied != [entry.digest for entry in record.entries[: len(applied)]]:
         raise InputError(

@@ -1,15 +1,38 @@
 """Edits of study.yaml and items.csv that are not on the record."""
 
-from typing import Any
-
 from secondpass.errors import InputError
 from secondpass.files import holds, sha256, write
-from secondpass.protocol.manifest import in_id_order
+from secondpass.protocol.draws import Pool
+from secondpass.protocol.manifest import Manifest, in_id_order
 from secondpass.protocol.model import Protocol, differences
-from secondpass.study.folder import Folder, by_item, describe_changes, read_file
+from secondpass.study.changes import Change, describe_changes
+from secondpass.study.folder import Folder, read_file
 from secondpass.study.record import Record
 
-Change = tuple[str, Any, Any]
+# Parsing 500,000 items takes seconds, so this stamp file names the last items.csv that matched.
+_CHECKED = "items-checked"
+
+
+def refuse_edits(folder: Folder, record: Record, written: Protocol) -> None:
+    """Stop unless `written`, the protocol in study.yaml, and items.csv match the record."""
+    if edits := unrecorded_edits(folder, record, written):
+        raise InputError(
+            "\n".join(edits) + "\nUndo the edit, or put it on the record with "
+            f'`secondpass amend {folder.root} --reason "..."`.'
+        )
+
+
+def unrecorded_edits(folder: Folder, record: Record, written: Protocol) -> list[str]:
+    """A paragraph for each file that was edited."""
+    changes_by_file = {
+        "study.yaml": protocol_changes(record, written),
+        "items.csv": item_changes(folder, record, written),
+    }
+    return [
+        f"{name} was edited after freezing:\n{describe_changes(changes)}"
+        for name, changes in changes_by_file.items()
+        if changes
+    ]
 
 
 def protocol_changes(record: Record, written: Protocol) -> list[Change]:
@@ -20,34 +43,35 @@ def item_changes(folder: Folder, record: Record, written: Protocol) -> list[Chan
     """Row order and the way the file is saved do not count. A window's items may change freely."""
     if "items" in record.protocol.design.logged_tables:
         return []
-    path, checked = folder.roster("items"), folder.private / "items-checked"
     amended = record.amendments("items")
-    against = amended[-1].digest if amended else record.manifest.digest
-    stamp = f"{sha256(read_file(path)) if path else None} {against}"
-    if holds(checked, stamp):
+    stamp = _stamp(items_digest(folder), amended[-1].digest if amended else record.manifest.digest)
+    if holds(folder.private / _CHECKED, stamp):
         return []
     pool = in_id_order(folder.pool(written))
-    changes = [] if pool == record.pool else list(differences(by_item(record.pool), by_item(pool)))
+    changes = [] if pool == record.pool else list(differences(_rows(record.pool), _rows(pool)))
     if not changes:
-        write(checked, stamp)
+        write(folder.private / _CHECKED, stamp)
     return changes
 
 
-def unrecorded_edits(folder: Folder, record: Record, written: Protocol) -> list[str]:
-    found = {
-        "study.yaml": protocol_changes(record, written),
-        "items.csv": item_changes(folder, record, written),
+def items_digest(folder: Folder) -> str | None:
+    path = folder.roster("items")
+    return sha256(read_file(path)) if path else None
+
+
+def mark_items_frozen(folder: Folder, digest: str | None, manifest: Manifest) -> None:
+    """Note that `manifest` was made from the items.csv with this digest, so the two match."""
+    write(folder.private / _CHECKED, _stamp(digest, manifest.digest))
+
+
+def _stamp(file_digest: str | None, recorded_digest: str) -> str:
+    return f"{file_digest} {recorded_digest}"
+
+
+def _rows(pool: Pool) -> dict[str, dict[str, str]]:
+    """Each item's cells by column, so that a difference names the item."""
+    rows = zip(*pool.values(), strict=True)
+    return {
+        item: dict(zip(pool, row, strict=True))
+        for item, row in zip(pool["item"], rows, strict=True)
     }
-    return [
-        f"{name} was edited after freezing:\n{describe_changes(c)}"
-        for name, c in found.items()
-        if c
-    ]
-
-
-def refuse_edits(folder: Folder, record: Record, written: Protocol) -> None:
-    if found := unrecorded_edits(folder, record, written):
-        raise InputError(
-            "\n".join(found) + "\nUndo the edit, or put it on the record with "
-            f'`secondpass amend {folder.root} --reason "..."`.'
-        )

@@ -16,16 +16,18 @@ from secondpass.protocol.scale import format_number
 from secondpass.protocol.settings import normalize_text
 from secondpass.store.scores import counted_ratings, ratings_from
 from secondpass.study.amendments import list_amendments
+from secondpass.study.changes import Change, describe_changes
 from secondpass.study.corrections import archive_values
 from secondpass.study.first_read import record_resuming
-from secondpass.study.folder import StudyPath, describe_changes
+from secondpass.study.folder import StudyPath
 from secondpass.study.orders import write_orders
 from secondpass.study.record import Record
 from secondpass.study.session import Session, open_study
 from secondpass.study.unrecorded_edits import item_changes, protocol_changes, refuse_edits
 
-Change = dict[str, Any]
-_DRAWN_FROM = ("name", "seed", "design", "sample")
+EntryData = dict[str, Any]
+# The draws follow from these settings, so they cannot be amended.
+_FIXED_SETTINGS = ("name", "seed", "design", "sample")
 
 
 def amend(
@@ -49,23 +51,23 @@ def amend(
     """
     if not reason.strip():
         raise InputError("An amendment needs a reason, which reports will show. Give --reason.")
-    which = {"category": category, "rater": rater, "pass": pass_, "version": version}
-    if correct is None and any(value is not None for value in (score, *which.values())):
+    selector = {"category": category, "rater": rater, "pass": pass_, "version": version}
+    if correct is None and any(value is not None for value in (score, *selector.values())):
         raise InputError("--score and the options that pick a score go with --correct ITEM.")
     with open_study(study, "amend", allow_edits=True) as session:
         record = session.record
         changes = [
-            *(_dropping(session, item) for item in ([drop] if isinstance(drop, str) else drop)),
-            *([_withdrawing(session, Path(withdraw))] if withdraw else []),
-            *([_correcting(session, {"item": correct, **which}, score)] if correct else []),
-            *([_reopening(record)] if reopen else []),
+            *(_drop_entry(session, item) for item in ([drop] if isinstance(drop, str) else drop)),
+            *([_withdraw_entry(session, Path(withdraw))] if withdraw else []),
+            *([_correct_entry(session, {"item": correct, **selector}, score)] if correct else []),
+            *([_reopen_entry(record)] if reopen else []),
         ]
         if changes:
             refuse_edits(session.folder, record, session.folder.protocol())
-        changes = changes or list(_edits(session))
-        seen = _interim_verdicts(session)
+        changes = changes or list(_edit_entries(session))
+        interim_verdicts = _interim_verdicts(session)
         for change in changes:
-            session.log("amend", {**change, "reason": reason.strip(), **seen})
+            session.log("amend", {**change, "reason": reason.strip(), **interim_verdicts})
         if not session.log_tables(reason=reason.strip()) and not changes:
             raise InputError(
                 "There is nothing to amend. Edit study.yaml or items.csv first, or give --drop, "
@@ -78,67 +80,71 @@ def amend(
         )
 
 
-def _interim_verdicts(session: Session) -> Change:
-    """Before the first read, these are the verdicts that an amendment might be meant to change."""
+def _interim_verdicts(session: Session) -> EntryData:
+    """The interim verdicts, logged with an amendment so that it cannot hide them."""
     if session.record.earliest_read or not session.record.last("interim"):
         return {}
     return {"verdicts": verdicts(compute_results(session.data()))}
 
 
-def _dropping(session: Session, item: str) -> Change:
+def _drop_entry(session: Session, item: str) -> EntryData:
     record, item = session.record, normalize_text(item)
     if item in record.dropped:
         raise InputError(f'"{item}" was dropped already.')
     known = session.rosters.scorable(record)
     if known is None:
         known = [*session.items()["item"], *counted_ratings(session.db)["item"].cat.categories]
-    known = {*known, *record.manifest.reserve}.union(*(each.items for each in record.rounds))
+    known = {*known, *record.manifest.reserve}.union(*(round_.items for round_ in record.rounds))
     if item not in known:
         raise InputError(f'"{item}" is not an item of this study.{did_you_mean(item, known)}')
     return {"action": "drop", "item": item}
 
 
-def _withdrawing(session: Session, file: Path) -> Change:
+def _withdraw_entry(session: Session, file: Path) -> EntryData:
     record = session.record
-    readings = [entry for entry in record.all("file") if entry.number not in record.withdrawn]
-    names, typed = sorted({entry.data["name"] for entry in readings}), f"/{file.as_posix()}"
+    files = [entry for entry in record.all("file") if entry.number not in record.withdrawn]
+    names, typed = sorted({entry.data["name"] for entry in files}), f"/{file.as_posix()}"
     # The path may be typed longer or shorter than it was recorded.
-    found = [name for name in names if typed.endswith(f"/{name}")]
-    found = found or [name for name in names if f"/{name}".endswith(typed)]
-    if len(found) != 1:
-        problem = "could be any of" if found else "is not among the files that count:"
-        raise InputError(f"{file} {problem} {some_of(found or names) or 'none'}. Give its name.")
+    matches = [name for name in names if typed.endswith(f"/{name}")]
+    matches = matches or [name for name in names if f"/{name}".endswith(typed)]
+    if len(matches) != 1:
+        problem = "could be any of" if matches else "is not among the files that count:"
+        raise InputError(f"{file} {problem} {some_of(matches or names) or 'none'}. Give its name.")
     # Other files that were once saved under the same name stay.
-    latest = next(entry for entry in reversed(readings) if entry.data["name"] == found[0])
-    entries = record.readings_of(found[0], latest.data["sha256"])
+    latest = next(entry for entry in reversed(files) if entry.data["name"] == matches[0])
+    entries = record.file_entry_numbers(matches[0], latest.data["sha256"])
     scores = len(ratings_from(session.db, entries))
-    return {"action": "withdraw", "name": found[0], "entries": entries, "scores": scores}
+    return {"action": "withdraw", "name": matches[0], "entries": entries, "scores": scores}
 
 
-def _correcting(session: Session, which: dict[str, Any], score: float | str | None) -> Change:
+def _correct_entry(
+    session: Session, selector: dict[str, Any], score: float | str | None
+) -> EntryData:
     if score is None:
         raise InputError("--correct needs the right score. Give --score.")
-    found = counted_ratings(session.db)
-    given = {key: value for key, value in which.items() if value is not None}
-    for key, value in given.items():
-        found = found[found[key] == (normalize_text(value) if isinstance(value, str) else value)]
-    described = ", ".join(f"{key} {value}" for key, value in given.items())
-    if found.empty:
+    ratings = counted_ratings(session.db)
+    filters = {key: value for key, value in selector.items() if value is not None}
+    for key, value in filters.items():
+        ratings = ratings[
+            ratings[key] == (normalize_text(value) if isinstance(value, str) else value)
+        ]
+    described = ", ".join(f"{key} {value}" for key, value in filters.items())
+    if ratings.empty:
         raise InputError(f"No score is stored for {described}. A new score goes in the inbox.")
-    if len(found) > 1:
-        options = " and ".join(f"--{key}" for key in which if found[key].nunique() > 1)
-        raise InputError(f"{len(found)} scores are stored for {described}. Add {options}.")
-    (stored,) = found.astype(object).where(found.notna(), None).to_dict("records")
-    value, code = _parsed(session.record.protocol.rubric, stored["category"], score)
+    if len(ratings) > 1:
+        options = " and ".join(f"--{key}" for key in selector if ratings[key].nunique() > 1)
+        raise InputError(f"{len(ratings)} scores are stored for {described}. Add {options}.")
+    (stored,) = ratings.astype(object).where(ratings.notna(), None).to_dict("records")
+    value, code = _parse_score(session.record.protocol.rubric, stored["category"], score)
     values = archive_values(session.folder, {"score": value, "code": code, "was": stored["score"]})
-    return {"action": "correct", **{key: stored[key] for key in which}, **values}
+    return {"action": "correct", **{key: stored[key] for key in selector}, **values}
 
 
-def _parsed(rubric: Rubric, category: str, score: float | str) -> tuple[float | None, str | None]:
-    text, scale = (
-        normalize_text(score) if isinstance(score, str) else format_number(score),
-        rubric.scale_of(category),
-    )
+def _parse_score(
+    rubric: Rubric, category: str, score: float | str
+) -> tuple[float | None, str | None]:
+    text = normalize_text(score) if isinstance(score, str) else format_number(score)
+    scale = rubric.scale_of(category)
     if text in rubric.codes:
         return None, text
     if (value := scale.value(text)) is None:
@@ -146,47 +152,48 @@ def _parsed(rubric: Rubric, category: str, score: float | str) -> tuple[float | 
     return value, None
 
 
-def _reopening(record: Record) -> Change:
+def _reopen_entry(record: Record) -> EntryData:
     if not record.closing:
         raise InputError("Collection was not ended with `close`, so there is nothing to reopen.")
     return {"action": "reopen"}
 
 
-def _edits(session: Session) -> Iterator[Change]:
+def _edit_entries(session: Session) -> Iterator[EntryData]:
+    """The entries for the user's edits of study.yaml and items.csv, if they may be amended."""
     record, written = session.record, session.folder.protocol()
-    of_protocol = protocol_changes(record, written)
-    of_items = item_changes(session.folder, record, written)
-    if fixed := [change for change in of_protocol if change[0].split(".")[0] in _DRAWN_FROM]:
+    protocol_edits = protocol_changes(record, written)
+    item_edits = item_changes(session.folder, record, written)
+    if fixed := [change for change in protocol_edits if change[0].split(".")[0] in _FIXED_SETTINGS]:
         raise InputError(
             f"study.yaml: the study's draws follow from these, so they cannot be amended:\n"
             f"{describe_changes(fixed)}\nUndo that edit, or start a new study."
         )
     _check_stored_scores_fit(record.protocol, written, counted_ratings(session.db))
-    for name in (name for each in record.rounds for name in each.categories):
+    for name in (name for round_ in record.rounds for name in round_.categories):
         kept = name in written.rubric.categories
         if not kept or written.rubric.scale_of(name) != record.protocol.rubric.scale_of(name):
             raise InputError(f"study.yaml: {name} was rewritten, so it must keep its scale.")
-    pool = in_id_order(session.folder.pool(written)) if of_items else record.pool
+    pool = in_id_order(session.folder.pool(written)) if item_edits else record.pool
     if record.protocol.design.draws_sample:
         check_columns(written, list(pool))
     drawn = {*record.manifest.splits, *record.manifest.reserve}
-    if lost := drawn.union(*(each.items for each in record.rounds)).difference(pool["item"]):
+    if lost := drawn.union(*(round_.items for round_ in record.rounds)).difference(pool["item"]):
         raise InputError(
             f"items.csv no longer lists {some_of(sorted(lost))}, which the study drew. Put the "
             "rows back; an item is taken out with --drop."
         )
-    if of_protocol:
+    if protocol_edits:
         yield {
             "action": "protocol",
-            "changes": _lines(of_protocol),
+            "changes": _change_lines(protocol_edits),
             "protocol": written.frozen_part(),
         }
-    if of_items:
-        yield {"action": "items", "changes": _lines(of_items), "pool": pool}
+    if item_edits:
+        yield {"action": "items", "changes": _change_lines(item_edits), "pool": pool}
 
 
-def _lines(changes: Sequence[tuple[str, Any, Any]]) -> list[str]:
-    return [line.strip() for line in describe_changes(changes, most=200).splitlines()]
+def _change_lines(changes: Sequence[Change]) -> list[str]:
+    return [line.strip() for line in describe_changes(changes, max_lines=200).splitlines()]
 
 
 def _check_stored_scores_fit(old: Protocol, new: Protocol, ratings: pd.DataFrame) -> None:
@@ -196,10 +203,10 @@ def _check_stored_scores_fit(old: Protocol, new: Protocol, ratings: pd.DataFrame
                 f"study.yaml: {category} has scores, so it cannot be removed. Put it back and "
                 "list it under exclude_from_headline."
             )
-        was, now = old.rubric.scale_of(category), new.rubric.scale_of(category)
-        moved = any(now.value(was.label(value)) != value for value in was.values)
-        if moved or was.continuous > now.continuous:
+        before, after = old.rubric.scale_of(category), new.rubric.scale_of(category)
+        moved = any(after.value(before.label(value)) != value for value in before.values)
+        if moved or (before.continuous and not after.continuous):
             raise InputError(
-                f"study.yaml: the scale {now} would change or lose scores of {category}. Keep "
-                f"every level of {was}, with labels in their places."
+                f"study.yaml: the scale {after} would change or lose scores of {category}. "
+                f"Keep every level of {before}, with labels in their places."
             )

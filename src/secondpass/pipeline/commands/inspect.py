@@ -50,9 +50,9 @@ def _expected(study: StudyPath | None) -> tuple[IntakeRules, Record | None]:
     if study is None:
         return IntakeRules(), None
     if not (folder := Folder.at(study)).frozen:
-        return replay.expected_of(folder.protocol()), None
+        return replay.protocol_rules(folder.protocol()), None
     with open_study(study, "inspect") as session:
-        return replay.expected(session.db, session.record, session.rosters), session.record
+        return replay.intake_rules(session.db, session.record, session.rosters), session.record
 
 
 def _of_file(data: bytes, name: str, expected: IntakeRules, record: Record | None) -> Inspection:

@@ -20,8 +20,9 @@ from secondpass.pipeline.results import Intake, Verification
 from secondpass.protocol.manifest import Manifest, build_manifest
 from secondpass.protocol.model import differences
 from secondpass.rewrites.draws import check_round_draws
+from secondpass.study.changes import describe_changes, keyed_by_item
 from secondpass.study.data import StudyData
-from secondpass.study.folder import Folder, StudyPath, describe_changes, keyed_by_item, read_file
+from secondpass.study.folder import Folder, StudyPath, read_file
 from secondpass.study.log import parse_log
 from secondpass.study.record import Record
 from secondpass.study.rosters import Rosters
