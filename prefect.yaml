@@ -7,6 +7,7 @@ definitions:
   common: &common
     work_pool:
       name: secondpass
+      # A worker imports Prefect before any flow, so its telemetry is switched off here too.
       job_variables:
         env:
           DO_NOT_TRACK: "1"

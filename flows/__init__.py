@@ -1,13 +1,8 @@
-"""The Prefect flows, and the running of them.
+"""The Prefect flows: a file for each, with its tasks first and the flow at the foot.
 
-Prefect reports its use from the moment it is imported, so that is switched off here, ahead of
-every module that imports it.
+A flow takes paths and never a threshold, since thresholds are in the frozen protocol. To add one,
+write its file with `study_task` and `study_flow`, and list it in study.py and in prefect.yaml.
 """
 
-import os
-
-os.environ.update(
-    DO_NOT_TRACK="1",
-    PREFECT_SERVER_ANALYTICS_ENABLED="false",
-    PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY="false",
-)
+# This switches Prefect's telemetry off before any flow's module imports Prefect.
+import secondpass.server  # noqa: F401

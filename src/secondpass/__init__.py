@@ -1,6 +1,7 @@
 """Find out whether a scoring rubric gives the same score twice.
 
-The public names are imported when first used, so that the command line starts at once.
+`agree` measures agreement in scores that you have, `Study` works on a study's folder, and `stats`
+holds the coefficients. Each is imported when first used, so that the command line starts at once.
 """
 
 from importlib import import_module
@@ -16,12 +17,12 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "Study", "agree", "stats"]
 __version__ = "0.1.0"
 
-_HOMES = {"agree": "agreement.commands", "Study": "api"}
+_DEFINED_IN = {"agree": "secondpass.agreement.commands", "Study": "secondpass.api"}
 
 
 def __getattr__(name: str) -> Any:
     if name == "stats":
         return import_module("secondpass.stats")
-    if name in _HOMES:
-        return getattr(import_module(f"secondpass.{_HOMES[name]}"), name)
+    if name in _DEFINED_IN:
+        return getattr(import_module(_DEFINED_IN[name]), name)
     raise AttributeError(f"module 'secondpass' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""What is going on, for whoever is watching: a spinner in a terminal, a log in a flow."""
+"""Progress and warnings for whoever is watching: a spinner in a terminal, the log in a flow run."""
 
 import logging
 from contextvars import ContextVar
@@ -9,5 +9,6 @@ flow_run: ContextVar[str | None] = ContextVar("flow_run", default=None)
 """The name of the flow run that the current step belongs to, for the `runs` view."""
 
 
-def report_progress(what: str) -> None:
-    logger.info(what)
+def report_progress(message: str) -> None:
+    """Say what a command is starting to do, as in "Writing the report"."""
+    logger.info(message)

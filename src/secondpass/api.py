@@ -1,24 +1,24 @@
-"""A study folder from Python."""
+"""`Study`: the commands on a study's folder, from Python."""
 
 from pathlib import Path
 from typing import Self
 
-from secondpass.pipeline.commands import amend as amending
-from secondpass.pipeline.commands import analyze as analyzing
-from secondpass.pipeline.commands import freeze as freezing
-from secondpass.pipeline.commands import ingest as ingesting
-from secondpass.pipeline.commands import init as starting
-from secondpass.pipeline.commands import report as reporting
-from secondpass.pipeline.commands import sql as querying
-from secondpass.pipeline.commands import status as collecting
-from secondpass.pipeline.commands import verify as verifying
+from secondpass.pipeline.commands.amend import amend
+from secondpass.pipeline.commands.analyze import analyze
+from secondpass.pipeline.commands.freeze import freeze
+from secondpass.pipeline.commands.ingest import ingest
+from secondpass.pipeline.commands.init import init
+from secondpass.pipeline.commands.report import report
+from secondpass.pipeline.commands.sql import sql
+from secondpass.pipeline.commands.status import close, rebuild, status
+from secondpass.pipeline.commands.verify import verify
 from secondpass.pipeline.results import StudyResults
-from secondpass.planning import commands as planning
+from secondpass.planning.commands import plan
 from secondpass.protocol.designs import DesignName
-from secondpass.rewrites import commands as rewriting
-from secondpass.scoring import commands as sheets
+from secondpass.rewrites.commands import rewrite, validate
+from secondpass.scoring.commands import sheet
 from secondpass.study.folder import Folder, StudyPath
-from secondpass.window import commands as window
+from secondpass.window.commands import finals, monitor, queue
 
 
 class Study:
@@ -33,7 +33,7 @@ class Study:
     @classmethod
     def init(cls, path: StudyPath, *, design: DesignName = "retest") -> Self:
         """Start a study folder with a commented protocol."""
-        starting.init(path, design=design)
+        init(path, design=design)
         return cls(path)
 
     def __fspath__(self) -> str:
@@ -42,27 +42,36 @@ class Study:
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
 
-    # A step takes a path first, and a Study is one.
-    plan = planning.plan
-    freeze = freezing.freeze
-    sheet = sheets.sheet
-    ingest = ingesting.ingest
-    status = collecting.status
-    close = collecting.close
-    analyze = analyzing.analyze
-    report = reporting.report
-    rewrite = rewriting.rewrite
-    validate = rewriting.validate
-    queue = window.queue
-    monitor = window.monitor
-    finals = window.finals
-    amend = amending.amend
-    verify = verifying.verify
-    sql = querying.sql
-    rebuild = collecting.rebuild
+    # Each command takes a path first, and a Study is path-like, so the functions serve as methods.
+    plan = plan
+    freeze = freeze
+    sheet = sheet
+    ingest = ingest
+    status = status
+    close = close
+    analyze = analyze
+    report = report
+    rewrite = rewrite
+    validate = validate
+    queue = queue
+    monitor = monitor
+    finals = finals
+    amend = amend
+    verify = verify
+    sql = sql
+    rebuild = rebuild
 
     def run(self) -> StudyResults:
-        """Ingest, analyze and report through Prefect, as `secondpass run` does."""
-        from secondpass.server.session import run
+        """Ingest, analyze and report through Prefect, as `secondpass run` does.
 
-        return run(self.path)
+        The run is recorded by the server that Prefect's settings name, else by a running
+        `secondpass serve`, else by a temporary server whose records a later `serve` shows.
+        """
+        # Imported here, so that no other method loads Prefect or changes its settings.
+        from secondpass.server.process import standby_server
+
+        with standby_server() as standby:
+            from secondpass.flows.study import flow_for
+            from secondpass.server.run import run_flow
+
+            return run_flow(self.path, flow_for, standby).reported.results

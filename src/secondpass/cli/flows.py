@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from secondpass.cli.common import JsonOption, StrictOption, StudyArgument, complain, show, working
+from secondpass.cli.output import print_result, print_to_stderr, spinner
+from secondpass.cli.parameters import JsonOption, StrictOption, StudyArgument
 from secondpass.errors import printable
 
 if TYPE_CHECKING:
-    from secondpass.server.serving import Scheduled
+    from secondpass.server.serve import ScheduledStudy
 
 app = typer.Typer()
-PANEL = "Run on Prefect"
+_PANEL = "Run on Prefect"
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def demo(
     directory: Annotated[
         Path | None,
@@ -31,29 +32,32 @@ def demo(
     """Copy a simulated example study and run the flow on it."""
     from secondpass.pipeline.commands.demo import copy_example
 
-    usual = "secondpass-demo" if example == "pilot" else f"secondpass-demo-{example}"
-    run(copy_example(example, directory or Path(usual)), as_json=as_json)
+    default_name = "secondpass-demo" if example == "pilot" else f"secondpass-demo-{example}"
+    run(copy_example(example, directory or Path(default_name)), as_json=as_json)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def run(study: StudyArgument, strict: StrictOption = False, as_json: JsonOption = False) -> None:
     """Ingest, analyze and report, as one Prefect flow run. Needs no server."""
-    from secondpass.server import session as local
+    from secondpass.server.process import standby_server
 
-    with working():
-        outcome = local.run_flow(study)
+    with spinner(), standby_server() as standby:
+        from secondpass.flows.study import flow_for
+        from secondpass.server.run import run_flow
+
+        outcome = run_flow(study, flow_for, standby)
     reported = outcome.reported
-    show(reported if as_json else reported.results, as_json)
+    print_result(reported if as_json else reported.results, as_json)
     for warning in outcome.warnings:
-        complain(warning)
+        print_to_stderr(warning)
     if not as_json:
-        left = "" if reported.changed else "Nothing new, so nothing was rewritten.\n"
-        print(printable(f"\n{left}Report: {reported.path}"))
+        note = "" if reported.changed else "Nothing new, so nothing was rewritten.\n"
+        print(printable(f"\n{note}Report: {reported.path}"))
     if strict and reported.falls_short:
         raise typer.Exit(1)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def serve(
     studies: Annotated[list[Path], typer.Argument(help="The studies' folders.")],
     port: Annotated[
@@ -68,15 +72,18 @@ def serve(
     ] = None,
 ) -> None:
     """Start Prefect's server and UI on this machine, and run the studies on a schedule."""
-    from secondpass.server.serving import serve
+    from secondpass.flows.study import flow_for
+    from secondpass.server.serve import schedule_studies, serve
 
-    serve(studies, port=port, cron=cron, on_ready=_say_where)
+    scheduled = schedule_studies(studies, flow_for, cron)
+    serve(scheduled, port=port, on_ready=lambda ui_url: _print_schedules(ui_url, scheduled))
     print("Stopped.")
 
 
-def _say_where(ui: str, planned: Sequence["Scheduled"]) -> None:
-    lines = [f"Prefect's UI is at {ui}"]
-    for each in planned:
-        when = f'now and on "{each.schedule.cron}" ({each.schedule.timezone})'
-        lines.append(f"  {each.deployment} reads {each.folder / 'inbox'} {when}")
-    print(printable("\n".join([*lines, "Press Ctrl-C to stop."])), flush=True)
+def _print_schedules(ui_url: str, studies: Sequence["ScheduledStudy"]) -> None:
+    lines = [f"Prefect's UI is at {ui_url}"]
+    for study in studies:
+        when = f'now and on "{study.schedule.cron}" ({study.schedule.timezone})'
+        lines.append(f"  {study.deployment_name} reads {study.folder / 'inbox'} {when}")
+    lines.append("Press Ctrl-C to stop.")
+    print(printable("\n".join(lines)), flush=True)

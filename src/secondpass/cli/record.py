@@ -5,14 +5,15 @@ from typing import Annotated
 
 import typer
 
-from secondpass.cli.common import JsonOption, StudyArgument, show, working
+from secondpass.cli.output import print_result, spinner
+from secondpass.cli.parameters import JsonOption, StudyArgument
 
 app = typer.Typer()
-PANEL = "The record"
-_WHICH = "With --correct"
+_PANEL = "The record"
+_CORRECTION_PANEL = "With --correct"
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def amend(
     study: StudyArgument,
     reason: Annotated[str, typer.Option(help="Why. Reports show it.", show_default=False)],
@@ -27,12 +28,12 @@ def amend(
     ] = None,
     reopen: Annotated[bool, typer.Option("--reopen", help="Undo `close`.")] = False,
     score: Annotated[
-        str | None, typer.Option(help="The right score.", rich_help_panel=_WHICH)
+        str | None, typer.Option(help="The right score.", rich_help_panel=_CORRECTION_PANEL)
     ] = None,
-    category: Annotated[str | None, typer.Option(rich_help_panel=_WHICH)] = None,
-    rater: Annotated[str | None, typer.Option(rich_help_panel=_WHICH)] = None,
-    pass_: Annotated[int | None, typer.Option("--pass", rich_help_panel=_WHICH)] = None,
-    version: Annotated[int | None, typer.Option(rich_help_panel=_WHICH)] = None,
+    category: Annotated[str | None, typer.Option(rich_help_panel=_CORRECTION_PANEL)] = None,
+    rater: Annotated[str | None, typer.Option(rich_help_panel=_CORRECTION_PANEL)] = None,
+    pass_: Annotated[int | None, typer.Option("--pass", rich_help_panel=_CORRECTION_PANEL)] = None,
+    version: Annotated[int | None, typer.Option(rich_help_panel=_CORRECTION_PANEL)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Change a frozen study, on the record.
@@ -41,7 +42,7 @@ def amend(
     """
     from secondpass.pipeline.commands.amend import amend
 
-    with working():
+    with spinner():
         amended = amend(
             study,
             reason=reason,
@@ -55,10 +56,10 @@ def amend(
             version=version,
             reopen=reopen,
         )
-    show(amended, as_json)
+    print_result(amended, as_json)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def verify(
     reports: Annotated[Path, typer.Argument(help="A reports folder.", show_default=False)],
     as_json: JsonOption = False,
@@ -66,14 +67,14 @@ def verify(
     """Recompute every published number. Exits with 1 if anything differs."""
     from secondpass.pipeline.commands.verify import verify
 
-    with working():
-        outcome = verify(reports)
-    show(outcome, as_json)
-    if not outcome.verified:
+    with spinner():
+        verification = verify(reports)
+    print_result(verification, as_json)
+    if not verification.verified:
         raise typer.Exit(1)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def sql(
     study: StudyArgument,
     query: Annotated[str, typer.Argument(help="DuckDB SQL.", show_default=False)],
@@ -88,14 +89,14 @@ def sql(
     if as_csv:
         print(to_csv(rows.to_frame()).decode("utf-8-sig"), end="")
     else:
-        show(rows, as_json)
+        print_result(rows, as_json)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def rebuild(study: StudyArgument, as_json: JsonOption = False) -> None:
     """Make the database again from the manifest, the log and the archived inputs."""
     from secondpass.pipeline.commands.status import rebuild
 
-    with working():
+    with spinner():
         state = rebuild(study)
-    show(state, as_json)
+    print_result(state, as_json)

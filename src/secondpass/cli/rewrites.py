@@ -5,14 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from secondpass.cli.common import JsonOption, StudyArgument, show, working
-from secondpass.files import write
+from secondpass.cli.output import print_result, spinner
+from secondpass.cli.parameters import JsonOption, StudyArgument
+from secondpass.files import check_destination, write
 
 app = typer.Typer()
-PANEL = "Plan and rewrite"
+_PANEL = "Plan and rewrite"
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def plan(
     study: StudyArgument,
     certainty: Annotated[
@@ -38,10 +39,8 @@ def plan(
     from secondpass.planning.commands import plan
 
     if html:
-        from secondpass.files import check_destination
-
         check_destination(html)
-    with working():
+    with spinner():
         planned = plan(
             study,
             category=category,
@@ -52,10 +51,10 @@ def plan(
         )
         if html:
             write(html, planned.to_html())
-    show(planned, as_json)
+    print_result(planned, as_json)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def rewrite(
     study: StudyArgument,
     anchors: Annotated[
@@ -78,14 +77,14 @@ def rewrite(
     """Register new anchors as the next version, with the items that will test them."""
     from secondpass.rewrites.commands import rewrite
 
-    with working():
+    with spinner():
         rewritten = rewrite(
             study, anchors, hypothesis=hypothesis, third_pass=third_pass, size=size, again=again
         )
-    show(rewritten, as_json)
+    print_result(rewritten, as_json)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def validate(
     study: StudyArgument,
     close: Annotated[
@@ -100,8 +99,8 @@ def validate(
     """Test the new anchors, once their scores are complete."""
     from secondpass.rewrites.commands import validate
 
-    with working():
+    with spinner():
         result = validate(study, close=close, reason=reason)
-    show(result, as_json)
+    print_result(result, as_json)
     if strict and result.falls_short:
         raise typer.Exit(1)

@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from secondpass.cli.common import JsonOption, StrictOption, StudyArgument, show, working
+from secondpass.cli.output import print_result, spinner
+from secondpass.cli.parameters import JsonOption, StrictOption, StudyArgument
 
 app = typer.Typer()
-PANEL = "Run a live window"
+_PANEL = "Run a live window"
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def queue(
     study: StudyArgument,
     scorer: Annotated[
@@ -33,14 +34,14 @@ def queue(
     """Hand out the work that is due, with double scores and check papers mixed in."""
     from secondpass.window.commands import queue
 
-    with working():
+    with spinner():
         queued = queue(
             study, scorers=scorer or (), away=away or (), limit=limit, accept_ids=accept_ids
         )
-    show(queued, as_json)
+    print_result(queued, as_json)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def monitor(
     study: StudyArgument,
     day: Annotated[
@@ -54,14 +55,14 @@ def monitor(
     """Show which scorer is out of line on which criterion, for the day and to date."""
     from secondpass.window.commands import monitor
 
-    with working():
+    with spinner():
         result = monitor(study, day=day, html=html)
-    show(result, as_json)
+    print_result(result, as_json)
     if strict and result.falls_short:
         raise typer.Exit(1)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=_PANEL)
 def finals(
     study: StudyArgument,
     out: Annotated[
@@ -72,6 +73,6 @@ def finals(
     """Export final scores, with how each came about, and list those still open."""
     from secondpass.window.commands import finals
 
-    with working():
+    with spinner():
         result = finals(study, out=out)
-    show(result, as_json)
+    print_result(result, as_json)

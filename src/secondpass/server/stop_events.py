@@ -11,52 +11,58 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 
 from prefect import get_client
 from prefect.events import emit_event
+from prefect.events.filters import EventFilter, EventIDFilter
 
 from secondpass.files import file_name, write
 from secondpass.result import to_jsonable
 from secondpass.study.folder import Folder
 from secondpass.window.results import Stop
 
-STOPPED = "secondpass.scorer.stopped"
-_SECONDS_TO_CONFIRM = 120
-_PAGE = 50  # the most events that Prefect returns at once
+SCORER_STOPPED = "secondpass.scorer.stopped"
+_STORE_TIMEOUT_SECONDS = 120
+_MAX_EVENTS_PER_QUERY = 50  # Prefect's limit
 
 
-def announce(folder: Folder, study: str, stops: Collection[Stop]) -> list[Stop]:
-    """Send the stops that were never sent, and return them."""
+def announce(folder: Folder, study_name: str, stops: Collection[Stop]) -> list[Stop]:
+    """Send an event for each stop that has had none, and return those stops."""
     note = folder.private / "announced"
     noted = set(note.read_text().split()) if note.exists() else set()
-    due = {str(uuid5(NAMESPACE_URL, stop.id)): stop for stop in stops if stop.id not in noted}
-    unsent = _not_held(due)
-    for id_ in unsent:
-        stop = due[id_]
-        resource = {
-            "prefect.resource.id": f"secondpass.scorer.{file_name(study)}.{file_name(stop.rater)}",
-            "prefect.resource.name": stop.rater,
-            "secondpass.study": study,
-        }
-        emit_event(STOPPED, resource, payload={"study": study, **to_jsonable(stop)}, id=UUID(id_))
-    _confirm(unsent)
-    if due:
-        write(note, "\n".join(sorted(noted | {stop.id for stop in due.values()})))
-    return [due[id_] for id_ in unsent]
+    unnoted = {uuid5(NAMESPACE_URL, stop.id): stop for stop in stops if stop.id not in noted}
+    if not unnoted:
+        return []
+    unsent = _missing_from_server(list(unnoted))
+    for event_id in unsent:
+        _emit(event_id, study_name, unnoted[event_id])
+    _wait_until_stored(unsent)
+    write(note, "\n".join(sorted(noted | {stop.id for stop in unnoted.values()})))
+    return [unnoted[event_id] for event_id in unsent]
 
 
-def _not_held(ids: Collection[str]) -> list[str]:
-    asked, held = list(ids), set()
+def _emit(event_id: UUID, study_name: str, stop: Stop) -> None:
+    resource = {
+        "prefect.resource.id": f"secondpass.scorer.{file_name(study_name)}.{file_name(stop.rater)}",
+        "prefect.resource.name": stop.rater,
+        "secondpass.study": study_name,
+    }
+    payload = {"study": study_name, **to_jsonable(stop)}
+    emit_event(SCORER_STOPPED, resource, payload=payload, id=event_id)
+
+
+def _missing_from_server(event_ids: list[UUID]) -> list[UUID]:
+    stored: set[UUID] = set()
     with get_client(sync_client=True) as client:
-        for start in range(0, len(asked), _PAGE):
-            query = {"filter": {"id": {"id": asked[start : start + _PAGE]}}, "limit": _PAGE}
-            answer = client.request("POST", "/events/filter", json=query)
-            held |= {event["id"] for event in answer.json()["events"]}
-    return [id_ for id_ in asked if id_ not in held]
+        for start in range(0, len(event_ids), _MAX_EVENTS_PER_QUERY):
+            batch = EventIDFilter(id=event_ids[start : start + _MAX_EVENTS_PER_QUERY])
+            page = client.read_events(EventFilter(id=batch), limit=_MAX_EVENTS_PER_QUERY)
+            stored.update(event.id for event in page.events)
+    return [event_id for event_id in event_ids if event_id not in stored]
 
 
-def _confirm(ids: Collection[str]) -> None:
-    deadline = time.monotonic() + _SECONDS_TO_CONFIRM
-    while ids := _not_held(ids):
+def _wait_until_stored(event_ids: list[UUID]) -> None:
+    deadline = time.monotonic() + _STORE_TIMEOUT_SECONDS
+    while event_ids := _missing_from_server(event_ids):
         if time.monotonic() > deadline:
             raise TimeoutError(
-                f"The server did not store {len(ids)} of the events. The next run sends them."
+                f"The server did not store {len(event_ids)} of the events. The next run sends them."
             )
         time.sleep(0.25)

@@ -1,0 +1,63 @@
+"""How a command prints: its result on standard output, all else on standard error."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from secondpass import activity
+from secondpass.errors import printable
+from secondpass.result import Result
+
+_PIPED_WIDTH = 120
+
+
+def print_result(result: Result, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+        return
+    from rich.console import Console
+
+    from secondpass.report.terminal import renderable
+
+    page = result.page()
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    console.print(renderable(page.title, page.answer, page.sections, page.badges))
+
+
+def print_to_stderr(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+class _SpinnerHandler(logging.Handler):
+    """Shows progress beside the spinner, where RichHandler would print a line for each step."""
+
+    def __init__(self, show_progress: Callable[[str], None]) -> None:
+        super().__init__()
+        self._show_progress = show_progress
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno < logging.WARNING:
+            self._show_progress(printable(record.getMessage()))
+        else:
+            print_to_stderr(record.getMessage())
+
+
+@contextmanager
+def spinner() -> Iterator[None]:
+    """Show the command's progress while the block runs, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Starting") as status:
+        handler = _SpinnerHandler(lambda message: status.update(Text(message)))
+        activity.logger.setLevel(logging.INFO)
+        activity.logger.addHandler(handler)
+        try:
+            yield
+        finally:
+            activity.logger.removeHandler(handler)

@@ -1,0 +1,110 @@
+"""What goes into a flow run's log, and what of that reaches the terminal."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TypeVar
+
+from prefect import get_client, get_run_logger, runtime
+from prefect.exceptions import MissingContextError
+from prefect.logging.handlers import PrefectConsoleHandler
+
+from secondpass import activity
+from secondpass.errors import InputError, printable
+from secondpass.result import Result
+
+R = TypeVar("R", bound=Result)
+
+_TASK_LOGGER = logging.getLogger("prefect.task_runs")
+_RUN_LOGGERS = {
+    logger.name: logger for logger in (logging.getLogger("prefect.flow_runs"), _TASK_LOGGER)
+}
+
+
+def log_answer(result: R) -> R:
+    """Log the sentence that heads a result's page, and pass the result on."""
+    get_run_logger().info("%s", printable(result.page().answer.text))
+    return result
+
+
+def log_nothing_new() -> None:
+    """Say so in the run's name too, so that the list of runs shows which ones matter."""
+    get_run_logger().info("Nothing new: the report is up to date and was left as it is.")
+    with get_client(sync_client=True) as client:
+        client.set_flow_run_name(runtime.flow_run.id, f"{runtime.flow_run.name} (nothing new)")
+
+
+class _RunLogHandler(logging.Handler):
+    """Logs each message again as the current task's or flow's own.
+
+    PREFECT_LOGGING_EXTRA_LOGGERS and APILogHandler send a message to the server only: a worker's
+    console would not show it under its run, and control codes in file names would stay in it.
+    """
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(MissingContextError):
+            get_run_logger().log(record.levelno, "%s", printable(record.getMessage()))
+
+
+# One instance, so that runs in several threads do not each log every message.
+_RUN_LOG_HANDLER = _RunLogHandler()
+
+
+@contextmanager
+def forward_activity() -> Iterator[None]:
+    """Send the commands' progress and warnings to the run's log."""
+    logger = activity.logger
+    level, propagate = logger.level, logger.propagate
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    logger.addHandler(_RUN_LOG_HANDLER)
+    try:
+        yield
+    finally:
+        logger.removeHandler(_RUN_LOG_HANDLER)
+        logger.setLevel(level)
+        logger.propagate = propagate
+
+
+@contextmanager
+def quiet_console() -> Iterator[list[str]]:
+    """Keep the run's log off the terminal, and collect its tasks' warnings.
+
+    The server still gets the whole log.
+    """
+    warnings: list[str] = []
+
+    def collect_warning(record: logging.LogRecord) -> bool:
+        if record.levelno == logging.WARNING:
+            warnings.append(record.getMessage())
+        return True
+
+    def is_warning_from_elsewhere(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.WARNING and record.name not in _RUN_LOGGERS
+
+    with ExitStack() as stack:
+        stack.enter_context(_filtered(_TASK_LOGGER, collect_warning))
+        for handler in logging.root.handlers:
+            if isinstance(handler, PrefectConsoleHandler):
+                stack.enter_context(_filtered(handler, is_warning_from_elsewhere))
+        yield warnings
+
+
+@contextmanager
+def _filtered(
+    target: logging.Filterer, keep: Callable[[logging.LogRecord], bool]
+) -> Iterator[None]:
+    target.addFilter(keep)
+    try:
+        yield
+    finally:
+        target.removeFilter(keep)
+
+
+def _is_not_input_traceback(record: logging.LogRecord) -> bool:
+    """Prefect logs a traceback at each level that an error passes. Bad input needs none."""
+    return not (record.exc_info and isinstance(record.exc_info[1], InputError))
+
+
+for _logger in _RUN_LOGGERS.values():
+    _logger.addFilter(_is_not_input_traceback)
