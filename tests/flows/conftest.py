@@ -1,35 +1,41 @@
-"""One real Prefect server for all these tests, on a free loopback port and a home of its own."""
+"""One real Prefect server for all these tests, on a free loopback port and a home of its own.
+
+A module that uses it joins the xdist group "flows", so that a parallel run starts only one.
+"""
 
 import pytest
 
-from support.prefect_server import Api, background, environment, free_port, until
+from support.prefect_server import Api, environment, free_port, in_background, wait_for
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     home, port = tmp_path_factory.mktemp("prefect"), free_port()
-    api = Api(f"http://127.0.0.1:{port}/api")
-    api.env = environment(
+    url = f"http://127.0.0.1:{port}/api"
+    env = environment(
         home,
-        PREFECT_API_URL=api.url,
+        PREFECT_API_URL=url,
+        PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
+        # Short intervals, so that no test waits for the server's or a worker's next round.
         PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL="0.5",
-        PREFECT_SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS="1",
+        PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS="1",
         PREFECT_SERVER_SERVICES_SCHEDULER_MIN_RUNS="1",
         PREFECT_SERVER_SERVICES_SCHEDULER_MAX_RUNS="1",
         PREFECT_WORKER_QUERY_SECONDS="1",
     )
+    api = Api(url, env)
     command = ["prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
-    with background(command, api.env, home / "server.log"):
-        until(api.answers, "the server to start")
+    with in_background(command, env, home / "server.log"):
+        wait_for(api.answers, "the server to start")
         yield api
 
 
 @pytest.fixture
 def api(server):
     """The server, with the flows that this process runs pointed at it."""
-    from prefect.logging.handlers import APILogWorker
+    from prefect.logging.handlers import APILogHandler
     from prefect.settings import temporary_settings
 
     with temporary_settings({"api.url": server.url, "home": server.env["PREFECT_HOME"]}):
         yield server
-        APILogWorker.drain_all()
+        APILogHandler().flush()

@@ -7,25 +7,33 @@ import shutil
 from datetime import datetime
 
 import pytest
+from prefect import Flow
 from ruamel.yaml import YAML
 
-from secondpass.flows import study as flows
+import secondpass.flows.study
+from secondpass.flows.study import after_session, split, validate
 from secondpass.pipeline.commands.demo import copy_example
 from secondpass.study.folder import Folder
 from secondpass.study.session import locked
-from support.prefect_server import CHECKOUT, background, finished, until
+from support.prefect_server import CHECKOUT, in_background, run_command, wait_for
 from support.studies import drop_pass, edit_protocol, make_study, manifest_of
+
+pytestmark = pytest.mark.xdist_group("flows")
 
 WORKERS = ("north", "south")
 
 
 @pytest.fixture(scope="module")
-def deployed(server, tmp_path_factory):
+def worker_logs(tmp_path_factory):
+    return tmp_path_factory.mktemp("workers")
+
+
+@pytest.fixture(scope="module")
+def deployed(server, worker_logs):
     """The schedules are switched off, since they would run on the checkout's own demo."""
-    logs = tmp_path_factory.mktemp("workers")
     server.post("/work_pools/", name="secondpass", type="process")
-    done = finished(["prefect", "--no-prompt", "deploy", "--all"], server.env)
-    assert done.returncode == 0, done.stdout + done.stderr
+    deploy = run_command(["prefect", "--no-prompt", "deploy", "--all"], server.env)
+    assert deploy.returncode == 0, deploy.stdout + deploy.stderr
     for name in ("after-session/after-session", "daily/daily"):
         deployment = server.deployment(name)
         (schedule,) = deployment["schedules"]
@@ -36,40 +44,44 @@ def deployed(server, tmp_path_factory):
         for name in WORKERS:
             command = "prefect worker start --pool secondpass --type process --install-policy never"
             command = [*command.split(), "--limit", 1, "--name", name]
-            stack.enter_context(background(command, server.env, logs / name, cwd=logs))
-        server.worker_logs = logs
+            stack.enter_context(
+                in_background(command, server.env, worker_logs / name, cwd=worker_logs)
+            )
         yield server
 
 
-def completed(api, deployment, **parameters):
-    run = api.ended(api.start(f"{deployment}/{deployment}", **parameters))
+def run_to_completion(api, deployment, **parameters):
+    run = api.wait_for_end(api.start(f"{deployment}/{deployment}", **parameters))
     assert run["state_type"] == "COMPLETED", api.log(run)
     return run
 
 
 def test_every_flow_has_a_deployment_and_none_takes_a_number():
-    written = YAML(typ="safe").load(CHECKOUT / "prefect.yaml")["deployments"]
-    found = dict(inspect.getmembers(flows, lambda each: isinstance(each, flows.Flow)))
-    assert sorted(each["entrypoint"] for each in written) == [f"flows/study.py:{n}" for n in found]
-    kinds = {p["type"] for flow in found.values() for p in flow.parameters.properties.values()}
-    assert kinds == {"string"}
+    deployments = YAML(typ="safe").load(CHECKOUT / "prefect.yaml")["deployments"]
+    flows = dict(inspect.getmembers(secondpass.flows.study, lambda value: isinstance(value, Flow)))
+    entrypoints = sorted(deployment["entrypoint"] for deployment in deployments)
+    assert entrypoints == [f"flows/study.py:{name}" for name in flows]
+    parameters = [
+        schema for flow in flows.values() for schema in flow.parameters.properties.values()
+    ]
+    assert {schema["type"] for schema in parameters} == {"string"}
 
 
 def test_a_scheduled_run_picks_up_a_new_file(deployed, tmp_path):
     study = make_study(tmp_path, frozen=False)
-    frozen = deployed.artifacts(completed(deployed, "freeze", study=study))
+    frozen = deployed.artifacts(run_to_completion(deployed, "freeze", study=study))
     assert manifest_of(study)["digest"] in frozen["trial-frozen"]
     drop_pass(study, 1, [1, 2, 3, 4, 5, 3])
-    completed(deployed, "ingest", study=study)
+    run_to_completion(deployed, "ingest", study=study)
     drop_pass(study, 2, [1, 2, 3, 4, 5, 4])
 
     path = f"/deployments/{deployed.deployment('after-session/after-session')['id']}/schedules"
     often = {"schedule": {"interval": 5}, "parameters": {"study": str(study)}}
     (schedule,) = deployed.send("POST", path, [often])
-    run = until(lambda: deployed.runs(study)[2:], "the schedule to start a run")[0]
+    run = wait_for(lambda: deployed.runs(study)[2:], "the schedule to start a run")[0]
     deployed.send("DELETE", f"{path}/{schedule['id']}")
 
-    run = deployed.ended(run)
+    run = deployed.wait_for_end(run)
     assert (run["state_type"], run["auto_scheduled"]) == ("COMPLETED", True)
     assert "Read 1 file: 6 accepted" in deployed.log(run)
     artifacts = deployed.artifacts(run)
@@ -78,22 +90,24 @@ def test_a_scheduled_run_picks_up_a_new_file(deployed, tmp_path):
     assert (study / "reports" / "index.html").exists()
 
 
-def test_studies_spread_over_two_workers_and_a_busy_one_holds_up_no_other(deployed, tmp_path):
+def test_studies_spread_over_two_workers_and_a_busy_one_holds_up_no_other(
+    deployed, worker_logs, tmp_path
+):
     held, free = make_study(tmp_path / "held"), make_study(tmp_path / "free")
     edit_protocol(held, seed=8)
     drop_pass(free, 1, [1, 2, 3])
     with locked(Folder(held), "run"):
         waiting = deployed.start("ingest/ingest", study=held)
-        until(lambda: deployed.runs(held), "the first run to begin")
-        other = completed(deployed, "analyze", study=free)
+        wait_for(lambda: deployed.runs(held), "the first run to begin")
+        unhindered = run_to_completion(deployed, "analyze", study=free)
         assert deployed.runs(held)[0]["state_type"] == "RUNNING"
-    waiting = deployed.ended(waiting)
-    logs = [(deployed.worker_logs / name).read_text() for name in WORKERS]
+    waiting = deployed.wait_for_end(waiting)
+    logs = [(worker_logs / name).read_text() for name in WORKERS]
     # Both workers may ask for a run. Only the one that gets it logs its beginning.
-    began = [f"Beginning flow run '{run['name']}'" for run in (waiting, other)]
+    began = [f"Beginning flow run '{run['name']}'" for run in (waiting, unhindered)]
     taken = [[line in log for log in logs] for line in began]
     assert sorted(taken) == [[False, True], [True, False]]
-    ends = [datetime.fromisoformat(run["end_time"]) for run in (other, waiting)]
+    ends = [datetime.fromisoformat(run["end_time"]) for run in (unhindered, waiting)]
     assert ends == sorted(ends)
 
     # The edited protocol is bad input, which a worker reports as plainly as a terminal does.
@@ -104,15 +118,15 @@ def test_studies_spread_over_two_workers_and_a_busy_one_holds_up_no_other(deploy
 
 def test_the_pilot_is_followed_through_a_rewrite(api, tmp_path):
     study = copy_example("pilot", tmp_path)
-    flows.after_session(str(study))
-    flows.split(str(study), "rewrite/anchors.yaml", "Speed and smoothness were mixed up")
-    flows.validate(str(study))
-    holdout = [each["item"] for each in manifest_of(study)["items"] if each["split"] == "holdout"]
+    after_session(str(study))
+    split(str(study), "rewrite/anchors.yaml", "Speed and smoothness were mixed up")
+    validate(str(study))
+    holdout = [row["item"] for row in manifest_of(study)["items"] if row["split"] == "holdout"]
     shown = str([(api.artifacts(run), api.log(run)) for run in api.runs(study)])
     assert "clip-pilot-rewrite" in shown
     assert holdout and not set(holdout) & set(re.findall(r"\w+", shown))
 
     shutil.copytree(study / "rewrite" / "v2", study / "inbox" / "v2", dirs_exist_ok=True)
-    results = flows.after_session(str(study))
-    assert [each.verdict for each in results.validation.categories] == ["validated"]
+    results = after_session(str(study))
+    assert [category.verdict for category in results.validation.categories] == ["validated"]
     assert "validated" in str(api.artifacts(api.runs(study)[-1])["clip-pilot-validation"])

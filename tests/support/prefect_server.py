@@ -13,9 +13,12 @@ from pathlib import Path
 
 import httpx
 
+from secondpass.server import TELEMETRY_OFF
+
 CHECKOUT = Path(__file__).parents[2]
-PATIENCE = 600
-"""Seconds. Nothing should take a tenth of this, but a loaded machine must not fail a test."""
+FINAL_STATES = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
+TIMEOUT_SECONDS = 600
+"""Nothing should take a tenth of this, but a loaded machine must not fail a test."""
 
 
 def free_port():
@@ -24,35 +27,46 @@ def free_port():
 
 
 def environment(home, **settings):
+    """This process's environment, with a Prefect home and settings of its own."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
-    quiet = {"PREFECT_SERVER_ANALYTICS_ENABLED": "false", "DO_NOT_TRACK": "1"}
-    return kept | quiet | {"PREFECT_HOME": str(home), **settings}
+    return kept | TELEMETRY_OFF | {"PREFECT_HOME": str(home), **settings}
 
 
-def until(found, what):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := found()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.4)
+def wait_for(condition, description):
+    """Call `condition` until it returns something true, and return that."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {description}"
+        time.sleep(0.2)
     return value
 
 
-def _module(command):
+def _as_python_module(command):
     return [sys.executable, "-m", *map(str, command)]
 
 
-def finished(command, env, cwd=CHECKOUT):
+def run_command(command, env, cwd=CHECKOUT):
     return subprocess.run(
-        _module(command), env=env, cwd=cwd, capture_output=True, text=True, timeout=PATIENCE
+        _as_python_module(command),
+        env=env,
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_SECONDS,
     )
 
 
 @contextlib.contextmanager
-def background(command, env, log, cwd=CHECKOUT):
+def in_background(command, env, log, cwd=CHECKOUT):
     """A command in a process group of its own, as a shell would start it."""
     with log.open("w") as out:
         process = subprocess.Popen(
-            _module(command), env=env, cwd=cwd, stdout=out, stderr=out, start_new_session=True
+            _as_python_module(command),
+            env=env,
+            cwd=cwd,
+            stdout=out,
+            stderr=out,
+            start_new_session=True,
         )
     try:
         yield process
@@ -62,9 +76,21 @@ def background(command, env, log, cwd=CHECKOUT):
         process.wait()
 
 
+def _content(artifact):
+    if artifact["type"] == "table":
+        return json.loads(artifact["data"])
+    if artifact["type"] == "image":
+        return b64decode(artifact["data"].split(",")[1]).decode()
+    return artifact["data"]
+
+
 class Api:
-    def __init__(self, url):
-        self.url, self.http = url, httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False)
+    """A client for a Prefect server. `env` is the environment in which commands reach it."""
+
+    def __init__(self, url, env=None):
+        self.url = url
+        self.env = env
+        self.http = httpx.Client(base_url=url, timeout=TIMEOUT_SECONDS, trust_env=False)
 
     def answers(self):
         with contextlib.suppress(httpx.TransportError):
@@ -73,11 +99,11 @@ class Api:
     def send(self, method, path, body=None):
         """A server whose database is busy answers 503, and means "try again"."""
 
-        def answered():
+        def attempt():
             response = self.http.request(method, path, json=body)
-            return response.status_code != 503 and response
+            return None if response.status_code == 503 else response
 
-        response = until(answered, path).raise_for_status()
+        response = wait_for(attempt, path).raise_for_status()
         return response.json() if response.content else None
 
     def post(self, path, **body):
@@ -86,46 +112,47 @@ class Api:
     def runs(self, study):
         """The flow runs on a study that have begun, oldest first."""
         begun = {"start_time": {"is_null_": False}}
-        found = self.post("/flow_runs/filter", flow_runs=begun, sort="START_TIME_ASC")
-        return [run for run in found if run["parameters"].get("study") == str(study)]
+        runs = self.post("/flow_runs/filter", flow_runs=begun, sort="START_TIME_ASC")
+        return [run for run in runs if run["parameters"].get("study") == str(study)]
 
-    def ended(self, run):
+    def wait_for_end(self, run):
         """The run once it has reached a final state."""
 
-        def final():
-            now = self.send("GET", f"/flow_runs/{run['id']}")
-            return now["state_type"] in ("COMPLETED", "FAILED", "CRASHED", "CANCELLED") and now
+        def run_if_final():
+            current = self.send("GET", f"/flow_runs/{run['id']}")
+            return current if current["state_type"] in FINAL_STATES else None
 
-        return until(final, f"{run['name']} to end")
+        return wait_for(run_if_final, f"{run['name']} to end")
 
     def deployment(self, name):
         return self.send("GET", f"/deployments/name/{name}")
 
     def start(self, name, **parameters):
         path = f"/deployments/{self.deployment(name)['id']}/create_flow_run"
-        return self.post(path, parameters={key: str(each) for key, each in parameters.items()})
+        return self.post(path, parameters={key: str(value) for key, value in parameters.items()})
 
     def artifacts(self, run):
         """Each artifact's content by its key: rows for a table, else text."""
-        found = self.post("/artifacts/filter", artifacts={"flow_run_id": {"any_": [run["id"]]}})
-        read = {"table": json.loads, "image": lambda data: b64decode(data.split(",")[1]).decode()}
-        return {each["key"]: read.get(each["type"], str)(each["data"]) for each in found}
+        this_run = {"flow_run_id": {"any_": [run["id"]]}}
+        artifacts = self.post("/artifacts/filter", artifacts=this_run)
+        return {artifact["key"]: _content(artifact) for artifact in artifacts}
 
     def log(self, run):
         """The whole log, which reaches the server a little after the run has ended."""
 
-        def whole():
-            found = self.post("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
-            own = [each["message"] for each in found if not each["task_run_id"]]
-            over = any(message.startswith("Finished in state") for message in own)
-            return over and "\n".join(each["message"] for each in found)
+        def log_if_complete():
+            lines = self.post("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
+            flow_messages = [line["message"] for line in lines if not line["task_run_id"]]
+            if any(message.startswith("Finished in state") for message in flow_messages):
+                return "\n".join(line["message"] for line in lines)
+            return None
 
-        return until(whole, "the log")
+        return wait_for(log_if_complete, "the log")
 
     def tasks(self, run):
-        own = {"id": {"any_": [run["id"]]}}
-        found = self.post("/task_runs/filter", flow_runs=own, sort="EXPECTED_START_TIME_ASC")
-        return [(each["name"], each["state_type"]) for each in found]
+        this_run = {"id": {"any_": [run["id"]]}}
+        tasks = self.post("/task_runs/filter", flow_runs=this_run, sort="EXPECTED_START_TIME_ASC")
+        return [(task["name"], task["state_type"]) for task in tasks]
 
     def events(self, name):
         return self.post("/events/filter", filter={"event": {"name": [name]}})["events"]

@@ -8,10 +8,10 @@ from contextvars import copy_context
 
 import pytest
 
-from secondpass.server import session as local
+from secondpass import Study
 from secondpass.study.folder import Folder
 from secondpass.study.session import locked
-from support.prefect_server import free_port, until
+from support.prefect_server import free_port, wait_for
 from support.studies import (
     answer,
     cli,
@@ -23,6 +23,8 @@ from support.studies import (
     manifest_of,
 )
 
+pytestmark = pytest.mark.xdist_group("flows")
+
 FIRST = [1, 2, 3, 4, 5, 3]
 TASKS = [
     "Read new files",
@@ -33,20 +35,22 @@ TASKS = [
 ]
 
 
-def scored(folder, second=FIRST, **protocol):
+def scored_study(folder, second=FIRST, **protocol):
     study = make_study(folder, **protocol)
     drop_pass(study, 1, FIRST)
     drop_pass(study, 2, second)
     return study
 
 
-def written(study):
-    own = [each for each in study.rglob("*") if each.is_file() and ".secondpass" not in each.parts]
-    return {each: (each.stat().st_mtime_ns, each.read_bytes()) for each in own}
+def snapshot(study):
+    paths = [
+        path for path in study.rglob("*") if path.is_file() and ".secondpass" not in path.parts
+    ]
+    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in paths}
 
 
 def test_a_run_publishes_its_results_under_readable_names(api, tmp_path):
-    study = scored(tmp_path / "clips", second=[1, 2, 3, 4, 5, 4])
+    study = scored_study(tmp_path / "clips", second=[1, 2, 3, 4, 5, 4])
     outcome = cli("run", study)
     assert (outcome.code, outcome.err) == (0, "")
     assert outcome.out.endswith(f"Report: {study / 'reports' / 'index.html'}\n")
@@ -54,7 +58,7 @@ def test_a_run_publishes_its_results_under_readable_names(api, tmp_path):
     (run,) = api.runs(study)
     assert run["state_type"] == "COMPLETED"
     assert run["name"].startswith("clips 20")
-    until(lambda: api.tasks(run) == [(name, "COMPLETED") for name in TASKS], "the task records")
+    wait_for(lambda: api.tasks(run) == [(name, "COMPLETED") for name in TASKS], "the task records")
     artifacts = api.artifacts(run)
     assert set(artifacts) == {"trial-answer", "trial-agreement", "trial-plot", "trial-rejects"}
     (row,) = artifacts["trial-agreement"]
@@ -66,12 +70,12 @@ def test_a_run_publishes_its_results_under_readable_names(api, tmp_path):
 
 
 def test_a_run_with_nothing_new_says_so_and_rewrites_nothing(api, tmp_path):
-    study = scored(tmp_path)
+    study = scored_study(tmp_path)
     results = answer("run", study)
-    before = written(study)
+    before = snapshot(study)
     assert answer("run", study) == results | {"changed": False} != results
     assert "Nothing new" in cli("run", study).out
-    assert written(study) == before
+    assert snapshot(study) == before
     run = api.runs(study)[-1]
     assert (run["state_type"], api.artifacts(run)) == ("COMPLETED", {})
     assert run["name"].endswith("(nothing new)")
@@ -82,7 +86,7 @@ def test_a_run_with_nothing_new_says_so_and_rewrites_nothing(api, tmp_path):
 
 
 def test_rejected_rows_are_published_and_do_not_fail_the_run(api, tmp_path):
-    study = scored(tmp_path, second=[1, 2, 3, 4, 5, 55])
+    study = scored_study(tmp_path, second=[1, 2, 3, 4, 5, 55])
     outcome = cli("run", study, "--json")
     assert (outcome.code, outcome.json["interim"]) == (0, True)
     assert "1 row rejected" in outcome.err
@@ -95,7 +99,7 @@ def test_rejected_rows_are_published_and_do_not_fail_the_run(api, tmp_path):
 
 
 def test_bad_input_fails_the_run_with_its_message_alone(api, tmp_path):
-    study = scored(tmp_path)
+    study = scored_study(tmp_path)
     edit_protocol(study, targets={"weighted_kappa": 0.1})
     outcome = cli("run", study, "--json")
     assert (outcome.code, outcome.out) == (2, "")
@@ -107,27 +111,27 @@ def test_bad_input_fails_the_run_with_its_message_alone(api, tmp_path):
 
 
 def test_strict_exits_with_1_only_on_a_flag(api, tmp_path):
-    assert cli("run", scored(tmp_path / "sound"), "--strict").code == 0
-    assert cli("run", scored(tmp_path / "weak", second=FIRST[::-1]), "--strict").code == 1
+    assert cli("run", scored_study(tmp_path / "sound"), "--strict").code == 0
+    assert cli("run", scored_study(tmp_path / "weak", second=FIRST[::-1]), "--strict").code == 1
 
 
 def test_a_run_waits_for_the_one_that_has_the_study(api, tmp_path):
-    study = scored(tmp_path)
+    study = scored_study(tmp_path)
 
     def waiting():
         runs = {"flow_run_id": {"any_": [run["id"] for run in api.runs(study)]}}
         return "Waiting for another run" in str(api.post("/logs/filter", logs=runs))
 
     with ThreadPoolExecutor(1) as pool, locked(Folder(study), "run"):
-        second = pool.submit(copy_context().run, local.run, study)
-        until(waiting, "the run to wait")
+        second = pool.submit(copy_context().run, Study(study).run)
+        wait_for(waiting, "the run to wait")
         assert not (study / "log.jsonl").exists()
     assert second.result().categories[0].exact == 1
 
 
 def test_it_runs_inside_an_event_loop_as_in_a_notebook(api, tmp_path):
     async def cell():
-        return local.run(scored(tmp_path))
+        return Study(scored_study(tmp_path)).run()
 
     assert asyncio.run(cell()).categories[0].n == 6
 
@@ -137,7 +141,7 @@ def test_a_server_that_does_not_answer_is_named(api, tmp_path):
 
     url = f"http://127.0.0.1:{free_port()}/api"
     with temporary_settings({"api.url": url}):
-        outcome = cli("run", scored(tmp_path))
+        outcome = cli("run", scored_study(tmp_path))
     assert outcome.code == 2
     assert f"The Prefect server at {url}" in outcome.err
 
@@ -145,10 +149,10 @@ def test_a_server_that_does_not_answer_is_named(api, tmp_path):
 def test_users_text_stays_text(api, tmp_path):
     label = "A|B <b>[x](y)"
     rubric = {"scale": [1, 2, 3, 4, 5], "categories": {"motion": {"label": label}}}
-    study = scored(tmp_path / "{braces} 100%", name="Étude_2 *é*", rubric=rubric)
+    study = scored_study(tmp_path / "{braces} 100%", name="Étude_2 *é*", rubric=rubric)
     answer("run", study)
     (run,) = api.runs(study)
-    artifacts = {key.rpartition("-")[2]: each for key, each in api.artifacts(run).items()}
+    artifacts = {key.rpartition("-")[2]: content for key, content in api.artifacts(run).items()}
     assert label in artifacts["agreement"][0].values()
     assert r"A\|B \<b\>\[x\]\(y\)" in artifacts["answer"]
     assert label not in artifacts["answer"] + artifacts["plot"]
@@ -172,7 +176,7 @@ def everything_shown(api, frozen, place, scores):
 def test_nothing_shown_depends_on_which_hidden_item_got_which_scores(api, tmp_path, collecting):
     """Passing scores round among items keeps every total, so any difference would be a leak."""
     frozen = make_study(tmp_path / "frozen", items=20, sample={"holdout": 0.4})
-    splits = {each["item"]: each["split"] for each in manifest_of(frozen)["items"]}
+    splits = {row["item"]: row["split"] for row in manifest_of(frozen)["items"]}
     scores = {item: (i % 5 + 1, i * i // 3 % 5 + 1) for i, item in enumerate(sorted(splits))}
     if collecting:
         scores.popitem()
@@ -184,11 +188,11 @@ def test_nothing_shown_depends_on_which_hidden_item_got_which_scores(api, tmp_pa
     assert passed_round(hidden) != scores
     shown = everything_shown(api, frozen, tmp_path / "a", scores)
     assert everything_shown(api, frozen, tmp_path / "b", passed_round(hidden)) == shown
-    other = scores | {hidden[0]: (scores[hidden[0]][0], scores[hidden[0]][1] % 5 + 1)}
-    assert everything_shown(api, frozen, tmp_path / "c", other) != shown
+    altered = scores | {hidden[0]: (scores[hidden[0]][0], scores[hidden[0]][1] % 5 + 1)}
+    assert everything_shown(api, frozen, tmp_path / "c", altered) != shown
 
 
-def public(path, keep):
+def read_rows(path, keep):
     with path.open(encoding="utf-8") as file:
         return [row for row in csv.DictReader(file) if keep(row)]
 
@@ -197,11 +201,11 @@ def through_the_flow(folder, rows, **protocol):
     items = csv_text("item", ([item] for item in sorted({row["item"] for row in rows})))
     study = make_study(folder, items=items, **protocol)
     drop(study, "ratings.csv", csv_text(",".join(rows[0]), (row.values() for row in rows)))
-    return {each["category"]: each for each in answer("run", study)["categories"]}
+    return {row["category"]: row for row in answer("run", study)["categories"]}
 
 
 def test_reprohum_retest(api, tmp_path, reference):
-    rows = public(reference / "data/reprohum/ratings.csv", lambda row: row["rater"] == "P002")
+    rows = read_rows(reference / "data/reprohum/ratings.csv", lambda row: row["rater"] == "P002")
     retested = {row["item"] for row in rows if row["pass"] == "2"}
     rubric = {"scale": [1, 2, 3, 4], "categories": {"fluency": {}}}
     rows = [row for row in rows if row["item"] in retested]
@@ -212,12 +216,14 @@ def test_reprohum_retest(api, tmp_path, reference):
 
 
 def test_fetv_two_raters(api, tmp_path, reference):
-    rows = public(reference / "data/fetv/ratings.csv", lambda row: row["rater"] != "human2")
+    rows = read_rows(reference / "data/fetv/ratings.csv", lambda row: row["rater"] != "human2")
     rubric = {"scale": [1, 2, 3, 4, 5], "categories": {row["category"]: {} for row in rows}}
-    found = through_the_flow(tmp_path, rows, design="raters", rubric=rubric)
-    peers = public(reference / "data/expected.csv", lambda row: row["raters"] == "human0 vs human1")
+    categories = through_the_flow(tmp_path, rows, design="raters", rubric=rubric)
+    peers = read_rows(
+        reference / "data/expected.csv", lambda row: row["raters"] == "human0 vs human1"
+    )
     assert len(peers) == 15
     for peer in peers:
-        figure = found[peer["category"]][peer["statistic"]]
+        figure = categories[peer["category"]][peer["statistic"]]
         value = figure["value"] if isinstance(figure, dict) else figure
         assert value == pytest.approx(float(peer["expected"]), abs=1e-6), peer

@@ -2,9 +2,11 @@
 
 import pytest
 
-from secondpass.server import stop_events as stops
-from support.prefect_server import until
+from secondpass.server import stop_events
+from support.prefect_server import wait_for
 from support.studies import answer, cli, csv_text, drop, make_study
+
+pytestmark = pytest.mark.xdist_group("flows")
 
 PAPERS = [f"k{number:02}" for number in range(30)]
 
@@ -17,10 +19,10 @@ def window(folder, name):
     return study
 
 
-def score(study, rater, given):
+def score(study, rater, level):
     """Every check paper's agreed score is 3."""
     rows = (
-        [paper, rater, "motion", given, f"2025-05-05T09:{minute:02}:00Z"]
+        [paper, rater, "motion", level, f"2025-05-05T09:{minute:02}:00Z"]
         for minute, paper in enumerate(PAPERS)
     )
     drop(study, f"{rater}.csv", csv_text("item,rater,category,score,scored_at", rows))
@@ -44,28 +46,28 @@ def automation(api, study):
     }
     api.post("/automations/", name=study, trigger=trigger, actions=[action])
 
-    def told():
+    def alerted():
         runs = api.post("/flow_runs/filter", deployments={"id": {"any_": [alert["id"]]}})
         return sorted(run["parameters"]["rater"] for run in runs)
 
-    return told
+    return alerted
 
 
 @pytest.fixture
 def sent(monkeypatch):
     """Whom events were sent for. The server drops a quick repeat, which would hide a fault."""
-    raters, emit = [], stops.emit_event
+    raters, emit = [], stop_events.emit_event
 
     def watched(*args, **options):
         raters.append(options["payload"]["rater"])
         return emit(*args, **options)
 
-    monkeypatch.setattr(stops, "emit_event", watched)
+    monkeypatch.setattr(stop_events, "emit_event", watched)
     return raters
 
 
 def test_each_stop_reaches_an_automation_once(api, tmp_path, sent):
-    study, told = window(tmp_path, "essays"), automation(api, "essays")
+    study, alerted = window(tmp_path, "essays"), automation(api, "essays")
     score(study, "ann", 3)
     score(study, "bob", 5)
     outcome = cli("run", study, "--strict")
@@ -75,16 +77,18 @@ def test_each_stop_reaches_an_automation_once(api, tmp_path, sent):
         ("bob", "stopped"),
         ("ann", "active"),
     ]
-    assert until(told, "the automation") == ["bob"]
+    assert wait_for(alerted, "the automation") == ["bob"]
 
     answer("run", study)
     score(study, "cy", 1)
     for by_hand in ("ingest", "report"):
         answer(by_hand, study)
     answer("run", study)
-    assert until(lambda: len(told()) > 1 and told(), "the automation") == sent == ["bob", "cy"]
-    events = [each for each in api.events(stops.STOPPED) if each["payload"]["study"] == "essays"]
-    assert sorted(each["resource"]["prefect.resource.name"] for each in events) == ["bob", "cy"]
+    wait_for(lambda: len(alerted()) > 1, "the automation")
+    assert alerted() == sent == ["bob", "cy"]
+    events = api.events(stop_events.SCORER_STOPPED)
+    events = [event for event in events if event["payload"]["study"] == "essays"]
+    assert sorted(event["resource"]["prefect.resource.name"] for event in events) == ["bob", "cy"]
     assert not any(paper in str(events) for paper in PAPERS)
 
 
@@ -92,17 +96,17 @@ def test_each_stop_reaches_an_automation_once(api, tmp_path, sent):
 def test_a_run_that_dies_around_the_sending_neither_loses_nor_repeats_it(
     api, tmp_path, sent, monkeypatch, dies_at
 ):
-    study, told = window(tmp_path, dies_at), automation(api, dies_at)
+    study, alerted = window(tmp_path, dies_at), automation(api, dies_at)
     score(study, "bob", 5)
 
     def die(*args, **options):
         raise SystemError("the machine went down")
 
     with monkeypatch.context() as patch, pytest.raises(SystemError):
-        patch.setattr(stops, dies_at, die)
+        patch.setattr(stop_events, dies_at, die)
         cli("run", study)
     answer("run", study)
-    assert until(told, "the automation") == sent == ["bob"]
+    assert wait_for(alerted, "the automation") == sent == ["bob"]
 
 
 def test_a_stop_is_not_sent_again_once_the_server_has_forgotten_it(
@@ -111,6 +115,6 @@ def test_a_stop_is_not_sent_again_once_the_server_has_forgotten_it(
     study = window(tmp_path, "forgotten")
     score(study, "bob", 5)
     answer("run", study)
-    monkeypatch.setattr(stops, "_not_held", list)
+    monkeypatch.setattr(stop_events, "_missing_from_server", list)
     answer("run", study)
     assert sent == ["bob"]

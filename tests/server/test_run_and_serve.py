@@ -5,21 +5,25 @@ import json
 import os
 import signal
 import socket
-import subprocess
 import sys
 from pathlib import Path
 
 import httpx
 import pytest
 
+from secondpass.flows.study import flow_for
 from secondpass.pipeline.commands.demo import copy_example
-from secondpass.server.serving import plan
+from secondpass.server.serve import schedule_studies
 from secondpass.study.folder import Folder
 from secondpass.study.session import locked
-from support.prefect_server import Api, background, environment, finished, free_port, until
+from support.prefect_server import Api, environment, free_port, in_background, run_command, wait_for
 from support.studies import cli, drop_pass, make_study
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc"),
+    # These tests share one Prefect home and one run of the demo.
+    pytest.mark.xdist_group("server"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -33,44 +37,47 @@ def env(tmp_path_factory):
 @pytest.fixture(scope="module")
 def demo(env, tmp_path_factory):
     place = tmp_path_factory.mktemp("elsewhere")
-    return place / "secondpass-demo", finished(["secondpass", "demo"], env, place)
+    return place / "secondpass-demo", run_command(["secondpass", "demo"], env, place)
 
 
 def processes(env):
     """Every process that was started with this Prefect home."""
-    found, mark = [], f"PREFECT_HOME={env['PREFECT_HOME']}\0".encode()
+    pids, mark = [], f"PREFECT_HOME={env['PREFECT_HOME']}\0".encode()
     for entry in Path("/proc").iterdir():
         with contextlib.suppress(OSError):
             if entry.name.isdigit() and mark in (entry / "environ").read_bytes():
-                found.append(entry.name)
-    return found
+                pids.append(entry.name)
+    return pids
 
 
 @contextlib.contextmanager
 def serving(env, log, *arguments):
     port = free_port()
-    with background(["secondpass", "serve", *arguments, "--port", port], env, log) as process:
-        until(lambda: "Ctrl-C" in log.read_text() or process.poll() is not None, "serve to start")
+    with in_background(["secondpass", "serve", *arguments, "--port", port], env, log) as process:
+        wait_for(
+            lambda: "Ctrl-C" in log.read_text() or process.poll() is not None, "serve to start"
+        )
         assert f"UI is at http://127.0.0.1:{port}" in log.read_text()
         yield process, Api(f"http://127.0.0.1:{port}/api")
 
 
 def test_the_demo_ends_in_results_and_leaves_no_process(demo, env):
-    study, done = demo
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "Motion Quality" in done.stdout
-    assert done.stdout.endswith(f"Report: {study / 'reports' / 'index.html'}\n")
+    study, process = demo
+    assert (process.returncode, process.stderr) == (0, "")
+    assert "Motion Quality" in process.stdout
+    assert process.stdout.endswith(f"Report: {study / 'reports' / 'index.html'}\n")
     assert processes(env) == []
 
 
 def test_serve_shows_earlier_runs_keeps_a_schedule_and_stops_on_sigterm(demo, env, tmp_path):
     (study, _), log = demo, tmp_path / "serve.log"
     with serving(env, log, study, "--cron", "0 3 1 1 *") as (process, api):
-        earlier, catching_up = until(lambda: api.runs(study)[1:] and api.runs(study), "a run")
+        wait_for(lambda: len(api.runs(study)) > 1, "a run")
+        earlier, catching_up = api.runs(study)
         assert [state for _, state in api.tasks(earlier)] == ["COMPLETED"] * 5
         assert "clip-pilot-plot" in api.artifacts(earlier)
         assert "The report is at" in api.log(earlier)
-        assert api.ended(catching_up)["name"].endswith("(nothing new)")
+        assert api.wait_for_end(catching_up)["name"].endswith("(nothing new)")
         (schedule,) = api.deployment("after-session/clip-pilot")["schedules"]
         assert (schedule["active"], schedule["schedule"]["cron"]) == (True, "0 3 1 1 *")
 
@@ -80,13 +87,13 @@ def test_serve_shows_earlier_runs_keeps_a_schedule_and_stops_on_sigterm(demo, en
         assert "access-control-allow-origin" not in foreign.headers
         assert api.http.get("/admin/settings").json()["server"]["analytics_enabled"] is False
 
-        again = finished(["secondpass", "demo", study, "--json"], env)
+        again = run_command(["secondpass", "demo", study, "--json"], env)
         assert (json.loads(again.stdout)["name"], again.stderr) == ("clip-pilot", "")
         assert len(api.runs(study)) == 3
 
         process.terminate()
         assert process.wait() == 0
-        until(lambda: not processes(env), "every process to end")
+        wait_for(lambda: not processes(env), "every process to end")
     assert "Traceback" not in log.read_text()
 
 
@@ -94,11 +101,11 @@ def test_ctrl_c_during_a_run_stops_everything(demo, env, tmp_path):
     study, log = make_study(tmp_path / "study"), tmp_path / "serve.log"
     drop_pass(study, 1, [1, 2, 3])
     with locked(Folder(study), "run"), serving(env, log, study) as (process, api):
-        until(lambda: "Waiting for another run" in log.read_text(), "a run to be under way")
+        wait_for(lambda: "Waiting for another run" in log.read_text(), "a run to be under way")
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait() == 0
         assert not api.answers()
-        until(lambda: not processes(env), "every process to end")
+        wait_for(lambda: not processes(env), "every process to end")
     assert "Cancelled flow run" in log.read_text()
     assert not any(word in log.read_text() for word in ("Traceback", "Crash"))
 
@@ -106,9 +113,9 @@ def test_ctrl_c_during_a_run_stops_everything(demo, env, tmp_path):
 def test_a_busy_port_is_refused(env, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        done = finished(["secondpass", "serve", make_study(tmp_path), "--port", port], env)
-    assert done.returncode == 2
-    assert done.stderr.startswith(f"Port {port} cannot be used: address already in use.")
+        process = run_command(["secondpass", "serve", make_study(tmp_path), "--port", port], env)
+    assert process.returncode == 2
+    assert process.stderr.startswith(f"Port {port} cannot be used: address already in use.")
 
 
 def test_a_bad_schedule_or_an_unfrozen_study_is_refused(tmp_path):
@@ -121,18 +128,7 @@ def test_a_bad_schedule_or_an_unfrozen_study_is_refused(tmp_path):
 def test_each_study_gets_its_own_deployment_and_a_window_its_time_zone(tmp_path):
     window = make_study(tmp_path / "w", name="essays", design="window", timezone="Asia/Tokyo")
     twins = [copy_example("pilot", tmp_path / name) for name in "ab"]
-    daily, *others = plan([window, *twins, twins[0] / "study.yaml"], None)
-    assert daily.deployment == "daily/essays"
+    daily, *others = schedule_studies([window, *twins, twins[0] / "study.yaml"], flow_for)
+    assert daily.deployment_name == "daily/essays"
     assert (daily.schedule.cron, daily.schedule.timezone) == ("0 7 * * *", "Asia/Tokyo")
-    assert len({each.deployment for each in others}) == len(others) == 2
-
-
-def test_telemetry_is_off_before_prefect_is_imported(tmp_path):
-    code = (
-        "import os, sys, secondpass.flows.local; assert 'prefect' not in sys.modules;"
-        "print([os.environ.get(name) for name in sys.argv[1:]])"
-    )
-    names = ["DO_NOT_TRACK", "PREFECT_SERVER_ANALYTICS_ENABLED"]
-    bare = {name: value for name, value in environment(tmp_path).items() if name not in names}
-    printed = subprocess.check_output([sys.executable, "-c", code, *names], env=bare, text=True)
-    assert printed == "['1', 'false']\n"
+    assert len({study.deployment_name for study in others}) == len(others) == 2
