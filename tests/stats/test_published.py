@@ -16,20 +16,20 @@ QUICK = {"resamples": 0}
 
 def from_long(ratings, statistic):
     """A statistic, named as in the files of expected values, of an item-rater-score frame."""
-    long, scale = (ratings["item"], ratings["score"]), sorted(set(ratings["score"]))
+    columns, scale = (ratings["item"], ratings["score"]), sorted(set(ratings["score"]))
     name, *detail = statistic.split("_")
     if name == "alpha":
-        return stats.krippendorff_alpha(*long, level=detail[0], **QUICK).value
+        return stats.krippendorff_alpha(*columns, level=detail[0], **QUICK).value
     if name == "icc":
-        return stats.icc(*long, raters=ratings["rater"], form=",".join(detail), **QUICK).value
+        return stats.icc(*columns, raters=ratings["rater"], form=",".join(detail), **QUICK).value
     if name in ("ac1", "ac2"):
         weights = detail[0] if detail else "unweighted"
-        return stats.gwet_ac(*long, scale=scale, weights=weights, **QUICK).value
+        return stats.gwet_ac(*columns, scale=scale, weights=weights, **QUICK).value
     if statistic == "fleiss_kappa":
-        return stats.fleiss_kappa(*long, **QUICK).value
+        return stats.fleiss_kappa(*columns, **QUICK).value
     assert name == "fleiss"
-    given = Scores(items=long[0].to_numpy(), scores=long[1].to_numpy(float), values=scale)
-    return panel_agreement(given).fleiss_by_level[int(detail[-1]) - 1].value
+    scores = Scores(items=columns[0].to_numpy(), scores=columns[1].to_numpy(float), values=scale)
+    return panel_agreement(scores).fleiss_by_level[int(detail[-1]) - 1].value
 
 
 def from_pairs(a, b, statistic):
@@ -49,9 +49,11 @@ def from_pairs(a, b, statistic):
 
 def test_worked_examples_from_the_literature(reference):
     expected = pd.read_csv(reference / "oracles/expected.csv")
-    others = expected.statistic.str.contains(r"_se$|_weights|chi2") | (expected.peer == "rsmtool")
-    assert (~others).sum() == 30
-    for row in expected[~others].itertuples():
+    not_offered = expected.statistic.str.contains(r"_se$|_weights|chi2") | (
+        expected.peer == "rsmtool"
+    )
+    assert (~not_offered).sum() == 30
+    for row in expected[~not_offered].itertuples():
         data = pd.read_csv(reference / "oracles" / row.file)
         if "count" in data:
             pairs = data.loc[data.index.repeat(data["count"])]
@@ -113,22 +115,7 @@ def test_shrout_and_fleiss_1979_table_4():
     [("nominal", 0.743), ("ordinal", 0.815), ("interval", 0.849), ("ratio", 0.797)],
 )
 def test_krippendorff_2011_four_observers(level, printed):
-    units = [
-        "111",
-        "2232",
-        "3333",
-        "3333",
-        "2222",
-        "1234",
-        "4444",
-        "1121",
-        "2222",
-        "555",
-        "11",
-        "3",
-    ]
-    ratings = [(unit, score) for unit, scores in enumerate(units) for score in scores]
-    assert (
-        round(stats.krippendorff_alpha(*zip(*ratings, strict=True), level=level).value, 3)
-        == printed
-    )
+    units = "111 2232 3333 3333 2222 1234 4444 1121 2222 555 11 3"
+    ratings = [(unit, score) for unit, scores in enumerate(units.split()) for score in scores]
+    alpha = stats.krippendorff_alpha(*zip(*ratings, strict=True), level=level)
+    assert round(alpha.value, 3) == printed

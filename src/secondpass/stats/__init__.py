@@ -1,16 +1,37 @@
-"""Agreement coefficients: counts in, typed estimates out.
+"""Agreement coefficients and their intervals: arrays in, estimates out.
 
-| Module | Holds |
+| Measure | Module |
 |---|---|
-| `tables` | count tables, and figures for any stack of them, without intervals |
-| `pairs` | `pair_agreement` for one table; `table_kappa`; `kappa_intervals` for many |
-| `panel`, `pooled` | `panel_agreement` from long `Scores`; `pooled_pairs`, `pooled_panels` |
-| `pairwise`, `machine` | weighted kappa among many raters; a machine against people |
-| `resample`, `moments` | `resample_items` for any statistic; paired and continuous kappas |
-| `draws`, `estimate` | the `Resampling` options; `Estimate` and `from_draws` |
-| `verdict`, `shares` | `judge` and `band`; `share` and `wilson` |
-| `cusum`, `trend`, `screening` | the live window: stopping, drift, and many cells at once |
-| `simulate` | simulated scorers of a known reliability |
+| Cohen's kappa, weighted or not; differences of kappas | `moments` |
+| Kappa among more than two raters | `multirater_kappa` |
+| Krippendorff's alpha | `disagreement` |
+| Fleiss' kappa, Gwet's AC1 and AC2 | `fleiss_gwet` |
+| Intraclass correlations | `intraclass` |
+| Exact and adjacent agreement, bias, kappa as an exact fraction | `tables` |
+| Proportions with Wilson's interval | `shares` |
+| A machine against humans: SMD, PRMSE, DSM, Spearman's rho | `machine` |
+| Stop rules, outlying scorers and drift in a live window | `cusum`, `screening`, `trend` |
+
+| Around the measures | Module |
+|---|---|
+| The public functions, and the reading of their arguments | `coefficients`, `columns` |
+| Every measure at once for two raters, a panel, several categories | `pairs`, `panel`, `pooled` |
+| The one resampler | `resample`, with `bootstrap`, `patterns`, `pseudo_items` |
+| 1 - observed / expected disagreement, and distances between levels | `chance_correction` |
+| A value with its interval, and how it is read against a target | `estimate`, `verdict` |
+| Simulated scorers of a known reliability | `simulate` |
+| Array types and helpers | `arrays` |
+
+To add a coefficient:
+
+1. In a module of its own, write it as a function of a `BootstrapSample`, taking every total
+   through `sample.sums` or `sample.tally`. It then returns a value for the data and one for each
+   resample, and `estimate_coefficient` makes the interval. `intraclass` is a short example.
+2. To offer it in Python, wrap it in `coefficients` and export it below.
+3. To report it, add a field to `PairAgreement` or `PanelAgreement`, and carry that into the results
+   of `secondpass.agreement`.
+4. Check it against a published example in tests/stats/test_published.py, and define it in
+   docs/methods.md.
 """
 
 from secondpass.stats.coefficients import (

@@ -9,27 +9,34 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Keys = NDArray[np.uint64]
 Values = Sequence[float] | Floats
 """The numeric value of each declared level, from low to high."""
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
+"""A level of measurement."""
 Weights = Literal["unweighted", "linear", "quadratic"]
 
+RELATIVE_ROUNDING_ERROR = 1e-12
 
-def divide(top: ArrayLike, bottom: ArrayLike) -> Floats:
-    """`top / bottom`, and NaN without a warning where `bottom` is zero."""
-    quotient: Floats = np.asarray(top) / np.where(np.asarray(bottom) == 0, np.nan, bottom)
+
+def divide(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """The quotient, with NaN and no warning where the denominator is zero."""
+    nonzero = np.where(np.asarray(denominator) == 0, np.nan, denominator)
+    quotient: Floats = np.asarray(numerator) / nonzero
     return quotient
 
 
 def clean_difference(whole: Floats, part: Floats) -> Floats:
-    """`whole - part` for sums of squares, with mere rounding error read as zero."""
-    return np.where(whole - part <= 1e-12 * whole, 0.0, whole - part)
+    """`whole - part` for sums of squares, and exactly zero where only rounding error is left."""
+    return np.where(whole - part <= RELATIVE_ROUNDING_ERROR * whole, 0.0, whole - part)
 
 
-def middle(scores: Floats) -> float:
-    """A median that is one of the scores. Sums of squares about it keep their digits."""
-    return float(np.partition(scores, len(scores) // 2)[len(scores) // 2]) if len(scores) else 0.0
+def median_score(scores: Floats) -> float:
+    """The upper median, or 0 if there are no scores.
+
+    Scores are centred on it before they are squared, to avoid cancellation. Unlike the mean it is
+    one of the scores, so whole numbers stay whole.
+    """
+    return float(np.quantile(scores, 0.5, method="higher")) if len(scores) else 0.0
 
 
 def sum_by(groups: Ints, amounts: Floats | None, size: int) -> Floats:
@@ -37,10 +44,13 @@ def sum_by(groups: Ints, amounts: Floats | None, size: int) -> Floats:
     return np.bincount(groups, amounts, size).astype(np.float64, copy=False)
 
 
-def mix(bits: Keys) -> Keys:
-    """A hash of each number: the SplitMix64 finaliser."""
-    bits = bits + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
+def power_sums(groups: Ints, scores: Floats, size: int) -> tuple[Floats, Floats, Floats]:
+    """The count, the sum and the sum of squares of the scores in each of `size` groups."""
+    return sum_by(groups, None, size), sum_by(groups, scores, size), sum_by(groups, scores**2, size)
+
+
+def centred_ranks(level_totals: Floats | Ints) -> Floats:
+    """Each level's mid-rank minus the mean rank, from the number of scores at each level."""
+    n = level_totals.sum(axis=-1, keepdims=True)
+    ranks: Floats = level_totals.cumsum(axis=-1) - level_totals / 2 - n / 2
+    return ranks

@@ -1,7 +1,7 @@
-"""How often each item is drawn in each resample."""
+"""The options of the bootstrap, and how often each item is drawn in each resample."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -11,21 +11,26 @@ from secondpass.stats.arrays import Floats, Ints
 Interval = Literal["smoothed", "percentile"]
 MAX_RESAMPLES = 100_000
 MAX_PATTERNS = 300
+"""With more distinct patterns of scores than this, a large sample is resampled in blocks."""
 BLOCKS = 1000
 SHORTFALL = 2
 """A smoothed resample is this many items short, as the plain bootstrap understates the spread."""
+_MIN_SMOOTHED_SIZE = 3
+_MAX_ITEMS_PER_UNIT = 8
+"""Up to this many, drawing items one by one is quicker than a multinomial draw of the units."""
+_DRAWS_PER_CHUNK = 2**16
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bootstrap:
-    """How intervals are drawn. With `resamples=0` estimates carry a value alone."""
+    """How intervals are drawn. With `resamples=0`, estimates have a value and no interval."""
 
     resamples: int = 2000
     seed: int = 0
     interval: Interval = "smoothed"
 
     def __post_init__(self) -> None:
-        if self.interval not in ("smoothed", "percentile"):
+        if self.interval not in get_args(Interval):
             raise InputError(f'interval is "{self.interval}". Use "smoothed" or "percentile".')
         if (
             not isinstance(self.resamples, int | np.integer)
@@ -40,46 +45,62 @@ class Bootstrap:
         return self.interval == "smoothed" and self.resamples > 0
 
 
-DEFAULT = Bootstrap()
+DEFAULT_BOOTSTRAP = Bootstrap()
 
 
-def form_units(counts: Ints, rng: np.random.Generator) -> tuple[Ints, Ints, Ints]:
-    """Choose what to draw, given how many items share each pattern of scores.
+def form_units(pattern_counts: Ints, rng: np.random.Generator) -> tuple[Ints, Ints, Ints]:
+    """Choose the units to resample, given how many items share each pattern of scores.
 
-    Returns the patterns to keep, the unit of each one kept, and the count of each unit. Units
-    are the patterns themselves while those are few. Otherwise the items are dealt at random
-    into blocks, whose totals vary from sample to sample just as the items' do.
+    While the patterns are few, each is a unit and one item represents it. Otherwise every item is
+    kept and dealt at random into a block; block totals vary between samples as item totals do.
+    Either way, the cost of a resample does not grow with the number of items.
+
+    Returns the pattern of each item kept, its unit, and how often each unit occurs in the data.
     """
-    patterns = np.arange(len(counts))
-    if len(counts) <= MAX_PATTERNS or counts.sum() <= BLOCKS:
-        return patterns, patterns, counts
-    kept = np.repeat(patterns, counts)
-    return kept, rng.permutation(len(kept)) % BLOCKS, np.ones(BLOCKS, dtype=np.int64)
+    patterns = np.arange(len(pattern_counts))
+    if len(patterns) <= MAX_PATTERNS or pattern_counts.sum() <= BLOCKS:
+        return patterns, patterns, pattern_counts
+    item_patterns = np.repeat(patterns, pattern_counts)
+    blocks = rng.permutation(len(item_patterns)) % BLOCKS
+    return item_patterns, blocks, np.ones(BLOCKS, dtype=np.int64)
 
 
 def draw_weights(
-    counts: Ints, imagined: Floats, resamples: int, rng: np.random.Generator
+    unit_counts: Ints, pseudo_mass: Floats, resamples: int, rng: np.random.Generator
 ) -> Floats:
-    """How often each unit is in the data (row 0) and in each resample.
+    """How often each unit (a column) occurs in the data (row 0) and in each resample.
 
-    The real units come first, with their `counts`, and then the `imagined` ones, with their mass.
+    The real units come first and the pseudo-items after them. Each is drawn in proportion to its
+    count or mass.
     """
-    n, mass = int(counts.sum()), np.concatenate([counts, imagined])
-    size = max(n - SHORTFALL, min(n, 3)) if len(imagined) else n
+    n = int(unit_counts.sum())
+    size = max(n - SHORTFALL, min(n, _MIN_SMOOTHED_SIZE)) if len(pseudo_mass) else n
+    mass = np.concatenate([unit_counts.astype(float), pseudo_mass])
     weights = np.zeros((1 + resamples, len(mass)))
-    weights[0, : len(counts)] = counts
-    if size > 8 * len(mass):
+    weights[0, : len(unit_counts)] = unit_counts
+    if size > _MAX_ITEMS_PER_UNIT * len(mass):
         weights[1:] = rng.multinomial(size, mass / mass.sum(), resamples)
     elif size:
-        # With few items to a unit, picking items one by one is quicker than a multinomial.
-        owners, ends = np.repeat(np.arange(len(counts)), counts), np.cumsum(mass)
-        step = max(2**16 // size, 1)
-        for start in range(1, 1 + resamples, step):
-            rows = weights[start : start + step]
-            points = rng.random(len(rows) * size) * ends[-1]
-            units = owners.take(points.astype(np.intp), mode="clip")
-            beyond = np.flatnonzero(points >= n)
-            units[beyond] = np.searchsorted(ends[:-1], points[beyond], side="right")
-            cells = units.reshape(-1, size) + np.arange(0, rows.size, len(mass))[:, None]
-            np.add.at(rows.reshape(-1), cells.ravel(), 1.0)
+        _draw_one_by_one(weights[1:], unit_counts, mass, size, rng)
     return weights
+
+
+def _draw_one_by_one(
+    weights: Floats, unit_counts: Ints, mass: Floats, size: int, rng: np.random.Generator
+) -> None:
+    """Add `size` draws to each row of `weights`, by inverse transform sampling.
+
+    Real items have a mass of 1, so the whole part of a uniform point is the index of an item. Only
+    the few points that fall past the real items need a search.
+    """
+    unit_of_item = np.repeat(np.arange(len(unit_counts)), unit_counts)
+    cumulative_mass = np.cumsum(mass)
+    rows_per_chunk = max(_DRAWS_PER_CHUNK // size, 1)
+    for start in range(0, len(weights), rows_per_chunk):
+        chunk = weights[start : start + rows_per_chunk]
+        points = rng.random(len(chunk) * size) * cumulative_mass[-1]
+        units = unit_of_item.take(points.astype(np.intp), mode="clip")
+        pseudo = np.flatnonzero(points >= len(unit_of_item))
+        units[pseudo] = np.searchsorted(cumulative_mass[:-1], points[pseudo], side="right")
+        cells = units.reshape(-1, size) + np.arange(0, chunk.size, len(mass))[:, None]
+        np.add.at(chunk.reshape(-1), cells.ravel(), 1.0)

@@ -1,4 +1,4 @@
-"""The coefficients as functions of plain columns of scores.
+"""The public coefficients, as functions of plain columns of scores.
 
 All of them take lists, numpy arrays or pandas Series. None, NaN and empty text are missing
 scores. `scale` lists every level, used or not, from low to high: numbers, whose values give the
@@ -13,13 +13,13 @@ import numpy as np
 from secondpass.errors import InputError
 from secondpass.stats.arrays import Level, Weights
 from secondpass.stats.bootstrap import Bootstrap, Interval
-from secondpass.stats.coding import Column, ScaleLike, aligned, read_ids, read_scores
-from secondpass.stats.estimate import Estimate, coefficient
+from secondpass.stats.columns import Column, ScaleLike, align_columns, read_ids, read_scores
+from secondpass.stats.estimate import Estimate, estimate_coefficient
 from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.moments import continuous_kappa
 from secondpass.stats.pairs import table_kappa
-from secondpass.stats.panel import count_items, icc_forms, panel_alpha
-from secondpass.stats.resample import Scores, pairable, resample
+from secondpass.stats.panel import default_icc, icc_forms, panel_alpha
+from secondpass.stats.resample import Scores, resample
 from secondpass.stats.tables import count_table, level_index
 
 Form = Literal["1,1", "2,1", "3,1", "1,k", "2,k", "3,k"]
@@ -47,16 +47,17 @@ def weighted_kappa(
     0.423
     """
     bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
-    _choice("weights", weights, get_args(Weights))
-    columns = dict(zip("ab", aligned(a=a, b=b), strict=True))
+    _check_choice("weights", weights, get_args(Weights))
+    columns = align_columns({"a": a, "b": b})
     (first, second), values = read_scores(columns, scale, ordered=weights != "unweighted")
     if values is None:
         if weights != "quadratic":
             raise InputError(f"{weights} kappa needs levels. List them as scale=[low, ..., high].")
         return continuous_kappa(first, second, bootstrap=bootstrap)
-    both = ~np.isnan(first + second)
-    of_a, of_b = level_index(first[both], values), level_index(second[both], values)
-    table = count_table(of_a, of_b, len(values))
+    has_both = ~np.isnan(first + second)
+    table = count_table(
+        level_index(first[has_both], values), level_index(second[has_both], values), len(values)
+    )
     return table_kappa(table, values, weights=weights, bootstrap=bootstrap)
 
 
@@ -101,14 +102,14 @@ def krippendorff_alpha(
     -0.5
     """
     bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
-    _choice("level", level, get_args(Level))
-    given = _long(items, scores, scale, ordered=level != "nominal")
-    lowest = min(given.scores.min(initial=0), 0 if given.values is None else given.values[0])
+    _check_choice("level", level, get_args(Level))
+    ratings = _read_ratings(items, scores, scale, ordered=level != "nominal")
+    lowest = ratings.scores.min(initial=0) if ratings.values is None else ratings.values[0]
     if level == "ratio" and lowest < 0:
         raise InputError('a ratio scale has no negative scores. Use level="interval".')
     if level == "nominal":
-        _need_levels(given)
-    return panel_alpha(replace(given, level=level), bootstrap=bootstrap)
+        _require_levels(ratings)
+    return panel_alpha(replace(ratings, level=level), bootstrap=bootstrap)
 
 
 def fleiss_kappa(
@@ -129,9 +130,9 @@ def fleiss_kappa(
     For one level against the rest, pass `scores == level`.
     """
     bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
-    given = _need_levels(_long(items, scores, scale, ordered=False))
-    draws = RatingCounts.of(resample([given], bootstrap=bootstrap)[0]).fleiss().coefficient
-    return coefficient(draws, count_items(pairable(given)))
+    ratings = _read_ratings(items, scores, scale, ordered=False)
+    replicates = _count_ratings(ratings, bootstrap).fleiss().coefficient
+    return estimate_coefficient(replicates, ratings.pairable().count_items())
 
 
 def gwet_ac(
@@ -153,10 +154,10 @@ def gwet_ac(
     `items` and `scores` have one entry for each rating. Unused levels of `scale` change the value.
     """
     bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
-    _choice("weights", weights, get_args(Weights))
-    given = _need_levels(_long(items, scores, scale, ordered=True))
-    draws = RatingCounts.of(resample([given], bootstrap=bootstrap)[0]).gwet(weights)
-    return coefficient(draws, count_items(pairable(given)))
+    _check_choice("weights", weights, get_args(Weights))
+    ratings = _read_ratings(items, scores, scale, ordered=True)
+    replicates = _count_ratings(ratings, bootstrap).gwet(weights)
+    return estimate_coefficient(replicates, ratings.pairable().count_items())
 
 
 def icc(
@@ -180,40 +181,47 @@ def icc(
     to have scored every item. The default is "2,1" where they have, and "1,1" otherwise.
     """
     bootstrap = Bootstrap(resamples=resamples, seed=seed, interval=interval)
-    _choice("form", form or "1,1", get_args(Form))
-    forms = icc_forms(_long(items, scores, scale, ordered=True, raters=raters), bootstrap=bootstrap)
+    _check_choice("form", form or "1,1", get_args(Form))
+    ratings = _read_ratings(items, scores, scale, ordered=True, raters=raters)
+    forms = icc_forms(ratings, bootstrap=bootstrap)
     if form is None:
-        return forms.get("icc_2_1", forms["icc_1_1"])
+        return default_icc(forms)
     incomplete = Estimate(None, reason=f"ICC({form}) needs named raters who each scored every item")
     return forms.get("icc_" + form.replace(",", "_"), incomplete)
 
 
-def _long(
+def _read_ratings(
     items: Column, scores: Column, scale: ScaleLike, *, ordered: bool, raters: Column | None = None
 ) -> Scores:
-    named = {} if raters is None else {"raters": raters}
-    items, scores, *rest = aligned(items=items, scores=scores, **named)
-    (numbers,), values = read_scores({"scores": scores}, scale, ordered=ordered)
-    kept = np.flatnonzero(~np.isnan(numbers))
-    item, rater = read_ids(items, "items", kept), None
-    if rest:
-        rater = read_ids(rest[0], "raters", kept)
-        _, firsts = np.unique(item * (rater.max(initial=0) + 1) + rater, return_index=True)
-        if len(firsts) < len(kept):
-            place = np.delete(kept, firsts)[0]
-            raise InputError(
-                f"scores[{place}] is a rater's second for that item. Keep one of them."
-            )
-    return Scores(items=item, raters=rater, scores=numbers[kept], values=values)
+    """Check columns that have an entry for each rating, and drop the missing scores."""
+    columns = {"items": items, "scores": scores}
+    if raters is not None:
+        columns["raters"] = raters
+    columns = align_columns(columns)
+    (numbers,), values = read_scores({"scores": columns["scores"]}, scale, ordered=ordered)
+    rows = np.flatnonzero(~np.isnan(numbers))
+    item_codes, rater_codes = read_ids(columns["items"], "items", rows), None
+    if raters is not None:
+        rater_codes = read_ids(columns["raters"], "raters", rows)
+        cells = item_codes * (rater_codes.max(initial=0) + 1) + rater_codes
+        _, first_rows = np.unique(cells, return_index=True)
+        if len(first_rows) < len(rows):
+            row = np.delete(rows, first_rows)[0]
+            raise InputError(f"scores[{row}] is a rater's second for that item. Keep one of them.")
+    return Scores(items=item_codes, raters=rater_codes, scores=numbers[rows], values=values)
 
 
-def _need_levels(given: Scores) -> Scores:
-    if given.values is None:
+def _count_ratings(ratings: Scores, bootstrap: Bootstrap) -> RatingCounts:
+    _require_levels(ratings)
+    return RatingCounts.from_sample(resample([ratings], bootstrap=bootstrap)[0])
+
+
+def _require_levels(ratings: Scores) -> None:
+    if ratings.values is None:
         raise InputError("this coefficient needs levels. List them as scale=[low, ..., high].")
-    return given
 
 
-def _choice(name: str, given: str, known: tuple[str, ...]) -> None:
-    if given not in known:
-        quoted = ", ".join(f'"{each}"' for each in known)
-        raise InputError(f'{name} is "{given}". Use one of {quoted}.')
+def _check_choice(parameter: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        quoted = ", ".join(f'"{choice}"' for choice in choices)
+        raise InputError(f'{parameter} is "{value}". Use one of {quoted}.')

@@ -1,7 +1,8 @@
-"""A coefficient with its interval."""
+"""A value with its interval, and how one is made from bootstrap replicates."""
 
 import math
 from dataclasses import dataclass, field
+from statistics import NormalDist
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from secondpass.result import UNLISTED
 from secondpass.stats.arrays import Floats
 
 TAIL = 0.025
+"""The probability on each side of a 95% interval."""
+
 NO_PAIRS = "no item has two scores"
 ONE_ITEM = "only one item has two scores"
 NO_VARIANCE = "every score is the same, so agreement cannot be told from chance"
@@ -36,37 +39,46 @@ class Estimate:
 
 
 def from_resamples(
-    draws: Floats, reason: str = NO_VARIANCE, *, value: float | None = None
+    replicates: Floats, reason: str = NO_VARIANCE, *, value: float | None = None
 ) -> Estimate:
-    """An estimate from a statistic on the data (`draws[0]`) and on each resample (the rest).
+    """The percentile interval of a statistic, given on the data (first) and on each resample.
 
-    NaN means undefined: on the data it gives N/A with `reason`; resamples are counted and left
-    out. The interval is stretched, if need be, to hold the value. `value` replaces `draws[0]`
+    NaN means undefined: on the data it gives N/A with `reason`; such resamples are counted and left
+    out. The interval is stretched, if need be, to hold the value. `value` replaces `replicates[0]`
     where the caller has worked it out exactly.
     """
-    if not math.isfinite(draws[0]):
+    on_data, resampled = replicates[0], replicates[1:]
+    if not math.isfinite(on_data):
         return Estimate(None, reason=reason)
-    value = rounded_figure(draws[0]) if value is None else value
-    defined = np.sort(draws[1:][np.isfinite(draws[1:])])
-    undefined = len(draws) - 1 - len(defined)
+    if value is None:
+        value = rounded_figure(on_data)
+    defined = np.sort(resampled[np.isfinite(resampled)])
+    undefined = len(resampled) - len(defined)
     if not len(defined):
         return Estimate(value, undefined=undefined)
-    # The k-th smallest of m draws has k / (m + 1) of the distribution below it, on average.
-    places = np.array([TAIL, 1 - TAIL]) * (len(defined) + 1) - 1
-    low, high = map(rounded_figure, np.interp(places, np.arange(len(defined)), defined))
+    # The k-th smallest of m replicates estimates the k / (m + 1) quantile. This is np.quantile's
+    # "weibull" method, which rounds differently and would move the last digit of stored results.
+    positions = np.array([TAIL, 1 - TAIL]) * (len(defined) + 1) - 1
+    low, high = map(rounded_figure, np.interp(positions, np.arange(len(defined)), defined))
     return Estimate(value, min(low, value), max(high, value), undefined=undefined)
 
 
-def coefficient(
-    draws: Floats, n: int, reason: str = NO_VARIANCE, *, value: float | None = None
+def estimate_coefficient(
+    replicates: Floats, n: int, reason: str = NO_VARIANCE, *, value: float | None = None
 ) -> Estimate:
-    """`from_draws` for a coefficient on `n` items, which takes at least two."""
+    """`from_resamples` for a coefficient on `n` items, which needs at least two."""
     if n < 2:
         return Estimate(None, reason=ONE_ITEM if n else NO_PAIRS)
-    return from_resamples(draws, reason, value=value)
+    return from_resamples(replicates, reason, value=value)
 
 
 def rounded_figure(value: float) -> float:
     """`value` without the rounding error that would put an exact 0.6 under a target of 0.6."""
-    short = round(float(value), 6) + 0.0
-    return short if abs(value - short) < 1e-13 else float(value)
+    rounded = round(float(value), 6) + 0.0  # Adding zero turns -0.0 into 0.0.
+    return rounded if abs(value - rounded) < 1e-13 else float(value)
+
+
+def critical_z(tail: float) -> float:
+    """The standard normal value that has probability `tail` above it."""
+    # Nearly every command needs this, and importing scipy.special would add 0.1 s to each.
+    return NormalDist().inv_cdf(1 - tail)

@@ -1,48 +1,31 @@
-"""Quadratic-weighted kappa from moments: for continuous scores and for paired differences."""
+"""Cohen's kappa between two sets of scores, and the paired difference of two kappas.
+
+Quadratic-weighted kappa depends on the first two moments alone, so it needs no levels.
+"""
 
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from secondpass.stats.arrays import Floats, Values, clean_difference, divide, middle
-from secondpass.stats.bootstrap import DEFAULT, Bootstrap
-from secondpass.stats.disagreement import Disagreement
-from secondpass.stats.estimate import Estimate, coefficient
+from secondpass.stats.arrays import Floats, Values, clean_difference, divide, median_score
+from secondpass.stats.bootstrap import DEFAULT_BOOTSTRAP, Bootstrap
+from secondpass.stats.chance_correction import DisagreementSums
+from secondpass.stats.estimate import Estimate, estimate_coefficient
 from secondpass.stats.resample import BootstrapSample, resample_items
 
 
-def quadratic(drawn: BootstrapSample, a: Floats, b: Floats) -> Disagreement:
-    """Squared differences between two columns of `drawn.columns`, where both have a score."""
-    both = ~np.isnan(a + b)
-    origin = middle(np.concatenate([a[both], b[both]]))
-    a, b = np.where(both, a - origin, 0), np.where(both, b - origin, 0)
-    return from_moments(drawn.sums(np.column_stack([both, *moment_terms(a, b)])).T)
+def continuous_kappa(
+    a: ArrayLike, b: ArrayLike, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
+) -> Estimate:
+    """How well do two sets of continuous scores agree, beyond chance?
 
-
-def moment_terms(a: Floats, b: Floats) -> list[Floats]:
-    return [a, b, a * a + b * b, (a - b) ** 2]
-
-
-def from_moments(sums: Iterable[Floats]) -> Disagreement:
-    """From the number of items and the sum of each of the `moment_terms`."""
-    n, sum_a, sum_b, squares, observed = sums
-    return Disagreement(observed, clean_difference(squares, divide(2 * sum_a * sum_b, n)))
-
-
-def kappa_draws(drawn: BootstrapSample, first: int, second: int) -> Floats:
-    """Weighted kappa between two columns, in the data (row 0) and each resample.
-
-    Sums and differences of these stay paired; `from_draws` makes an estimate of the outcome.
+    2 cov(a, b) / (var a + var b + (mean a - mean b)²), over the rows where neither is NaN. From -1
+    to 1. This is quadratic-weighted kappa, and also the concordance correlation of Lin (1989).
     """
-    return quadratic(drawn, drawn.columns[:, first], drawn.columns[:, second]).coefficient
-
-
-def continuous_kappa(a: ArrayLike, b: ArrayLike, *, bootstrap: Bootstrap = DEFAULT) -> Estimate:
-    """2 cov(a, b) / (var a + var b + (mean a - mean b)²), over the rows where neither is NaN."""
     rows = _complete_rows(a, b)
-    drawn = resample_items(rows, bootstrap=bootstrap)
-    return coefficient(kappa_draws(drawn, 0, 1), len(rows))
+    sample = resample_items(rows, bootstrap=bootstrap)
+    return estimate_coefficient(column_kappa(sample, 0, 1), len(rows))
 
 
 def kappa_difference(
@@ -50,17 +33,44 @@ def kappa_difference(
     old: tuple[ArrayLike, ArrayLike],
     *,
     values: Values | None = None,
-    bootstrap: Bootstrap = DEFAULT,
+    bootstrap: Bootstrap = DEFAULT_BOOTSTRAP,
 ) -> Estimate:
-    """Weighted kappa of the `new` pair of score columns less that of the `old` pair.
+    """Weighted kappa of the `new` pair of score columns minus that of the `old` pair.
 
-    Scores are numeric values, aligned by item. Only items with all four scores count.
+    Scores are numeric values, aligned by item. Only items with all four scores count, and the
+    difference is taken within each resample.
     """
     rows = _complete_rows(*new, *old)
-    drawn = resample_items(rows, values=values, bootstrap=bootstrap)
     if len(rows) < 2:
         return Estimate(None, reason="fewer than two items have both pairs of scores")
-    return coefficient(kappa_draws(drawn, 0, 1) - kappa_draws(drawn, 2, 3), len(rows))
+    sample = resample_items(rows, values=values, bootstrap=bootstrap)
+    return estimate_coefficient(column_kappa(sample, 0, 1) - column_kappa(sample, 2, 3), len(rows))
+
+
+def column_kappa(sample: BootstrapSample, first: int, second: int) -> Floats:
+    """Replicates of quadratic-weighted kappa between two of `sample.columns`."""
+    a, b = sample.columns[:, first], sample.columns[:, second]
+    return quadratic_disagreement(sample, a, b).coefficient
+
+
+def quadratic_disagreement(sample: BootstrapSample, a: Floats, b: Floats) -> DisagreementSums:
+    """Squared differences between two scores of each item, over the items that have both."""
+    has_both = ~np.isnan(a + b)
+    origin = median_score(np.concatenate([a[has_both], b[has_both]]))
+    a, b = np.where(has_both, a - origin, 0), np.where(has_both, b - origin, 0)
+    sums = sample.sums(np.column_stack([has_both, *moment_terms(a, b)]))
+    return disagreement_from_moments(sums.T)
+
+
+def moment_terms(a: Floats, b: Floats) -> list[Floats]:
+    """The terms of each item whose sums determine quadratic-weighted kappa."""
+    return [a, b, a * a + b * b, (a - b) ** 2]
+
+
+def disagreement_from_moments(sums: Iterable[Floats]) -> DisagreementSums:
+    """`sums` holds the number of items, and then the sum of each of the `moment_terms`."""
+    n, sum_a, sum_b, squares, observed = sums
+    return DisagreementSums(observed, clean_difference(squares, divide(2 * sum_a * sum_b, n)))
 
 
 def _complete_rows(*columns: ArrayLike) -> Floats:

@@ -1,4 +1,4 @@
-"""Two sets of scores: every figure from one table and one resampling of it."""
+"""Agreement between two sets of scores on a scale with levels, from their count table."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,24 +7,31 @@ import numpy as np
 
 from secondpass.stats import tables
 from secondpass.stats.arrays import Floats, Ints, Level, Values, Weights, divide, sum_by
-from secondpass.stats.bootstrap import BLOCKS, DEFAULT, Bootstrap, draw_weights, form_units
+from secondpass.stats.bootstrap import (
+    BLOCKS,
+    DEFAULT_BOOTSTRAP,
+    Bootstrap,
+    draw_weights,
+    form_units,
+)
 from secondpass.stats.disagreement import cohen, krippendorff
-from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_resamples
+from secondpass.stats.estimate import NO_PAIRS, Estimate, estimate_coefficient, from_resamples
 from secondpass.stats.fleiss_gwet import RatingCounts
-from secondpass.stats.intraclass import ALIKE, mean_squares
-from secondpass.stats.moments import from_moments, moment_terms
+from secondpass.stats.intraclass import NO_ITEM_VARIANCE, mean_squares
+from secondpass.stats.moments import disagreement_from_moments, moment_terms
+from secondpass.stats.pseudo_items import PSEUDO_ITEM_MASS, PSEUDO_ITEMS, draw_pseudo_items
 from secondpass.stats.resample import BootstrapSample
 from secondpass.stats.shares import share
-from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, draw_pseudo_items
 
 UNORDERED = "the scale is nominal, so its levels have no order or distance"
+_TABLES_PER_CHUNK = 32
 
 
 @dataclass(frozen=True)
 class PairAgreement:
     """How two sets of scores on the same `n` items agree.
 
-    `bias` is the second side's mean less the first's, so positive means that the second is more
+    `bias` is the second side's mean minus the first's, so positive means that the second is more
     lenient. `chance` is the exact agreement expected by chance, and `icc` is ICC(2,1). On a
     nominal scale the weighted figures equal the unweighted, and those that need distances are N/A.
     """
@@ -45,18 +52,24 @@ class PairAgreement:
 
 
 def pair_agreement(
-    table: Ints, values: Values, *, level: Level = "ordinal", bootstrap: Bootstrap = DEFAULT
+    table: Ints,
+    values: Values,
+    *,
+    level: Level = "ordinal",
+    bootstrap: Bootstrap = DEFAULT_BOOTSTRAP,
 ) -> PairAgreement:
-    """Every figure for one (q, q) count table over the declared scale."""
-    n, drawn = int(table.sum()), resample_table(table, values, bootstrap)
-    first, second = drawn.columns.T
-    ordered, votes = level != "nominal", RatingCounts.of(drawn)
+    """Every measure for one (q, q) count table over the declared scale, from one resampling."""
+    n, ordered = int(table.sum()), level != "nominal"
+    sample = _resample_table(table, values, bootstrap)
+    first, second = sample.columns.T
+    counts = RatingCounts.from_sample(sample)
+    icc = mean_squares(sample).disagreement().coefficient
 
     def kappa(weights: Weights) -> Estimate:
-        return _kappa(drawn, table, values, weights if ordered else "unweighted")
+        return _estimate_kappa(sample, table, values, weights if ordered else "unweighted")
 
     def mean(totals: Floats) -> Estimate:
-        return from_resamples(divide(totals, votes.n), NO_PAIRS)
+        return from_resamples(divide(totals, counts.n), NO_PAIRS)
 
     def if_ordered(estimate: Estimate) -> Estimate:
         return estimate if ordered else Estimate(None, reason=UNORDERED)
@@ -65,109 +78,124 @@ def pair_agreement(
         n=n,
         exact=share(int(tables.agreeing(table)), n),
         adjacent=if_ordered(share(int(tables.agreeing(table, within=1)), n)),
-        mean_abs_diff=if_ordered(mean(drawn.sums(abs(second - first)))),
-        bias=if_ordered(mean(drawn.sums(second - first))),
-        chance=mean(votes.n - cohen(drawn, "unweighted").expected),
+        mean_abs_diff=if_ordered(mean(sample.sums(abs(second - first)))),
+        bias=if_ordered(mean(sample.sums(second - first))),
+        chance=mean(counts.n - cohen(sample, "unweighted").expected),
         kappa=kappa("unweighted"),
         linear_kappa=kappa("linear"),
         weighted_kappa=kappa("quadratic"),
-        ac1=coefficient(votes.gwet("unweighted"), n),
-        ac2=coefficient(votes.gwet("quadratic" if ordered else "unweighted"), n),
-        alpha=coefficient(krippendorff(drawn, level).coefficient, n),
-        icc=if_ordered(coefficient(mean_squares(drawn).disagreement().coefficient, n, ALIKE)),
+        ac1=estimate_coefficient(counts.gwet("unweighted"), n),
+        ac2=estimate_coefficient(counts.gwet("quadratic" if ordered else "unweighted"), n),
+        alpha=estimate_coefficient(krippendorff(sample, level).coefficient, n),
+        icc=if_ordered(estimate_coefficient(icc, n, NO_ITEM_VARIANCE)),
     )
 
 
 def table_kappa(
-    table: Ints, values: Values, *, weights: Weights = "quadratic", bootstrap: Bootstrap = DEFAULT
+    table: Ints,
+    values: Values,
+    *,
+    weights: Weights = "quadratic",
+    bootstrap: Bootstrap = DEFAULT_BOOTSTRAP,
 ) -> Estimate:
     """One kappa alone, with the same interval as in `pair_agreement`."""
-    return _kappa(resample_table(table, values, bootstrap), table, values, weights)
+    return _estimate_kappa(_resample_table(table, values, bootstrap), table, values, weights)
 
 
 def kappa_intervals(
-    stack: Ints, values: Values, *, bootstrap: Bootstrap = DEFAULT
+    stack: Ints, values: Values, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
 ) -> tuple[Floats, Floats, Floats]:
     """Weighted kappa, low and high for each table of a (..., q, q) stack; NaN where not estimable.
 
     The method is that of `table_kappa`. Small tables of one size share their draws, which is
     several times quicker, so the ends differ from that function's as they would under a new seed.
     """
-    flat, rng = stack.reshape(-1, *stack.shape[-2:]), np.random.default_rng(bootstrap.seed)
-    value, sizes = tables.kappas(flat, values), flat.sum(axis=(1, 2))
+    rng = np.random.default_rng(bootstrap.seed)
+    flat = stack.reshape(-1, *stack.shape[-2:])
+    kappas, sizes = tables.kappas(flat, values), flat.sum(axis=(1, 2))
+    estimable = np.isfinite(kappas)
     ends = np.full((2, len(flat)), np.nan)
-    for n in np.unique(sizes[np.isfinite(value)]):
-        places = np.flatnonzero((sizes == n) & np.isfinite(value))
+    for n in np.unique(sizes[estimable]):
+        indices = np.flatnonzero((sizes == n) & estimable)
         if n <= BLOCKS:
-            found = _sharing_draws(flat[places], np.subtract(values, values[0]), bootstrap, rng)
+            by_table = _kappas_with_shared_draws(flat[indices], values, bootstrap, rng)
         else:
-            found = (
-                cohen(resample_table(t, values, bootstrap), "quadratic").coefficient
-                for t in flat[places]
-            )
-        for place, draws in zip(places, found, strict=True):
-            estimate = from_resamples(draws, value=value[place])
-            ends[:, place] = estimate.low, estimate.high
+            samples = (_resample_table(table, values, bootstrap) for table in flat[indices])
+            by_table = (cohen(sample, "quadratic").coefficient for sample in samples)
+        for index, replicates in zip(indices, by_table, strict=True):
+            estimate = from_resamples(replicates, value=kappas[index])
+            ends[:, index] = estimate.low, estimate.high
     low, high = ends.reshape(2, *stack.shape[:-2])
-    return value.reshape(low.shape), low, high
+    return kappas.reshape(low.shape), low, high
 
 
-def resample_table(table: Ints, values: Values, bootstrap: Bootstrap) -> BootstrapSample:
-    """Draw counts of the table's cells, which costs the same for any number of items."""
-    rng, width, n = np.random.default_rng(bootstrap.seed), len(values), int(table.sum())
-    counts, flipped = _upright(table)
-    cells = np.flatnonzero(counts)
-    kept, unit, counts = form_units(counts[cells], rng)
-    cells, prior = cells[kept], np.zeros(0)
-    if bootstrap.smoothed and n:
-        extra, which = np.unique(_imagined_cells(table, rng), return_inverse=True)
-        cells, unit = np.r_[cells, extra], np.r_[unit, len(counts) + np.arange(len(extra))]
-        prior = sum_by(which, IMAGINED_MASS, len(extra))
+def _estimate_kappa(
+    sample: BootstrapSample, table: Ints, values: Values, weights: Weights
+) -> Estimate:
+    """The value comes from the exact fraction, and the interval from the resamples."""
+    exact = tables.exact_kappa(table, values, weights=weights)
+    value = None if exact is None else float(exact)
+    return estimate_coefficient(cohen(sample, weights).coefficient, int(table.sum()), value=value)
+
+
+def _resample_table(table: Ints, values: Values, bootstrap: Bootstrap) -> BootstrapSample:
+    """`resample` for a count table, whose cells are already the patterns of scores."""
+    rng = np.random.default_rng(bootstrap.seed)
+    cell_counts, transposed = _canonical_cells(table)
+    cells = np.flatnonzero(cell_counts)
+    patterns, units, unit_counts = form_units(cell_counts[cells], rng)
+    cells, pseudo_mass = cells[patterns], np.zeros(0)
+    if bootstrap.smoothed and table.any():
+        pseudo_cells, cell_of_item = np.unique(_draw_pseudo_cells(table, rng), return_inverse=True)
+        cells = np.concatenate([cells, pseudo_cells])
+        units = np.concatenate([units, len(unit_counts) + np.arange(len(pseudo_cells))])
+        pseudo_mass = sum_by(cell_of_item, PSEUDO_ITEM_MASS, len(pseudo_cells))
     items = np.arange(len(cells))
     return BootstrapSample(
         items=np.tile(items, 2),
-        scores=np.asarray(values, dtype=float)[np.r_[cells // width, cells % width]],
-        raters=np.repeat([1, 0] if flipped else [0, 1], len(cells)),
+        scores=np.asarray(values, dtype=float)[np.concatenate(np.divmod(cells, len(values)))],
+        raters=np.repeat([1, 0] if transposed else [0, 1], len(cells)),
         values=values,
         level="ordinal",
-        unit=unit,
+        unit=units,
         repeats=np.ones(len(cells)),
-        weights=draw_weights(counts, prior, bootstrap.resamples, rng),
+        weights=draw_weights(unit_counts, pseudo_mass, bootstrap.resamples, rng),
         source=items,
     )
 
 
-def _kappa(drawn: BootstrapSample, table: Ints, values: Values, weights: Weights) -> Estimate:
-    exact = tables.exact_kappa(table, values, weights=weights)
-    value = None if exact is None else float(exact)
-    return coefficient(cohen(drawn, weights).coefficient, int(table.sum()), value=value)
+def _canonical_cells(table: Ints) -> tuple[Ints, bool]:
+    """The flattened table or its transpose, and whether it is the transpose.
+
+    A table and its transpose give the same cells, so swapping the raters keeps the draws.
+    """
+    asymmetry = (table - table.T).ravel()
+    transposed = bool(asymmetry[np.argmax(asymmetry != 0)] < 0)
+    return (table.T if transposed else table).ravel(), transposed
 
 
-def _upright(table: Ints) -> tuple[Ints, bool]:
-    """The flat cells of the table or of its transpose, the same for both, and which it was."""
-    skew = (table - table.T).ravel()
-    flipped = bool(skew[np.argmax(skew != 0)] < 0)
-    return (table.T if flipped else table).ravel(), flipped
-
-
-def _imagined_cells(table: Ints, rng: np.random.Generator) -> Ints:
-    tally = (table.sum(axis=0) + table.sum(axis=1)).astype(float)
-    levels = draw_pseudo_items(np.arange(2 * IMAGINED) // 2, tally, rng)
+def _draw_pseudo_cells(table: Ints, rng: np.random.Generator) -> Ints:
+    """The cell of the flattened table in which each pseudo-item falls."""
+    level_totals = (table.sum(axis=0) + table.sum(axis=1)).astype(float)
+    levels = draw_pseudo_items(np.repeat(np.arange(PSEUDO_ITEMS), 2), level_totals, rng)
     return levels[::2] * len(table) + levels[1::2]
 
 
-def _sharing_draws(
-    stack: Ints, values: Floats, bootstrap: Bootstrap, rng: np.random.Generator
+def _kappas_with_shared_draws(
+    stack: Ints, values: Values, bootstrap: Bootstrap, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    """Weighted kappa in the data and each resample, for tables with the same number of items."""
-    n, width = int(stack[0].sum()), len(values)
-    imagined = IMAGINED_MASS if bootstrap.smoothed else IMAGINED_MASS[:0]
-    weights = draw_weights(np.ones(n, dtype=np.intp), imagined, bootstrap.resamples, rng).T.copy()
-    terms = np.array(moment_terms(np.repeat(values, width), np.tile(values, width)))
-    for start in range(0, len(stack), 32):
-        cells = []
-        for table in stack[start : start + 32]:
-            real = np.repeat(np.arange(width**2), _upright(table)[0])
-            cells.append(np.concatenate([real, _imagined_cells(table, rng)[: len(imagined)]]))
-        sums = np.tensordot(terms[:, cells], weights, 1)
-        yield from from_moments([weights.sum(axis=0), *sums]).coefficient
+    """Replicates of weighted kappa for each of many tables with the same number of items."""
+    n, q = int(stack[0].sum()), len(values)
+    pseudo_mass = PSEUDO_ITEM_MASS if bootstrap.smoothed else np.zeros(0)
+    weights = draw_weights(np.ones(n, dtype=np.intp), pseudo_mass, bootstrap.resamples, rng)
+    weights = np.ascontiguousarray(weights.T)
+    from_zero = np.subtract(values, values[0])
+    cell_terms = np.array(moment_terms(np.repeat(from_zero, q), np.tile(from_zero, q)))
+    for start in range(0, len(stack), _TABLES_PER_CHUNK):
+        item_cells = []
+        for table in stack[start : start + _TABLES_PER_CHUNK]:
+            real_cells = np.repeat(np.arange(q * q), _canonical_cells(table)[0])
+            pseudo_cells = _draw_pseudo_cells(table, rng)[: len(pseudo_mass)]
+            item_cells.append(np.concatenate([real_cells, pseudo_cells]))
+        sums = np.tensordot(cell_terms[:, item_cells], weights, 1)
+        yield from disagreement_from_moments([weights.sum(axis=0), *sums]).coefficient

@@ -1,17 +1,18 @@
-"""Panels and pools: any number of raters, with missing ratings."""
+"""Agreement among any number of raters, each of whom may have scored any of the items."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from secondpass.stats.bootstrap import DEFAULT, Bootstrap
-from secondpass.stats.disagreement import krippendorff, pool
-from secondpass.stats.estimate import NO_PAIRS, Estimate, coefficient, from_resamples
+from secondpass.stats.bootstrap import DEFAULT_BOOTSTRAP, Bootstrap
+from secondpass.stats.chance_correction import add_disagreements
+from secondpass.stats.disagreement import krippendorff
+from secondpass.stats.estimate import NO_PAIRS, Estimate, estimate_coefficient, from_resamples
 from secondpass.stats.fleiss_gwet import RatingCounts
-from secondpass.stats.intraclass import ALIKE, mean_squares
+from secondpass.stats.intraclass import NO_ITEM_VARIANCE, mean_squares
+from secondpass.stats.multirater_kappa import multirater_disagreement
 from secondpass.stats.pairs import UNORDERED
-from secondpass.stats.pairwise import among_raters
-from secondpass.stats.resample import BootstrapSample, Scores, pairable, resample
+from secondpass.stats.resample import BootstrapSample, Scores, resample
 
 CONTINUOUS = "the scores are continuous, so there are no levels to agree on"
 ALL_OR_NONE = "no rating, or every rating, is at this level"
@@ -24,7 +25,7 @@ class PanelAgreement:
     `alpha` is at the category's level of measurement. `icc` is `icc_forms["icc_2_1"]` where every
     rater scored every item, and `icc_forms["icc_1_1"]` otherwise. `fleiss_by_level` follows the
     declared scale. `exact` is the mean over items of the share of their pairs that agree.
-    `weighted_kappa` is that of a pair of raters, on average.
+    `weighted_kappa` is that of an average pair of raters.
     """
 
     n: int
@@ -40,71 +41,83 @@ class PanelAgreement:
     icc_forms: dict[str, Estimate]
 
 
-def panel_agreement(given: Scores, *, bootstrap: Bootstrap = DEFAULT) -> PanelAgreement:
-    """Every figure for one category. For alpha at another level, see `panel_alpha`."""
-    paired = pairable(given)
-    n = count_items(paired)
-    ordered, drawn = given.level != "nominal", _anonymous(paired, bootstrap)
-    complete = for_icc(paired)
-    seated = drawn if complete.raters is None else resample([complete], bootstrap=bootstrap)[0]
-    forms = _forms(seated, n) if ordered else {}
+def panel_agreement(ratings: Scores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP) -> PanelAgreement:
+    """Every measure for one category."""
+    pairable = keep_raters_if_crossed(ratings)
+    n, ordered = pairable.count_items(), ratings.level != "nominal"
+    anonymous = _resample_without_raters(pairable, bootstrap)
+    crossed = anonymous if pairable.raters is None else resample([pairable], bootstrap=bootstrap)[0]
+    forms = _estimate_icc_forms(crossed, n) if ordered else {}
+
     exact = fleiss = ac1 = ac2 = Estimate(None, reason=CONTINUOUS)
-    by_level: tuple[Estimate, ...] = ()
-    if given.values is not None:
-        # Items scored once say nothing of agreement, but do count towards these two's chance.
-        votes = RatingCounts.of(drawn if paired is given else _anonymous(given, bootstrap))
-        parts = votes.fleiss_by_level()
-        by_level = tuple(coefficient(part.coefficient, n, ALL_OR_NONE) for part in parts)
-        fleiss = coefficient(pool(parts).coefficient, n)
-        exact = from_resamples(votes.agreement("unweighted"), NO_PAIRS)
-        ac1 = coefficient(votes.gwet("unweighted"), n)
-        ac2 = coefficient(votes.gwet("quadratic"), n) if ordered else ac1
+    fleiss_by_level: tuple[Estimate, ...] = ()
+    if ratings.values is not None:
+        # Items with one score count towards the chance terms of Fleiss and Gwet.
+        has_singles = len(pairable.items) < len(ratings.items)
+        all_items = _resample_without_raters(ratings, bootstrap) if has_singles else anonymous
+        counts = RatingCounts.from_sample(all_items)
+        by_level = counts.fleiss_by_level()
+        fleiss_by_level = tuple(
+            estimate_coefficient(sums.coefficient, n, ALL_OR_NONE) for sums in by_level
+        )
+        fleiss = estimate_coefficient(add_disagreements(by_level).coefficient, n)
+        exact = from_resamples(counts.agreement("unweighted"), NO_PAIRS)
+        ac1 = estimate_coefficient(counts.gwet("unweighted"), n)
+        ac2 = estimate_coefficient(counts.gwet("quadratic"), n) if ordered else ac1
+
     return PanelAgreement(
         n=n,
-        ratings=len(paired.items),
+        ratings=len(pairable.items),
         exact=exact,
-        alpha=coefficient(krippendorff(drawn, given.level).coefficient, n),
-        weighted_kappa=coefficient(among_raters(seated).coefficient, n),
+        alpha=estimate_coefficient(krippendorff(anonymous, ratings.level).coefficient, n),
+        weighted_kappa=estimate_coefficient(multirater_disagreement(crossed).coefficient, n),
         fleiss_kappa=fleiss,
-        fleiss_by_level=by_level,
+        fleiss_by_level=fleiss_by_level,
         ac1=ac1,
         ac2=ac2,
-        icc=forms.get("icc_2_1", forms.get("icc_1_1", Estimate(None, reason=UNORDERED))),
+        icc=default_icc(forms) if ordered else Estimate(None, reason=UNORDERED),
         icc_forms=forms,
     )
 
 
-def panel_alpha(given: Scores, *, bootstrap: Bootstrap = DEFAULT) -> Estimate:
-    """Alpha alone, at `given.level`, with the same interval as in `panel_agreement`."""
-    paired = pairable(given)
-    draws = krippendorff(_anonymous(paired, bootstrap), given.level).coefficient
-    return coefficient(draws, count_items(paired))
+def panel_alpha(ratings: Scores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP) -> Estimate:
+    """Alpha alone, at `ratings.level`, with the same interval as in `panel_agreement`."""
+    pairable = ratings.pairable()
+    alpha = krippendorff(_resample_without_raters(pairable, bootstrap), ratings.level)
+    return estimate_coefficient(alpha.coefficient, pairable.count_items())
 
 
-def icc_forms(given: Scores, *, bootstrap: Bootstrap = DEFAULT) -> dict[str, Estimate]:
-    """`icc_1_1` and `icc_1_k`; in a complete design `icc_2_1` to `icc_3_k` too."""
-    paired = for_icc(given)
-    return _forms(resample([paired], bootstrap=bootstrap)[0], count_items(paired))
+def icc_forms(ratings: Scores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP) -> dict[str, Estimate]:
+    """`icc_1_1` and `icc_1_k`, and in a fully crossed design `icc_2_1` to `icc_3_k` too."""
+    pairable = keep_raters_if_crossed(ratings)
+    (sample,) = resample([pairable], bootstrap=bootstrap)
+    return _estimate_icc_forms(sample, pairable.count_items())
 
 
-def _forms(drawn: BootstrapSample, n: int) -> dict[str, Estimate]:
-    forms = mean_squares(drawn).forms()
-    return {name: coefficient(draws, n, ALIKE) for name, draws in forms.items()}
+def default_icc(forms: dict[str, Estimate]) -> Estimate:
+    """ICC(2,1) where the design allows it, and ICC(1,1) otherwise."""
+    return forms.get("icc_2_1", forms["icc_1_1"])
 
 
-def for_icc(given: Scores) -> Scores:
-    """The items with two or more scores, keeping their raters only if each scored them all."""
-    paired = pairable(given)
-    if paired.raters is None or not len(paired.items):
-        return replace(paired, raters=None)
-    present = np.bincount(paired.raters) > 0
-    complete = len(paired.items) == count_items(paired) * present.sum()
-    return replace(paired, raters=(present.cumsum() - 1)[paired.raters] if complete else None)
+def keep_raters_if_crossed(ratings: Scores) -> Scores:
+    """The items with two or more scores, with raters only if each scored all of those items.
+
+    Raters that are kept are numbered from 0 without gaps.
+    """
+    pairable = ratings.pairable()
+    if pairable.raters is not None and len(pairable.items):
+        present = np.bincount(pairable.raters) > 0
+        if len(pairable.items) == pairable.count_items() * present.sum():
+            return replace(pairable, raters=(present.cumsum() - 1)[pairable.raters])
+    return replace(pairable, raters=None)
 
 
-def count_items(given: Scores) -> int:
-    return int(np.count_nonzero(np.bincount(given.items)))
+def _estimate_icc_forms(sample: BootstrapSample, n: int) -> dict[str, Estimate]:
+    return {
+        name: estimate_coefficient(replicates, n, NO_ITEM_VARIANCE)
+        for name, replicates in mean_squares(sample).forms().items()
+    }
 
 
-def _anonymous(given: Scores, bootstrap: Bootstrap) -> BootstrapSample:
-    return resample([replace(given, raters=None)], bootstrap=bootstrap)[0]
+def _resample_without_raters(ratings: Scores, bootstrap: Bootstrap) -> BootstrapSample:
+    return resample([replace(ratings, raters=None)], bootstrap=bootstrap)[0]

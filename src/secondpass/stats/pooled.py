@@ -1,26 +1,30 @@
-"""One figure for several categories: 1 - Σ observed / Σ expected disagreement.
+"""One coefficient for several categories: 1 - Σ observed / Σ expected disagreement.
 
 Chance is taken within each category, and distances in units of the category's own scale length,
 so that a long scale does not outweigh a short one. Whole items are resampled, so an item index
 must mean the same item in every category.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from secondpass.stats.arrays import Floats, Ints, Level, Values
-from secondpass.stats.bootstrap import DEFAULT, Bootstrap
-from secondpass.stats.disagreement import Disagreement, cohen, krippendorff, pool, scale_length
-from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, Estimate, coefficient
+from secondpass.stats.bootstrap import DEFAULT_BOOTSTRAP, Bootstrap
+from secondpass.stats.chance_correction import DisagreementSums, add_disagreements
+from secondpass.stats.disagreement import cohen, krippendorff
+from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, Estimate, estimate_coefficient
 from secondpass.stats.fleiss_gwet import RatingCounts
-from secondpass.stats.intraclass import ALIKE, mean_squares
-from secondpass.stats.moments import kappa_draws, quadratic
+from secondpass.stats.intraclass import NO_ITEM_VARIANCE, mean_squares
+from secondpass.stats.moments import column_kappa, quadratic_disagreement
+from secondpass.stats.multirater_kappa import multirater_disagreement
 from secondpass.stats.pairs import UNORDERED
-from secondpass.stats.pairwise import among_raters
-from secondpass.stats.panel import CONTINUOUS, for_icc
-from secondpass.stats.resample import BootstrapSample, Scores, by_content, resample
+from secondpass.stats.panel import CONTINUOUS, keep_raters_if_crossed
+from secondpass.stats.patterns import sort_categories
+from secondpass.stats.resample import BootstrapSample, Scores, resample
+
+_Measure = Callable[[BootstrapSample], DisagreementSums]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,10 +38,11 @@ class Pairs:
     level: Level = "ordinal"
 
     def long(self) -> Scores:
+        """The same scores in long form, as those of raters 0 and 1."""
         return Scores(
             items=np.tile(self.items, 2),
             raters=np.repeat([0, 1], len(self.items)),
-            scores=np.r_[self.first, self.second],
+            scores=np.concatenate([self.first, self.second]),
             values=self.values,
             level=self.level,
         )
@@ -45,7 +50,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Pooled:
-    """Figures over the `n` items that were compared in any category.
+    """Coefficients over the `n` items that were compared in any category.
 
     For two sets of scores `kappa` is Cohen's; for panels it is Fleiss'. `stacked` is the headline
     coefficient (weighted kappa, or alpha for panels) with all categories thrown into one, which
@@ -60,83 +65,89 @@ class Pooled:
     stacked: float | None
 
 
-def pooled_pairs(categories: Sequence[Pairs], *, bootstrap: Bootstrap = DEFAULT) -> Pooled:
+def pooled_pairs(
+    categories: Sequence[Pairs], *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
+) -> Pooled:
     """Pool two sets of scores. One category alone gives its own figures, continuous ones too."""
-    given = [each.long() for each in categories if len(each.items)]
-    if not given:
-        return _nothing()
-    drawn, n = resample(by_content(given), bootstrap=bootstrap), _count(given)
-    return Pooled(
-        n=n,
-        kappa=_pooled((cohen(d, "unweighted") for d in drawn if d.values is not None), n),
-        weighted_kappa=_pooled(map(_weighted, drawn), n),
-        alpha=_pooled((krippendorff(d, d.level) for d in drawn), n),
-        icc=_icc(drawn, n),
-        stacked=coefficient(kappa_draws(_stack(drawn), 0, 1), n).value,
+    return _pool_categories(
+        [pairs.long() for pairs in categories],
+        bootstrap,
+        kappa=lambda sample: cohen(sample, "unweighted"),
+        weighted_kappa=_weighted_cohen,
+        headline=lambda sample: column_kappa(sample, 0, 1),
     )
 
 
-def pooled_panels(categories: Sequence[Scores], *, bootstrap: Bootstrap = DEFAULT) -> Pooled:
-    """Pool panels or pools of raters, over the items that have two or more scores."""
-    given = [each for each in map(for_icc, categories) if len(each.items)]
-    if not given:
-        return _nothing()
-    drawn, n = resample(by_content(given), bootstrap=bootstrap), _count(given)
-    return Pooled(
-        n=n,
-        kappa=_pooled((RatingCounts.of(d).fleiss() for d in drawn if d.values is not None), n),
-        weighted_kappa=_pooled(map(among_raters, drawn), n),
-        alpha=_pooled((krippendorff(d, d.level) for d in drawn), n),
-        icc=_icc(drawn, n),
-        stacked=coefficient(krippendorff(_stack(drawn), drawn[0].level).coefficient, n).value,
+def pooled_panels(
+    categories: Sequence[Scores], *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
+) -> Pooled:
+    """Pool the scores of any number of raters, over the items that have two or more."""
+    return _pool_categories(
+        [keep_raters_if_crossed(ratings) for ratings in categories],
+        bootstrap,
+        kappa=lambda sample: RatingCounts.from_sample(sample).fleiss(),
+        weighted_kappa=multirater_disagreement,
+        headline=lambda sample: krippendorff(sample, sample.level).coefficient,
     )
 
 
-def _weighted(drawn: BootstrapSample) -> Disagreement:
-    if drawn.level == "nominal":
-        return cohen(drawn, "unweighted")
-    first, second = drawn.columns.T / scale_length(drawn)
-    return quadratic(drawn, first, second)
+def _pool_categories(
+    categories: Sequence[Scores],
+    bootstrap: Bootstrap,
+    *,
+    kappa: _Measure,
+    weighted_kappa: _Measure,
+    headline: Callable[[BootstrapSample], Floats],
+) -> Pooled:
+    scored = [ratings for ratings in categories if len(ratings.items)]
+    if not scored:
+        missing = Estimate(None, reason=NO_PAIRS)
+        return Pooled(0, missing, missing, missing, missing, None)
+    n = _count_items(scored)
+    samples = resample(sort_categories(scored), bootstrap=bootstrap)
+
+    def pool(parts: list[DisagreementSums], reason: str = NO_VARIANCE) -> Estimate:
+        return estimate_coefficient(add_disagreements(parts).coefficient, n, reason)
+
+    kappas = [kappa(sample) for sample in samples if sample.values is not None]
+    iccs = [mean_squares(sample).disagreement() for sample in samples if sample.level != "nominal"]
+    return Pooled(
+        n=n,
+        kappa=pool(kappas) if kappas else Estimate(None, reason=CONTINUOUS),
+        weighted_kappa=pool([weighted_kappa(sample) for sample in samples]),
+        alpha=pool([krippendorff(sample, sample.level) for sample in samples]),
+        icc=pool(iccs, NO_ITEM_VARIANCE) if iccs else Estimate(None, reason=UNORDERED),
+        stacked=estimate_coefficient(headline(_stack(samples)), n).value,
+    )
 
 
-def _icc(drawn: Sequence[BootstrapSample], n: int) -> Estimate:
-    parts = (mean_squares(d).disagreement() for d in drawn if d.level != "nominal")
-    return _pooled(parts, n, UNORDERED, ALIKE)
+def _weighted_cohen(sample: BootstrapSample) -> DisagreementSums:
+    if sample.level == "nominal":
+        return cohen(sample, "unweighted")
+    first, second = sample.columns.T / sample.scale_length()
+    return quadratic_disagreement(sample, first, second)
 
 
-def _pooled(
-    parts: Iterable[Disagreement], n: int, if_none: str = CONTINUOUS, reason: str = NO_VARIANCE
-) -> Estimate:
-    if not (listed := list(parts)):
-        return Estimate(None, reason=if_none)
-    return coefficient(pool(listed).coefficient, n, reason)
-
-
-def _stack(drawn: Sequence[BootstrapSample]) -> BootstrapSample:
-    """Each item and category as an item of its own, without the resamples."""
-    first, raters = drawn[0], [each.raters for each in drawn if each.raters is not None]
-    starts = np.cumsum([0, *(len(each.unit) for each in drawn)])
+def _stack(samples: Sequence[BootstrapSample]) -> BootstrapSample:
+    """Treat each item in each category as an item of its own, and drop the resamples."""
+    offsets = np.cumsum([0, *(sample.n_rows for sample in samples[:-1])])
+    items = [sample.items + offset for sample, offset in zip(samples, offsets, strict=True)]
+    raters = [sample.raters for sample in samples if sample.raters is not None]
     return replace(
-        first,
-        items=np.concatenate(
-            [each.items + start for each, start in zip(drawn, starts, strict=False)]
-        ),
-        scores=np.concatenate([each.scores for each in drawn]),
-        raters=np.concatenate(raters) if len(raters) == len(drawn) else None,
+        samples[0],
+        items=np.concatenate(items),
+        scores=np.concatenate([sample.scores for sample in samples]),
+        raters=np.concatenate(raters) if len(raters) == len(samples) else None,
         values=None,
-        unit=np.concatenate([each.unit for each in drawn]),
-        repeats=np.concatenate([each.repeats for each in drawn]),
-        weights=first.weights[:1],
+        unit=np.concatenate([sample.unit for sample in samples]),
+        repeats=np.concatenate([sample.repeats for sample in samples]),
+        weights=samples[0].weights[:1],
     )
 
 
-def _count(given: Sequence[Scores]) -> int:
-    seen = np.zeros(max(int(each.items.max()) for each in given) + 1, dtype=bool)
-    for each in given:
-        seen[each.items] = True
-    return int(seen.sum())
-
-
-def _nothing() -> Pooled:
-    missing = Estimate(None, reason=NO_PAIRS)
-    return Pooled(0, missing, missing, missing, missing, None)
+def _count_items(categories: Sequence[Scores]) -> int:
+    """The number of items that are scored in any category."""
+    scored = np.zeros(max(int(ratings.items.max()) for ratings in categories) + 1, dtype=bool)
+    for ratings in categories:
+        scored[ratings.items] = True
+    return int(scored.sum())

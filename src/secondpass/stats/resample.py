@@ -1,13 +1,16 @@
-"""Resampling of whole items, whatever scores they carry.
+"""The cluster bootstrap under every coefficient: whole items are drawn with all their scores.
 
-Every statistic here is a function of sums over items. `Drawn.sums` gives those sums with one row
-for the data and one for each resample, so a formula is written once and `from_draws` turns its
-output into an estimate:
+Every statistic here is a function of sums over items. `BootstrapSample.sums` gives those sums with
+a row for the data and one for each resample. A formula is therefore written once, and returns an
+array of *replicates* in that order, which `from_resamples` turns into an estimate:
 
-    drawn = resample_items(np.column_stack([human, machine]), how=how)
-    a, b = drawn.columns.T
-    n, total = drawn.sums(np.column_stack([np.ones(len(a)), b - a])).T
-    bias = from_draws(total / n)
+    sample = resample_items(np.column_stack([human, machine]), bootstrap=bootstrap)
+    a, b = sample.columns.T
+    n, total = sample.sums(np.column_stack([np.ones(len(a)), b - a])).T
+    bias = from_resamples(total / n)
+
+scipy.stats.bootstrap would compute the statistic from all the items again in each resample.
+benchmarks/speed_stats.py compares the two.
 """
 
 from collections.abc import Sequence
@@ -17,9 +20,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from secondpass.stats.arrays import Floats, Ints, Keys, Level, Values, mix, sum_by
-from secondpass.stats.bootstrap import DEFAULT, Bootstrap, draw_weights, form_units
-from secondpass.stats.smoothing import IMAGINED, IMAGINED_MASS, draw_pseudo_items
+from secondpass.stats.arrays import Floats, Ints, Level, Values, median_score, sum_by
+from secondpass.stats.bootstrap import DEFAULT_BOOTSTRAP, Bootstrap, draw_weights, form_units
+from secondpass.stats.patterns import Hashes, hash_patterns, hash_scores, sort_by_hash, splitmix64
+from secondpass.stats.pseudo_items import PSEUDO_ITEM_MASS, PSEUDO_ITEMS, draw_pseudo_items
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,14 +40,25 @@ class Scores:
     values: Values | None = None
     level: Level = "ordinal"
 
+    def count_items(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.items)))
+
+    def pairable(self) -> "Scores":
+        """The ratings of the items that have at least two; this very object if all have."""
+        keep = np.bincount(self.items)[self.items] >= 2
+        if keep.all():
+            return self
+        raters = None if self.raters is None else self.raters[keep]
+        return replace(self, items=self.items[keep], scores=self.scores[keep], raters=raters)
+
 
 @dataclass(frozen=True, kw_only=True)
 class BootstrapSample:
-    """One category's ratings, cut down to the items that resampling needs, and their weights.
+    """One category's ratings, reduced to the items that resampling needs, and their weights.
 
-    Items that share a pattern appear once and imagined ones are added, so count through `sums`,
-    never with `len`: a resample's size differs from the data's, too. Each item belongs to a unit,
-    and `weights` has a column for each unit. Categories share their units, not their items.
+    The first five fields are as in `Scores`. Items that share a pattern of scores appear once and
+    pseudo-items come last, so take every count through `sums`, never with `len`. Categories that
+    were resampled together share their units and weights, but not their item indices.
     """
 
     items: Ints
@@ -52,43 +67,63 @@ class BootstrapSample:
     values: Values | None
     level: Level
     unit: Ints
+    """The resampling unit of each item: a pattern of scores, a block or a pseudo-item."""
     repeats: Floats
     """How many items of its unit each item stands for."""
     weights: Floats
+    """How often each unit (a column) occurs in the data (row 0) and in each resample."""
     source: Ints
-    """For each item here, the index of the given item that it is, or is modelled on."""
-    width: int = 2
-    """The least number of `columns`."""
+    """Each item's index in the input. A pseudo-item has that of the item it is modelled on."""
+    min_columns: int = 2
+
+    @property
+    def n_rows(self) -> int:
+        """The length of an array that has an entry for each item. This is not the sample size."""
+        return len(self.unit)
 
     @cached_property
     def columns(self) -> Floats:
         """A row for each item and a column for each rater, with NaN for a missing score."""
         assert self.raters is not None
-        wide = np.full((len(self.unit), int(self.raters.max(initial=self.width - 1)) + 1), np.nan)
+        n_raters = int(self.raters.max(initial=self.min_columns - 1)) + 1
+        wide = np.full((self.n_rows, n_raters), np.nan)
         wide[self.items, self.raters] = self.scores
         return wide
 
     @property
     def counts(self) -> Floats:
-        """How many of the data's items each item stands for: none, for an imagined one."""
+        """How many of the data's items each item stands for, which is 0 for a pseudo-item."""
         counts: Floats = self.weights[0, self.unit] * self.repeats
         return counts
+
+    def scale_length(self) -> float:
+        """The range of the declared scale, or else of the real scores; 1 in place of 0."""
+        if self.values is not None:
+            return float(np.ptp(self.values)) or 1
+        return float(np.ptp(self.scores[self.counts[self.items] > 0])) or 1
+
+    def rescaled_scores(self) -> Floats:
+        """The scores centred on their median, in units of the scale's length."""
+        if not len(self.scores):
+            return self.scores
+        rescaled: Floats = (self.scores - median_score(self.scores)) / self.scale_length()
+        return rescaled
 
     def sums(self, terms: ArrayLike) -> Floats:
         """Totals of `terms`, (items,) or (items, d), in the data (row 0) and each resample."""
         amounts = np.asarray(terms, dtype=float)
-        units = self.weights.shape[1]
+        n_units = self.weights.shape[1]
         if amounts.ndim == 1:
-            return self.weights @ sum_by(self.unit, amounts * self.repeats, units)
-        by_unit = [sum_by(self.unit, term * self.repeats, units) for term in amounts.T]
+            return self.weights @ sum_by(self.unit, amounts * self.repeats, n_units)
+        by_unit = [sum_by(self.unit, term * self.repeats, n_units) for term in amounts.T]
         return self.weights @ np.column_stack(by_unit)
 
-    def tally(self, items: Ints, bins: Ints, width: int, amounts: Floats | None = None) -> Floats:
-        """Like `sums`, for entries that each add 1, or an amount, to one of `width` bins."""
-        units = self.weights.shape[1]
-        amounts = self.repeats[items] * (1 if amounts is None else amounts)
-        by_unit = sum_by(self.unit[items] * width + bins, amounts, units * width)
-        return self.weights @ by_unit.reshape(units, width)
+    def tally(self, items: Ints, bins: Ints, n_bins: int, amounts: Floats | None = None) -> Floats:
+        """Like `sums`, for entries that each add 1, or an amount, to one bin of one item."""
+        n_units = self.weights.shape[1]
+        amounts = self.repeats[items] if amounts is None else self.repeats[items] * amounts
+        by_unit = sum_by(self.unit[items] * n_bins + bins, amounts, n_units * n_bins)
+        return self.weights @ by_unit.reshape(n_units, n_bins)
 
 
 def resample_items(
@@ -96,169 +131,144 @@ def resample_items(
     *,
     values: Values | None = None,
     groups: Ints | None = None,
-    bootstrap: Bootstrap = DEFAULT,
+    bootstrap: Bootstrap = DEFAULT_BOOTSTRAP,
 ) -> BootstrapSample:
     """Resample the rows of `columns`: (n, k) scores on one scale, NaN where one is missing.
 
-    Compute terms from `drawn.columns`, not from the input. `groups`, an integer for each row,
-    keeps rows of different groups apart: `groups[drawn.source]` lines up with `drawn.columns`.
+    Compute terms from `sample.columns`, not from the input. `groups`, an integer for each row,
+    keeps rows of different groups apart: `groups[sample.source]` lines up with `sample.columns`.
     The order of rows and of columns does not change the draws.
     """
     wide = np.asarray(columns, dtype=float)
     items, raters = np.nonzero(~np.isnan(wide))
-    given = Scores(items=items, raters=raters, scores=wide[items, raters], values=values)
-    return replace(resample([given], bootstrap=bootstrap, groups=groups)[0], width=wide.shape[1])
+    ratings = Scores(items=items, raters=raters, scores=wide[items, raters], values=values)
+    (sample,) = resample([ratings], bootstrap=bootstrap, groups=groups)
+    return replace(sample, min_columns=wide.shape[1])
 
 
 def resample(
-    categories: Sequence[Scores], *, bootstrap: Bootstrap = DEFAULT, groups: Ints | None = None
+    categories: Sequence[Scores],
+    *,
+    bootstrap: Bootstrap = DEFAULT_BOOTSTRAP,
+    groups: Ints | None = None,
 ) -> list[BootstrapSample]:
     """Resample items together with their scores in every category.
 
-    Where `raters` is given, who gave which score is part of an item's pattern; leave it out for
-    pools, whose patterns are then far fewer.
+    Where `raters` is given, who gave which score is part of an item's pattern. Leave it out for
+    a pool of interchangeable raters, whose patterns are then far fewer.
     """
     rng = np.random.default_rng(bootstrap.seed)
-    by_category, seats = _pattern_keys(categories, groups)
-    keys = np.sum(by_category, axis=0)
-    order, starts = _runs(keys)
-    kept, unit, counts = form_units(np.diff(starts, append=len(order)), rng)
-    real = order if len(kept) == len(order) else order[starts]
-
-    # An imagined item has the raters and the gaps of a real one, its model.
-    extra = IMAGINED if bootstrap.smoothed and len(order) else 0
-    models = rng.integers(max(len(order), 1), size=extra)
-    if len(real) < len(order):
-        models = np.searchsorted(starts, models, side="right") - 1
-    weights = draw_weights(counts, IMAGINED_MASS[:extra], bootstrap.resamples, rng)
-
-    def cut_down(given: Scores, own_keys: Keys, seat: Ints | None) -> BootstrapSample:
-        shown: Ints = np.arange(len(real))
-        places: Ints = models
-        repeats: Floats = np.ones(len(real))
-        if len(real) > len(counts):
-            shown, repeats, places = _merge(mix(own_keys[real]) + unit.astype(np.uint64), models)
-        rows, items = _rows_of(given, seat, real[shown], len(keys))
-        copied, copies = _copies(items, places)
-        rows = np.concatenate([rows, rows[copied]])
-        scores = given.scores[rows].astype(float, copy=False)
-        if len(copies):
-            levels, tally = _tally(given)
-            scores[len(items) :] = levels[draw_pseudo_items(copies, tally, rng)]
-        return BootstrapSample(
-            items=np.concatenate([items, len(shown) + copies]),
-            scores=scores,
-            raters=None if given.raters is None else given.raters[rows],
-            values=given.values,
-            level=given.level,
-            unit=np.concatenate([unit[shown], len(counts) + np.arange(extra)]),
-            repeats=np.concatenate([repeats, np.ones(extra)]),
-            weights=weights,
-            source=real[np.concatenate([shown, models])],
-        )
-
-    return list(map(cut_down, categories, by_category, seats))
+    hashes, rater_ranks = hash_patterns(categories, groups)
+    draw = _draw_items(hashes.sum(axis=0), bootstrap, rng)
+    return [
+        _sample_category(ratings, item_hashes, ranks, draw, rng)
+        for ratings, item_hashes, ranks in zip(categories, hashes, rater_ranks, strict=True)
+    ]
 
 
-def by_content(categories: Sequence[Scores]) -> list[Scores]:
-    """The categories in an order set by their scores, since draws depend on that order."""
-    size = max(int(each.items.max(initial=-1)) + 1 for each in categories)
-    keys = np.zeros((len(categories), size), dtype=np.uint64)
-    for each, own in zip(categories, keys, strict=True):
-        np.add.at(own, each.items, _marks(each.scores, 0))
-    whole = mix(keys.sum(axis=0))
-    prints = [(mix(own + whole) * (own != 0)).sum() for own in keys]
-    return [categories[place] for place in np.argsort(prints, kind="stable")]
+@dataclass(frozen=True)
+class _ItemDraw:
+    """The part of a resampling that all categories share."""
+
+    items: Ints
+    """The input items that are kept: one for each pattern, or all of them if units are blocks."""
+    units: Ints
+    n_real_units: int
+    templates: Ints
+    """For each pseudo-item, the position in `items` of the item whose raters and gaps it copies."""
+    weights: Floats
 
 
-def pairable(given: Scores) -> Scores:
-    """The ratings of the items that have at least two."""
-    keep = np.bincount(given.items)[given.items] >= 2
-    if keep.all():
-        return given
-    raters = None if given.raters is None else given.raters[keep]
-    return replace(given, items=given.items[keep], scores=given.scores[keep], raters=raters)
+def _draw_items(item_hashes: Hashes, bootstrap: Bootstrap, rng: np.random.Generator) -> _ItemDraw:
+    order, pattern_starts = sort_by_hash(item_hashes)
+    n = len(order)
+    _, units, unit_counts = form_units(np.diff(pattern_starts, append=n), rng)
+    n_pseudo = PSEUDO_ITEMS if bootstrap.smoothed and n else 0
+    items, templates = order, rng.integers(max(n, 1), size=n_pseudo)
+    if len(units) < n:
+        items = order[pattern_starts]
+        templates = np.searchsorted(pattern_starts, templates, side="right") - 1
+    weights = draw_weights(unit_counts, PSEUDO_ITEM_MASS[:n_pseudo], bootstrap.resamples, rng)
+    return _ItemDraw(items, units, len(unit_counts), templates, weights)
 
 
-def _pattern_keys(
-    categories: Sequence[Scores], groups: Ints | None
-) -> tuple[Keys, list[Ints | None]]:
-    """For each category, a hash of each item's scores (0 if it has none) and an order of raters.
-
-    Raters are ordered by the scores they gave, not by their index, so renaming changes nothing.
-    """
-    size = max(int(each.items.max(initial=-1)) + 1 for each in categories)
-    marks = [_marks(each.scores, place) for place, each in enumerate(categories)]
-    keys = np.zeros((len(categories), size), dtype=np.uint64)
-    for each, mark, own in zip(categories, marks, keys, strict=True):
-        np.add.at(own, each.items, mark)
-    if groups is not None:
-        keys = mix(keys + groups[:size].astype(np.uint64)) * (keys != 0)
-    unseated = keys.sum(axis=0)
-    seats: list[Ints | None] = []
-    for each, mark, own in zip(categories, marks, keys, strict=True):
-        seat = None
-        if each.raters is not None:
-            habits = np.zeros(int(each.raters.max(initial=0)) + 1, dtype=np.uint64)
-            np.add.at(habits, each.raters, mix(unseated[each.items] ^ mark))
-            seat = np.argsort(np.argsort(~habits))
-            np.add.at(own, each.items, mix(mark + seat.astype(np.uint64)[each.raters]))
-        seats.append(seat)
-    return keys, seats
-
-
-def _runs(keys: Keys) -> tuple[Ints, Ints]:
-    """The positions of the keys other than 0, sorted by key, and where each new key starts."""
-    order = np.argsort(keys)[np.count_nonzero(keys == 0) :]
-    return order, np.flatnonzero(np.diff(keys[order], prepend=np.uint64(0)))
+def _sample_category(
+    ratings: Scores,
+    item_hashes: Hashes,
+    rater_ranks: Ints | None,
+    draw: _ItemDraw,
+    rng: np.random.Generator,
+) -> BootstrapSample:
+    """Take one category's ratings of the kept items, and score its pseudo-items."""
+    kept, repeats, templates = _merge_within_blocks(draw, item_hashes)
+    real_rows, real_items = _select_rows(ratings, rater_ranks, draw.items[kept], len(item_hashes))
+    copied, pseudo_items = _template_rows(real_items, templates)
+    rows = np.concatenate([real_rows, real_rows[copied]])
+    scores = ratings.scores[rows].astype(float, copy=False)
+    if len(pseudo_items):
+        levels, level_totals = _count_levels(ratings)
+        scores[len(real_rows) :] = levels[draw_pseudo_items(pseudo_items, level_totals, rng)]
+    return BootstrapSample(
+        items=np.concatenate([real_items, len(kept) + pseudo_items]),
+        scores=scores,
+        raters=None if ratings.raters is None else ratings.raters[rows],
+        values=ratings.values,
+        level=ratings.level,
+        unit=np.concatenate([draw.units[kept], draw.n_real_units + np.arange(len(templates))]),
+        repeats=np.concatenate([repeats, np.ones(len(templates))]),
+        weights=draw.weights,
+        source=draw.items[np.concatenate([kept, draw.templates])],
+    )
 
 
-def _merge(keys: Keys, models: Ints) -> tuple[Ints, Floats, Ints]:
-    """One position for each distinct key, its count, and the place of each model among these.
+def _merge_within_blocks(draw: _ItemDraw, item_hashes: Hashes) -> tuple[Ints, Floats, Ints]:
+    """Let one item stand for all those of its block that have its pattern in this category.
 
     Items that differ over all categories together are mostly alike within any one of them.
+    Returns the positions in `draw.items` to keep, their counts, and the templates among those kept.
     """
-    order, starts = _runs(keys)
-    shown, repeats = order[starts], np.diff(starts, append=len(order)).astype(float)
-    return shown, repeats, np.searchsorted(keys[shown], keys[models])
+    if len(draw.items) <= draw.n_real_units:
+        return np.arange(len(draw.items)), np.ones(len(draw.items)), draw.templates
+    hashes = splitmix64(item_hashes[draw.items]) + draw.units.astype(np.uint64)
+    order, starts = sort_by_hash(hashes)
+    kept, repeats = order[starts], np.diff(starts, append=len(order)).astype(float)
+    return kept, repeats, np.searchsorted(hashes[kept], hashes[draw.templates])
 
 
-def _marks(scores: Floats, salt: int) -> Keys:
-    # Adding zero turns -0.0 into 0.0.
-    bits = np.add(scores, 0.0, dtype=np.float64).view(np.uint64)
-    return mix(bits + np.uint64(salt * 0x51ED27))
+def _select_rows(
+    ratings: Scores, rater_ranks: Ints | None, items: Ints, n_items: int
+) -> tuple[Ints, Ints]:
+    """The rows that rate `items`, and the position of each row's item in `items`, ascending.
 
-
-def _rows_of(given: Scores, seat: Ints | None, chosen: Ints, size: int) -> tuple[Ints, Ints]:
-    """The rows of the `chosen` items, and each one's place in `chosen`, sorted by that place.
-
-    An item's rows go by seat or else by score, so that the input's order cannot reach even the
-    last digit of a sum.
+    Within an item, rows go by the rater's rank or else by the score's hash, so that the order of
+    the input cannot change even the last digit of a sum.
     """
-    place = np.full(size, -1)
-    place[chosen] = np.arange(len(chosen))
-    places = place[given.items]
-    rows = np.flatnonzero(places >= 0)
-    places = places[rows]
-    within: Ints
-    if seat is None or given.raters is None:
-        within = (_marks(given.scores[rows], 0) >> np.uint64(32)).astype(np.int64)
+    position_of_item = np.full(n_items, -1)
+    position_of_item[items] = np.arange(len(items))
+    positions = position_of_item[ratings.items]
+    rows = np.flatnonzero(positions >= 0)
+    positions = positions[rows]
+    within_item: Ints
+    if rater_ranks is None or ratings.raters is None:
+        within_item = (hash_scores(ratings.scores[rows]) // 2**32).astype(np.int64)
     else:
-        within = seat[given.raters[rows]]
-    order = np.argsort(places << 32 | within)
-    return rows[order], places[order]
+        within_item = rater_ranks[ratings.raters[rows]]
+    # Sorting one combined key is four times quicker than np.lexsort on the two.
+    order = np.argsort(positions * 2**32 + within_item)
+    return rows[order], positions[order]
 
 
-def _copies(items: Ints, models: Ints) -> tuple[Ints, Ints]:
-    """For each model in turn, its positions in the sorted `items`, and the model's own number."""
-    starts = np.searchsorted(items, models)
-    lengths = np.searchsorted(items, models, side="right") - starts
-    copies = np.repeat(np.arange(len(models)), lengths)
-    return np.arange(len(copies)) + (starts - np.cumsum(lengths) + lengths)[copies], copies
+def _template_rows(sorted_items: Ints, templates: Ints) -> tuple[Ints, Ints]:
+    """The rows of each template in turn, and the pseudo-item to which each row is copied."""
+    starts = np.searchsorted(sorted_items, templates)
+    lengths = np.searchsorted(sorted_items, templates, side="right") - starts
+    pseudo_items = np.repeat(np.arange(len(templates)), lengths)
+    offsets = np.arange(len(pseudo_items)) - (np.cumsum(lengths) - lengths)[pseudo_items]
+    return starts[pseudo_items] + offsets, pseudo_items
 
 
-def _tally(given: Scores) -> tuple[Floats, Floats]:
-    """Every level, declared or used, and how many ratings gave it."""
-    used, counts = np.unique(given.scores, return_counts=True)
-    levels = np.union1d(used, [] if given.values is None else given.values).astype(float)
+def _count_levels(ratings: Scores) -> tuple[Floats, Floats]:
+    """Every level that is declared or used, and how many ratings have it."""
+    used, counts = np.unique(ratings.scores, return_counts=True)
+    levels = np.union1d(used, [] if ratings.values is None else ratings.values).astype(float)
     return levels, sum_by(np.searchsorted(levels, used), counts.astype(float), len(levels))

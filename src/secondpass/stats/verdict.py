@@ -20,19 +20,24 @@ def compare_with_target(estimate: Estimate, target: float) -> TargetOutcome:
     """Read an estimate against a target. N/A is neither flagged nor certain.
 
     A value exactly on the target meets it. Kappas and shares are ratios of whole numbers that
-    are rounded once, at the end, so exactly 3/5 is the very float that `0.6` is.
+    are rounded once, at the end, so exactly 3/5 is the same float as `0.6`.
     """
     if estimate.value is None:
         return TargetOutcome(flagged=False, certain=False)
     flagged = bool(estimate.value < target)
-    end = estimate.high if flagged else estimate.low
-    return TargetOutcome(flagged, certain=end is not None and bool(end < target) == flagged)
+    if flagged:
+        certain = estimate.high is not None and estimate.high < target
+    else:
+        certain = estimate.low is not None and estimate.low >= target
+    return TargetOutcome(flagged, bool(certain))
 
 
 def band(value: float | None) -> Band | None:
-    """The Landis and Koch name for a kappa; 0.6 and 0.8 are both substantial."""
+    """The name for a kappa, after Landis and Koch (1977). Both 0.6 and 0.8 are substantial."""
     if value is None:
         return None
     if value > 0.8:
         return "almost perfect"
-    return "substantial" if value >= 0.6 else "moderate" if value >= 0.4 else "weak"
+    if value >= 0.6:
+        return "substantial"
+    return "moderate" if value >= 0.4 else "weak"
