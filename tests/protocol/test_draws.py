@@ -14,10 +14,10 @@ from secondpass.protocol.model import Protocol
 NOW = datetime(2025, 1, 1, tzinfo=UTC)
 
 
-def manifest(pool, seed=1, **sample):
+def freeze(pool, seed=1, **sample):
     rubric = {"scale": [1, 2], "categories": {"a": {}}}
-    written = {"name": "x", "seed": seed, "design": "retest", "rubric": rubric, "sample": sample}
-    return build_manifest(Protocol.model_validate(written), pool, frozen_at=NOW)
+    settings = {"name": "x", "seed": seed, "design": "retest", "rubric": rubric, "sample": sample}
+    return build_manifest(Protocol.model_validate(settings), pool, frozen_at=NOW)
 
 
 def crossed_pool(copies=3):
@@ -36,9 +36,9 @@ def test_a_plain_draw_and_its_order_can_be_redone_with_sha256_alone():
     def rank(purpose, names):
         return sorted(names, key=lambda n: hashlib.sha256(f"5:{purpose}:{n}".encode()).hexdigest())
 
-    drawn = manifest({"item": items}, seed=5, size=10)
-    assert sorted(drawn.splits) == sorted(rank("sample", items)[:10])
-    assert drawn.document["orders"]["pass-2"] == rank("order:pass-2", drawn.splits)
+    manifest = freeze({"item": items}, seed=5, size=10)
+    assert sorted(manifest.splits) == sorted(rank("sample", items)[:10])
+    assert manifest.document["orders"]["pass-2"] == rank("order:pass-2", manifest.splits)
 
 
 @given(st.integers(0, 10**6), st.integers(4, 48))
@@ -54,8 +54,8 @@ def test_a_crossed_pool_meets_every_quota(seed, size):
 
 
 def test_written_shares_become_counts():
-    drawn = manifest(crossed_pool(), size=20, mix={"quality": {"low": 0.25, "high": 0.75}})
-    assert Counter(item.split("-")[1] for item in drawn.splits) == {"low": 5, "high": 15}
+    manifest = freeze(crossed_pool(), size=20, mix={"quality": {"low": 0.25, "high": 0.75}})
+    assert Counter(item.split("-")[1] for item in manifest.splits) == {"low": 5, "high": 15}
 
 
 @given(st.integers(0, 10**6))
@@ -64,16 +64,16 @@ def test_row_order_changes_nothing(seed):
     random.Random(seed).shuffle(rows)
     shuffled = {column: [cells[row] for row in rows] for column, cells in pool.items()}
     sample = {"size": 28, "mix": ["maker", "quality"], "holdout": 0.35}
-    assert manifest(pool, seed, **sample).digest == manifest(shuffled, seed, **sample).digest
+    assert freeze(pool, seed, **sample).digest == freeze(shuffled, seed, **sample).digest
 
 
 def test_the_holdout_is_balanced_and_makes_thirty_with_the_reserve():
-    drawn = manifest(crossed_pool(), size=28, mix=["maker", "quality"], holdout=0.35)
-    holdout = [item for item, split in drawn.splits.items() if split == "holdout"]
+    manifest = freeze(crossed_pool(), size=28, mix=["maker", "quality"], holdout=0.35)
+    holdout = [item for item, split in manifest.splits.items() if split == "holdout"]
     assert Counter(item.split("-")[1] for item in holdout) == {"low": 5, "high": 5}
-    assert len(drawn.reserve) == 20
-    assert not set(drawn.reserve) & set(drawn.splits)
+    assert len(manifest.reserve) == 20
+    assert not set(manifest.reserve) & set(manifest.splits)
 
 
 def test_the_reserve_is_what_the_pool_has_left():
-    assert len(manifest(crossed_pool(1), size=20, holdout=0.35).reserve) == 4
+    assert len(freeze(crossed_pool(1), size=20, holdout=0.35).reserve) == 4

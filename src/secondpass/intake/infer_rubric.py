@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.intake import cells, names, scores
@@ -29,15 +28,9 @@ def given_rubric(scale: Any, level: Level | None, codes: Sequence[str]) -> Rubri
 def _rubric(
     categories: dict[str, Any], scale: Any, level: Level | None, codes: Sequence[str]
 ) -> Rubric:
-    levels = scale if isinstance(scale, str | dict | Span) else list(scale)
-    try:
-        return Rubric.model_validate(
-            {"scale": levels, "level": level, "codes": codes, "categories": categories}
-        )
-    except ValidationError as error:
-        fault = error.errors()[0]
-        cause = fault.get("ctx", {}).get("error") or fault["msg"]
-        raise InputError(f"{next(iter(fault['loc']), 'codes')}: {cause}") from None
+    return Rubric.from_options(
+        {"scale": scale, "level": level, "codes": codes, "categories": categories}
+    )
 
 
 def readings(

@@ -1,8 +1,11 @@
 """Stand-ins for item ids on scoring pages, where an id could give away a generator or a check.
 
-A blind id differs for each rater, pass and version, and its length says nothing about ids of up to
-32 bytes. It opens with the study's seed alone, so no table has to be kept in step with the pages.
-It prevents a glance from biasing a scorer; it is no secret from someone who has study.yaml.
+A blind id is a tag followed by the item id, padded and XORed with a key stream made from the seed
+and the tag. The tag is a hash of the item, rater, pass and version, so the id differs for each.
+The padding hides the length of ids of up to 32 bytes. The seed alone is enough to decode it, so no
+table has to be kept in step with the pages.
+
+This keeps a glance from biasing a scorer. It is no secret from someone who has study.yaml.
 """
 
 import base64
@@ -11,32 +14,34 @@ import json
 import re
 
 _TAG_BYTES = 7
-_BLOCK = 32
-_FORM = re.compile(r"~[A-Za-z0-9_-]{52,}")
+_PADDING_BYTES = 32
+_BLIND_ID = re.compile(r"~[A-Za-z0-9_-]{52,}")
 
 
 def blind_id(item: str, *, seed: int, rater: str, pass_: int, version: int) -> str:
-    tag = hashlib.sha256(json.dumps([seed, rater, pass_, version, item]).encode()).digest()
+    digest = hashlib.sha256(json.dumps([seed, rater, pass_, version, item]).encode()).digest()
+    tag = digest[:_TAG_BYTES]
     plain = item.encode()
-    body = _masked(plain + bytes(-len(plain) % _BLOCK), seed, tag[:_TAG_BYTES])
-    return "~" + base64.urlsafe_b64encode(tag[:_TAG_BYTES] + body).decode().rstrip("=")
+    body = _xor_with_key_stream(plain + bytes(-len(plain) % _PADDING_BYTES), seed, tag)
+    return "~" + base64.urlsafe_b64encode(tag + body).decode().rstrip("=")
 
 
 def is_blind(text: str) -> bool:
-    return _FORM.fullmatch(text) is not None
+    return _BLIND_ID.fullmatch(text) is not None
 
 
 def item_behind(blind: str, *, seed: int, rater: str, pass_: int, version: int) -> str | None:
     """The item, or None if the id was not made for this seed, rater, pass and version."""
     try:
         data = base64.urlsafe_b64decode(blind[1:] + "==")
-        item = _masked(data[_TAG_BYTES:], seed, data[:_TAG_BYTES]).rstrip(b"\0").decode()
+        tag, body = data[:_TAG_BYTES], data[_TAG_BYTES:]
+        item = _xor_with_key_stream(body, seed, tag).rstrip(b"\0").decode()
     except ValueError:
         return None
-    again = blind_id(item, seed=seed, rater=rater, pass_=pass_, version=version)
-    return item if again == blind else None
+    expected = blind_id(item, seed=seed, rater=rater, pass_=pass_, version=version)
+    return item if expected == blind else None
 
 
-def _masked(data: bytes, seed: int, tag: bytes) -> bytes:
-    mask = hashlib.shake_256(f"{seed}|blind|".encode() + tag).digest(len(data))
-    return bytes(a ^ b for a, b in zip(data, mask, strict=True))
+def _xor_with_key_stream(data: bytes, seed: int, tag: bytes) -> bytes:
+    key_stream = hashlib.shake_256(f"{seed}|blind|".encode() + tag).digest(len(data))
+    return bytes(a ^ b for a, b in zip(data, key_stream, strict=True))

@@ -1,6 +1,7 @@
 """The three designs of a study, and everything in which they differ.
 
-Other code asks a design what it does and never which one it is. A new design is a new class here.
+Other code asks a design what it does and never which one it is. To add one, subclass `Design`, list
+it in `DesignName` and at the foot of this file, and write its section of study.yaml in starters/.
 """
 
 from collections.abc import Sequence
@@ -19,11 +20,14 @@ ListOwners = dict[str, tuple[str | None, int]]
 
 
 class Coverage(NamedTuple):
-    """People's ratings, each with the number of its cell: one item in one category."""
+    """Which cells the human ratings cover. A cell is one item in one category."""
 
     ratings: "pd.DataFrame"
+    """The `rater` and `pass` of each rating."""
     cell: Ints
+    """The index of each rating's cell."""
     cells: int
+    """The number of cells, rated or not."""
 
     def cells_with(self, *, rater: str | None = None, pass_: int | None = None) -> Mask:
         """Whether each cell has a rating by this rater, or in this pass, or both."""
@@ -36,14 +40,15 @@ class Coverage(NamedTuple):
 
     def raters_per_cell(self, *, min_ratings: int = 1) -> Ints:
         """How many raters gave each cell at least `min_ratings` ratings."""
-        rater = self.ratings["rater"].cat
-        width = max(len(rater.categories), 1)
-        keys, counts = np.unique(self.cell * width + rater.codes.to_numpy(), return_counts=True)
-        return np.bincount(keys[counts >= min_ratings] // width, minlength=self.cells)
+        raters = self.ratings["rater"].cat
+        n_raters = max(len(raters.categories), 1)
+        cell_and_rater = self.cell * n_raters + raters.codes.to_numpy()
+        pairs, counts = np.unique(cell_and_rater, return_counts=True)
+        return np.bincount(pairs[counts >= min_ratings] // n_raters, minlength=self.cells)
 
 
 class Design:
-    """The answers of a study that draws a sample and has each item scored by several raters."""
+    """What a design decides. The defaults suit a fixed sample that several raters score."""
 
     name: DesignName
     description: str
@@ -52,9 +57,7 @@ class Design:
     """Each rater is compared with their own other pass, and not with other raters."""
     draws_sample = True
     """The items are fixed at freezing, so collection can be complete and a holdout can be kept.
-
-    Otherwise they arrive as scoring goes on, and only `close` ends collection.
-    """
+    Otherwise they arrive as scoring goes on, and only `close` ends collection."""
     blind = True
     """No item's scores are shown before the first read."""
     monitored = False
@@ -65,10 +68,13 @@ class Design:
     flow = "after-session"
     """The flow that keeps the study up to date."""
     cron = "*/10 * * * *"
+    """When `serve` runs that flow, unless it is given a schedule."""
 
     def lists(self, raters: Sequence[str]) -> ListOwners:
         """The lists that one round of scoring needs."""
-        return {f"rater-{rater}": (rater, 1) for rater in raters} or {"pass-1": (None, 1)}
+        if not raters:
+            return {"pass-1": (None, 1)}
+        return {f"rater-{rater}": (rater, 1) for rater in raters}
 
     def third_pass_lists(self, raters: Sequence[str]) -> ListOwners:
         """The lists of a round in which the whole sample is scored again."""
@@ -77,25 +83,28 @@ class Design:
     def required_scores(
         self, coverage: Coverage, raters: Sequence[str], passes: tuple[int, int]
     ) -> dict[str, Mask]:
-        """Each score that a cell needs before it is complete, and which cells have it."""
+        """Each score that a cell needs, by its name in messages, and which cells have it."""
         if raters:
             return {rater: coverage.cells_with(rater=rater) for rater in raters}
-        count = coverage.raters_per_cell()
-        return {"a first rater": count > 0, "a second rater": count > 1}
+        n_raters = coverage.raters_per_cell()
+        return {"a first rater": n_raters >= 1, "a second rater": n_raters >= 2}
 
     def problem_with(self, raters: Sequence[str], *, has_sample: bool) -> str | None:
         """What is wrong with a protocol that has these settings, and what to do about it."""
         return None
 
     def __repr__(self) -> str:
+        """The name, which is also how a design is written into the manifest."""
         return self.name
 
     def __reduce__(self) -> str:
-        """A copy or a pickle of a design is the module's own instance."""
+        """Copy and pickle a design as the name of its constant below, so that it stays equal."""
         return self.name.upper()
 
 
 class Raters(Design):
+    """Inter-rater reliability on a fixed sample."""
+
     name = "raters"
     description = "Two or more raters score each item"
 
@@ -106,6 +115,8 @@ class Raters(Design):
 
 
 class Retest(Design):
+    """Intra-rater reliability: a fixed sample is scored in two passes."""
+
     name = "retest"
     description = "Retest: the same rater scores each item twice"
     compares_passes = True
@@ -127,11 +138,13 @@ class Retest(Design):
             }
         first, second = (coverage.cells_with(pass_=pass_) for pass_ in passes)
         # Two passes by different people are not a retest.
-        repeated = coverage.raters_per_cell(min_ratings=2) > 0
-        return {f"pass {passes[0]}": first, f"pass {passes[1]}": second & (repeated | ~first)}
+        same_rater = coverage.raters_per_cell(min_ratings=2) > 0
+        return {f"pass {passes[0]}": first, f"pass {passes[1]}": second & (same_rater | ~first)}
 
 
 class Window(Design):
+    """Operational scoring, monitored through check papers and a double-scored share."""
+
     name = "window"
     description = "A live scoring window"
     draws_sample = False

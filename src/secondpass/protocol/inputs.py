@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable
 from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
 from secondpass.errors import InputError, did_you_mean
 from secondpass.protocol.link_fields import LinkFields
 from secondpass.protocol.settings import Name, Names, Settings
 
-Role = Literal[
+ColumnRole = Literal[
     "item", "rater", "category", "score", "pass", "version",
     "scored_at", "note", "role", "noprefill"
 ]  # fmt: skip
@@ -42,8 +42,8 @@ class InputSettings(Settings):
 
     @field_validator("columns")
     @classmethod
-    def _known_roles(cls, columns: dict[str, str]) -> dict[str, str]:
-        roles = get_args(Role)
+    def _check_roles(cls, columns: dict[str, str]) -> dict[str, str]:
+        roles = get_args(ColumnRole)
         for role in columns:
             if role not in roles:
                 hint = did_you_mean(role.lower(), roles) or f" Use one of: {', '.join(roles)}."
@@ -53,40 +53,41 @@ class InputSettings(Settings):
     @classmethod
     def from_flags(cls, inputs: Iterable[str] = (), columns: Iterable[str] = ()) -> Self:
         """From each `--input KEY=VALUE` and `--column ROLE=HEADER`. A key may be `aliases.OLD`."""
-        given: dict[str, Any] = {}
+        values: dict[str, Any] = {}
         for flag in [*inputs, *(f"columns.{column}" for column in columns)]:
             key, equals, value = flag.partition("=")
-            section, dot, inner = key.strip().partition(".")
-            if not equals or (section in given and isinstance(given[section], dict) != bool(dot)):
+            section, dot, inner_key = key.strip().partition(".")
+            mixes_forms = section in values and isinstance(values[section], dict) != bool(dot)
+            if not equals or mixes_forms:
                 raise InputError(f'"{flag.removeprefix("columns.")}" is not of the form KEY=VALUE.')
             if dot:
-                given.setdefault(section, {})[inner] = value
+                values.setdefault(section, {})[inner_key] = value
+            elif section in values:
+                values[section] += f",{value}"  # A repeated key makes a list.
             else:
-                given[section] = f"{given[section]},{value}" if section in given else value
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            faults = (
-                f"--input {'.'.join(map(str, fault['loc']))}".rstrip()
-                + f": {fault.get('ctx', {}).get('error') or fault['msg']}"
-                for fault in error.errors()
-            )
-            raise InputError("\n".join(faults)) from None
+                values[section] = value
+        return cls.from_options(values, prefix="--input ")
 
 
 def setting_advice(key: str, value: str, *, study: str | None) -> str:
     """A setting as a message proposes it: for study.yaml and, outside a study, as a flag too."""
-    section, _, inner = key.partition(".")
-    entry = f"{{{_quoted(inner)}: {_quoted(value)}}}" if inner else _quoted(value)
+    section, _, inner_key = key.partition(".")
+    entry = _quote_for_yaml(value)
+    if inner_key:
+        entry = f"{{{_quote_for_yaml(inner_key)}: {entry}}}"
     in_yaml = f"`input: {{{section}: {entry}}}` in study.yaml"
     if study is not None:
         return in_yaml
-    flag, pair = ("--column", inner) if section == "columns" else ("--input", key)
-    argument = f"{pair}={value}"
-    if not re.fullmatch(r"[\w.,=@/-]+", argument):
-        argument = "'" + argument.replace("'", "'\\''") + "'"
-    return f"`{flag} {argument}` (or {in_yaml})"
+    flag, flag_key = ("--column", inner_key) if section == "columns" else ("--input", key)
+    return f"`{flag} {_quote_for_shell(f'{flag_key}={value}')}` (or {in_yaml})"
 
 
-def _quoted(text: str) -> str:
+def _quote_for_yaml(text: str) -> str:
     return text if re.fullmatch(r"[^\W\d][\w -]*", text) else json.dumps(text, ensure_ascii=False)
+
+
+def _quote_for_shell(text: str) -> str:
+    """Unlike `shlex.quote`, this leaves a word with accented letters unquoted."""
+    if re.fullmatch(r"[\w.,=@/-]+", text):
+        return text
+    return "'" + text.replace("'", "'\\''") + "'"

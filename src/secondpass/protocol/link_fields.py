@@ -1,4 +1,4 @@
-"""`input.links`: where a foreign share link keeps its item and its scores."""
+"""`input.links`: where another tool's share link keeps its item and its scores."""
 
 from pydantic import Field
 

@@ -7,18 +7,20 @@ from pydantic import Field, model_validator
 from secondpass.errors import did_you_mean
 from secondpass.protocol.settings import Name, Names, Settings, Share
 
-Limit = Annotated[float, Field(ge=0)]
+NonNegative = Annotated[float, Field(ge=0)]
 
 
 class Gates(Settings):
-    """`kappa_drop` is how far a machine's weighted kappa may lie under the humans' own.
+    """The limits within which a machine passes.
 
-    `kappa_guide` is shown beside the machine's figure and decides nothing.
+    `kappa_drop` is how far its weighted kappa may lie under the humans' own. `smd` limits the
+    standardised mean difference over all responses, and `dsm` the difference of standardised means
+    in each group. `kappa_guide` is shown beside the machine's figure and decides nothing.
     """
 
     kappa_drop: Share = 0.10
-    smd: Limit = 0.15
-    dsm: Limit = 0.10
+    smd: NonNegative = 0.15
+    dsm: NonNegative = 0.10
     failure_rate: Share = 0.02
     kappa_guide: Share = 0.70
 
@@ -40,7 +42,7 @@ class Machines(Settings):
     gates: Gates = Field(default_factory=Gates)
 
     @model_validator(mode="after")
-    def _scales_are_of_machines(self) -> Self:
+    def _check_scale_names(self) -> Self:
         for name in self.scales:
             if name not in self.names:
                 hint = did_you_mean(name, self.names) or " Add it to `names`."

@@ -9,12 +9,19 @@ from typing import Any, Self
 
 from secondpass.errors import InputError, did_you_mean
 from secondpass.files import sha256
-from secondpass.protocol.draws import Pool, draw, mirrored_quotas, planned_quotas, ranked, rows_of
+from secondpass.protocol.draws import (
+    Pool,
+    draw,
+    planned_quotas,
+    proportional_quotas,
+    ranked,
+    rows_of,
+)
 from secondpass.protocol.model import Protocol
 
-FORMAT = 1
+FORMAT_VERSION = 1
 EVIDENCE_SIZE = 30
-"""Holdout and reserve together: the fewest items on which a good rewrite nearly always shows."""
+"""The default size of holdout and reserve together. A good rewrite nearly always shows on it."""
 
 
 def digest_of(document: Mapping[str, Any]) -> str:
@@ -37,22 +44,27 @@ class Order:
 
 @dataclass(frozen=True)
 class Manifest:
+    """A view of the JSON document. `build_manifest` shows its keys."""
+
     document: Mapping[str, Any]
 
     @classmethod
     def parse(cls, data: bytes, name: str = "manifest.json") -> Self:
-        """Read a manifest without judging it; `intact` says whether it matches its digest."""
+        """Read a manifest without checking its digest, which `intact` does."""
         try:
             document = json.loads(data)
-            newer = document["format"] > FORMAT
+            is_newer = document["format"] > FORMAT_VERSION
         except (ValueError, TypeError, KeyError, RecursionError):
             raise InputError(f"{name} is damaged. Restore the copy that was frozen.") from None
-        if newer:
+        if is_newer:
             raise InputError(f"{name} comes from a newer secondpass. Upgrade to open this study.")
         return cls(document)
 
     def to_text(self) -> str:
-        """A line for each key: Python indents a large document ten times more slowly."""
+        """JSON with the protocol indented and a line for each other key.
+
+        Indenting everything would be ten times slower on a large pool.
+        """
         lines = (
             f'"{key}": '
             + json.dumps(value, ensure_ascii=False, indent=1 if key == "protocol" else None)
@@ -78,12 +90,13 @@ class Manifest:
 
     @property
     def pool(self) -> Pool:
+        """Every candidate item, as items.csv was at freezing."""
         pool: Pool = self.document["pool"]
         return pool
 
     @cached_property
     def splits(self) -> dict[str, str]:
-        """Each sampled item, and `development` or `holdout`."""
+        """The split of each sampled item: `development` or `holdout`."""
         return {entry["item"]: entry["split"] for entry in self.document["items"]}
 
     @property
@@ -92,30 +105,33 @@ class Manifest:
 
 
 def in_id_order(pool: Pool) -> dict[str, list[str]]:
+    """The pool sorted by item id, so that the digest does not depend on the order of rows."""
     rows = sorted(range(len(pool["item"])), key=pool["item"].__getitem__)
     return {column: [cells[row] for row in rows] for column, cells in pool.items()}
 
 
 def build_manifest(protocol: Protocol, pool: Pool, *, frozen_at: datetime) -> Manifest:
     """Make every draw. A window freezes its rules alone, since its responses are still to come."""
-    pool = in_id_order(pool) if protocol.design.draws_sample else {"item": []}
-    seed = protocol.seed
-    sample = _sample(protocol, pool) if protocol.design.draws_sample else []
-    holdout = set(_holdout(protocol, rows_of(pool, sample)))
-    reserve = protocol.sample.reserve
-    if reserve is None:
-        reserve = max(0, EVIDENCE_SIZE - len(holdout)) if holdout else 0
+    if protocol.design.draws_sample:
+        pool = in_id_order(pool)
+        sample = _draw_sample(protocol, pool)
+    else:
+        pool, sample = {"item": []}, []
+    holdout = set(_draw_holdout(protocol, rows_of(pool, sample)))
+    reserve_size = protocol.sample.reserve
+    if reserve_size is None:
+        reserve_size = max(0, EVIDENCE_SIZE - len(holdout)) if holdout else 0
     document = {
-        "format": FORMAT,
+        "format": FORMAT_VERSION,
         "frozen_at": frozen_at.isoformat(timespec="seconds"),
         "protocol": protocol.frozen_part(),
         "items": [
             {"item": item, "split": "holdout" if item in holdout else "development"}
             for item in sample
         ],
-        "reserve": draw_unused(protocol, pool, sample, reserve, purpose="reserve"),
+        "reserve": draw_unused(protocol, pool, sample, reserve_size, purpose="reserve"),
         "orders": {
-            name: ranked(sample, seed=seed, purpose=f"order:{name}")
+            name: ranked(sample, seed=protocol.seed, purpose=f"order:{name}")
             for name in protocol.design.lists(protocol.raters)
         },
         "pool": pool,
@@ -129,9 +145,9 @@ def draw_unused(
     """Up to `size` items of the pool that are not in `used`, drawn against the written mix."""
     if not size:
         return []
-    rest = rows_of(pool, set(pool["item"]).difference(used))
+    unused = rows_of(pool, set(pool["item"]).difference(used))
     quotas = planned_quotas(pool, protocol.sample.mix, size, seed=protocol.seed)
-    return draw(rest, size, quotas, seed=protocol.seed, purpose=purpose)
+    return draw(unused, size, quotas, seed=protocol.seed, purpose=purpose)
 
 
 def check_columns(protocol: Protocol, columns: Sequence[str]) -> None:
@@ -146,7 +162,7 @@ def check_columns(protocol: Protocol, columns: Sequence[str]) -> None:
         raise InputError("\n".join(faults))
 
 
-def _sample(protocol: Protocol, pool: Pool) -> list[str]:
+def _draw_sample(protocol: Protocol, pool: Pool) -> list[str]:
     check_columns(protocol, list(pool))
     available, size = len(pool["item"]), protocol.sample.size
     if available < 2:
@@ -161,9 +177,10 @@ def _sample(protocol: Protocol, pool: Pool) -> list[str]:
     return draw_unused(protocol, pool, [], size, purpose="sample")
 
 
-def _holdout(protocol: Protocol, sample: Pool) -> list[str]:
+def _draw_holdout(protocol: Protocol, sample: Pool) -> list[str]:
+    """Part of the sample, with the same mix. Its size is rounded half up."""
     size = int(len(sample["item"]) * protocol.sample.holdout + 0.5)
     if not size:
         return []
-    quotas = mirrored_quotas(sample, protocol.sample.mix, size, seed=protocol.seed)
+    quotas = proportional_quotas(sample, protocol.sample.mix, size, seed=protocol.seed)
     return draw(sample, size, quotas, seed=protocol.seed, purpose="holdout")

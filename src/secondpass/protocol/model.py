@@ -1,7 +1,7 @@
 """study.yaml: the protocol, written before any scoring."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import (
@@ -20,15 +20,23 @@ from secondpass.protocol.machines import Machines
 from secondpass.protocol.rubric import Rubric, Targets
 from secondpass.protocol.settings import Name, Names, Settings, Share, as_mapping
 from secondpass.protocol.window import WindowRules
-from secondpass.stats.bootstrap import Bootstrap
+from secondpass.stats.bootstrap import MAX_RESAMPLES, Bootstrap, Interval
+
+_SHARE_TOLERANCE = 0.011
+"""Lets three shares of 0.33 add up to 1."""
 
 
-def _design_named(name: object) -> Design:
+def _parse_design(name: object) -> Design:
     return DESIGNS[TypeAdapter(DesignName).validate_python(str(name).lower())]
 
 
-class SampleDesign(Settings):
-    """`mix` maps a column of items.csv to shares per level, or to none for equal shares."""
+class SampleSettings(Settings):
+    """The `sample` section.
+
+    `mix` maps a column of items.csv to a share for each of its levels, or to none for equal shares.
+    `holdout` is the share of the sample, and `reserve` the number of further items, that are set
+    aside to test rewritten anchors.
+    """
 
     size: Annotated[int, Field(ge=2)] | None = None
     mix: dict[Name, dict[Name, Share]] = {}
@@ -37,33 +45,36 @@ class SampleDesign(Settings):
 
     @field_validator("mix", mode="before")
     @classmethod
-    def _columns(cls, value: Any) -> Any:
+    def _allow_bare_names(cls, value: Any) -> Any:
         return as_mapping(value)
 
     @field_validator("mix")
     @classmethod
-    def _shares_add_up(cls, mix: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    def _check_shares(cls, mix: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
         for column, shares in mix.items():
-            if shares and abs((total := sum(shares.values())) - 1) > 0.011:
+            total = sum(shares.values())
+            if shares and abs(total - 1) > _SHARE_TOLERANCE:
                 raise ValueError(f"the shares of {column} add up to {total:g}. Make them add to 1.")
         return mix
 
 
 class Protocol(Settings):
+    """The whole of study.yaml. docs/protocol.md describes every key."""
+
     name: Name
     seed: Annotated[int, Field(ge=0)]
-    design: Annotated[Design, PlainValidator(_design_named), PlainSerializer(str)]
+    design: Annotated[Design, PlainValidator(_parse_design), PlainSerializer(str)]
     description: str | None = None
     rubric: Rubric
     raters: Names = ()
-    sample: SampleDesign = Field(default_factory=SampleDesign)
+    sample: SampleSettings = Field(default_factory=SampleSettings)
     targets: Targets = Field(default_factory=Targets)
     exclude_from_headline: Names = ()
     prefill: bool = True
     gap_days: Annotated[float, Field(ge=0)] = 7
     by: Names = ()
-    interval: Literal["smoothed", "percentile"] = "smoothed"
-    resamples: Annotated[int, Field(ge=200, le=100_000)] = 2000
+    interval: Interval = "smoothed"
+    resamples: Annotated[int, Field(ge=200, le=MAX_RESAMPLES)] = 2000
     timezone: str = "UTC"
     machines: Machines = Field(default_factory=Machines)
     window: WindowRules = Field(default_factory=WindowRules)
@@ -71,7 +82,7 @@ class Protocol(Settings):
 
     @field_validator("timezone")
     @classmethod
-    def _known_zone(cls, zone: str) -> str:
+    def _check_timezone(cls, zone: str) -> str:
         try:
             ZoneInfo(zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
@@ -79,24 +90,25 @@ class Protocol(Settings):
         return zone
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        named = {
+    def _check_across_sections(self) -> Self:
+        categories_by_key = {
             "exclude_from_headline": self.exclude_from_headline,
             "machines.categories": self.machines.categories,
         }
-        for key, categories in named.items():
+        for key, categories in categories_by_key.items():
             if unknown := [name for name in categories if name not in self.rubric.categories]:
                 raise ValueError(f"{key}: {self.rubric.unknown(unknown[0])}")
         if both := set(self.raters) & set(self.machines.names):
             raise ValueError(f'"{min(both)}" is under both raters and machines. Keep one.')
-        has_sample = self.sample != SampleDesign()
+        has_sample = self.sample != SampleSettings()
         if problem := self.design.problem_with(self.raters, has_sample=has_sample):
             raise ValueError(problem)
         return self
 
     def targets_of(self, category: str) -> Targets:
-        own = self.rubric.categories[category].targets.model_dump(exclude_none=True)
-        return self.targets.model_copy(update=own)
+        """The study's targets, overridden by any that the category sets."""
+        overrides = self.rubric.categories[category].targets.model_dump(exclude_none=True)
+        return self.targets.model_copy(update=overrides)
 
     def bootstrap(self, purpose: str, name: str = "") -> Bootstrap:
         """The registered resampling, with a seed of its own for each purpose and name."""
@@ -105,21 +117,21 @@ class Protocol(Settings):
 
     def item_columns(self) -> dict[str, str]:
         """Each column of items.csv that the protocol names, with the key that names it."""
-        named = {
+        by_key = {
             "sample.mix": self.sample.mix,
             "by": self.by,
             "machines": (self.machines.group, self.machines.held_out),
         }
-        return {column: key for key, columns in named.items() for column in columns if column}
+        return {column: key for key, columns in by_key.items() for column in columns if column}
 
     def frozen_part(self) -> dict[str, Any]:
         """Everything that freezing locks, with the defaults filled in."""
-        unused = {"input"} if self.design.monitored else {"input", "window"}
-        return self.model_dump(mode="json", exclude=unused)
+        excluded = {"input"} if self.design.monitored else {"input", "window"}
+        return self.model_dump(mode="json", exclude=excluded)
 
 
 def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
-    """Each place at which two JSON documents differ, with both values."""
+    """Each dotted path at which two JSON documents differ, with the old and the new value."""
     if isinstance(old, Mapping) and isinstance(new, Mapping):
         for key in {**old, **new}:
             yield from differences(old.get(key), new.get(key), f"{path}.{key}".lstrip("."))

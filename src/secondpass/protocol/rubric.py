@@ -1,41 +1,61 @@
 """The rubric: categories, their scales and anchors, and the agreement they must reach."""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from secondpass.errors import did_you_mean
-from secondpass.protocol.scale import Level, Scale
+from secondpass.protocol.scale import MAX_LEVELS, Level, Scale
 from secondpass.protocol.settings import Name, Names, Settings, Share, Text, as_mapping
+
+MAX_CATEGORIES = 200
+_WHOLE_POINTS = re.compile(r"(-?[0-9]+) ?[-–] ?([0-9]+)")
+_CONTINUOUS_RANGE = re.compile(r"\s*(-?[0-9]*\.?[0-9]+)\s*\.\.\s*(-?[0-9]*\.?[0-9]+)\s*")
 
 
 class Span(Settings):
-    """A continuous scale."""
+    """The ends of a continuous scale."""
 
     low: float
     high: float
 
 
-def _levels(value: Any) -> Any:
-    """Check a scale here, where the error can name its line, and give it one spelling."""
-    if isinstance(value, dict | Span):
-        span = Span.model_validate(value)
+def parse_scale(written: Any) -> tuple[float | str, ...] | Span:
+    """Read a scale from study.yaml or an option, and give it one spelling for the manifest.
+
+    Levels are a list, text such as `poor,fair,good`, or `1-5` for whole points. A continuous scale
+    is `0..1` or `{low: 0, high: 1}`. A ValueError says what is wrong.
+    """
+    if isinstance(written, str):
+        written = _expand_text(written)
+    if isinstance(written, Mapping | Span):
+        span = Span.model_validate(written)
         if span.low >= span.high:
             raise ValueError("`low` must be under `high`.")
         return span
-    levels = value.split(",") if isinstance(value, str) else value
-    if isinstance(value, str) and (ends := re.fullmatch(r"(\d{1,3}) ?[-–] ?(\d{1,3})", value)):
-        levels = list(range(int(ends[1]), int(ends[2]) + 1))
-    if not isinstance(levels, list | tuple) or any(isinstance(e, dict | list) for e in levels):
+    # One level past the limit is enough for Scale to refuse a range of any length.
+    levels = list(islice(written, MAX_LEVELS + 1)) if isinstance(written, Iterable) else None
+    if levels is None or any(isinstance(level, dict | list) for level in levels):
         raise ValueError("a scale is a list of levels, such as [1, 2, 3, 4, 5].")
+    # The checks that depend on the level of measurement come later, in `Rubric`.
     scale = Scale.of(levels, "nominal")
     if scale.numeric:
         return tuple(int(value) if value.is_integer() else value for value in scale.values)
     return scale.labels
 
 
-Levels = Annotated[tuple[int | float | Text, ...] | Span, BeforeValidator(_levels)]
+def _expand_text(text: str) -> dict[str, float] | Sequence[int | str]:
+    if ends := _CONTINUOUS_RANGE.fullmatch(text):
+        return {"low": float(ends[1]), "high": float(ends[2])}
+    if ends := _WHOLE_POINTS.fullmatch(text):
+        return range(int(ends[1]), int(ends[2]) + 1)
+    return text.split(",")
+
+
+DeclaredScale = Annotated[tuple[int | float | Text, ...] | Span, BeforeValidator(parse_scale)]
 
 
 class Targets(Settings):
@@ -50,7 +70,7 @@ class Targets(Settings):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _one_number(cls, value: Any) -> Any:
+    def _refuse_mapping(cls, value: Any) -> Any:
         if isinstance(value, dict):
             raise ValueError(
                 "give one number here. A category's own target goes with the category, as in "
@@ -59,7 +79,7 @@ class Targets(Settings):
         return value
 
 
-class OwnTargets(Settings):
+class CategoryTargets(Settings):
     """The targets in which one category differs from the study."""
 
     weighted_kappa: Share | None = None
@@ -71,36 +91,42 @@ class OwnTargets(Settings):
 
 
 class Category(Settings):
+    """One criterion. Its `scale`, `level` and `pass_mark` override the rubric's."""
+
     label: Text | None = None
     description: Text | None = None
     aliases: Names = ()
     anchors: dict[Name, Text] = {}
-    scale: Levels | None = None
+    scale: DeclaredScale | None = None
     level: Level | None = None
     pass_mark: Text | None = None
     optional: bool = False
     prefilled: bool = False
-    targets: OwnTargets = Field(default_factory=OwnTargets)
+    targets: CategoryTargets = Field(default_factory=CategoryTargets)
 
 
 class Rubric(Settings):
-    scale: Levels
+    """The `rubric` section. `codes` are condition codes, which raters give in place of a score."""
+
+    scale: DeclaredScale
     level: Level = "ordinal"
     pass_mark: Text | None = None
     codes: Names = ()
-    categories: Annotated[dict[Name, Category], Field(min_length=1, max_length=200)]
+    categories: Annotated[dict[Name, Category], Field(min_length=1, max_length=MAX_CATEGORIES)]
 
     @field_validator("categories", mode="before")
     @classmethod
-    def _bare_names(cls, value: Any) -> Any:
+    def _allow_bare_names(cls, value: Any) -> Any:
         return as_mapping(value)
 
     @model_validator(mode="after")
-    def _levels_are_on_their_scales(self) -> Self:
+    def _check_against_scales(self) -> Self:
         for name, category in self.categories.items():
             scale = self.scale_of(name)
-            mark = category.pass_mark or self.pass_mark
-            for level in [*category.anchors, *([mark] if mark else [])]:
+            levels = list(category.anchors)
+            if pass_mark := category.pass_mark or self.pass_mark:
+                levels.append(pass_mark)
+            for level in levels:
                 if scale.value(level) is None:
                     raise ValueError(
                         f'{name} has an anchor or pass mark at "{level}", which is not on its '
@@ -112,8 +138,9 @@ class Rubric(Settings):
         return self
 
     def scale_of(self, category: str) -> Scale:
-        own = self.categories[category]
-        levels, level = own.scale or self.scale, own.level or self.level
+        """The category's scale. A continuous one is interval unless it is declared ratio."""
+        levels = self.categories[category].scale or self.scale
+        level = self.categories[category].level or self.level
         if isinstance(levels, Span):
             return Scale.between(levels.low, levels.high, level if level == "ratio" else "interval")
         return Scale.of(levels, level)
@@ -130,8 +157,8 @@ class Rubric(Settings):
         """Anchor text by the scale's own labels, from low to high."""
         scale = self.scale_of(category)
         texts = self.categories[category].anchors.items()
-        ranked = sorted((scale.value(level) or 0.0, text) for level, text in texts)
-        return {scale.label(value): text for value, text in ranked}
+        by_value = sorted((scale.value(level) or 0.0, text) for level, text in texts)
+        return {scale.label(value): text for value, text in by_value}
 
     def unknown(self, category: str) -> str:
         """The message for a name that is not one of the categories."""

@@ -9,7 +9,9 @@ from typing import Literal, Self
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 MAX_LEVELS = 201
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)")
-_NO_SCORE = re.compile(r"(?i)n/?a|not[ _]applicable|skip(ped)?|missing|unscor(ed|able)|off.task")
+_CONDITION_CODE = re.compile(
+    r"(?i)n/?a|not[ _]applicable|skip(ped)?|missing|unscor(ed|able)|off.task"
+)
 
 
 @dataclass(frozen=True)
@@ -26,21 +28,26 @@ class Scale:
 
     @classmethod
     def of(cls, levels: Sequence[float | str], level: Level = "ordinal") -> Self:
-        words = [each.strip() if isinstance(each, str) else format_number(each) for each in levels]
-        if not 2 <= len(words) <= MAX_LEVELS or "" in words:
+        """The scale with these levels. A ValueError says what is wrong with them."""
+        labels = tuple(
+            entry.strip() if isinstance(entry, str) else format_number(entry) for entry in levels
+        )
+        if not 2 <= len(labels) <= MAX_LEVELS or "" in labels:
             raise ValueError(
                 f"a scale lists 2 to {MAX_LEVELS} levels from low to high, such as [1, 2, 3, 4, 5]."
             )
-        if len({word.casefold() for word in words}) < len(words):
+        if len({label.casefold() for label in labels}) < len(labels):
             raise ValueError("a level is listed twice. Give each once.")
-        if not all(_NUMBER.fullmatch(word) for word in words):
-            if level != "nominal" and (stray := _not_a_score(words)):
+
+        if not all(_NUMBER.fullmatch(label) for label in labels):
+            if level != "nominal" and (code := _find_condition_code(labels)):
                 raise ValueError(
-                    f'"{stray}" would count as a score in this ordered scale. List it under '
+                    f'"{code}" would count as a score in this ordered scale. List it under '
                     "`codes` (--code) instead, or declare the level nominal."
                 )
-            return cls(tuple(words), tuple(map(float, range(1, len(words) + 1))), level)
-        values = tuple(map(float, words))
+            return cls(labels, tuple(map(float, range(1, len(labels) + 1))), level)
+
+        values = tuple(map(float, labels))
         if any(low >= high for low, high in pairwise(values)):
             raise ValueError("the numbers are out of order. List them from low to high.")
         if level == "ratio" and values[0] < 0:
@@ -49,10 +56,12 @@ class Scale:
 
     @classmethod
     def between(cls, low: float, high: float, level: Level = "interval") -> Self:
+        """A continuous scale."""
         return cls((format_number(low), format_number(high)), (low, high), level, continuous=True)
 
     @property
     def numeric(self) -> bool:
+        """Whether the levels are written as their values."""
         return self.labels == tuple(map(format_number, self.values))
 
     def value(self, label: str) -> float | None:
@@ -61,28 +70,30 @@ class Scale:
             score = float(label)
             inside = self.continuous and self.values[0] <= score <= self.values[-1]
             return score if inside or score in self.values else None
-        folded = [each.casefold() for each in self.labels]
+        folded = [name.casefold() for name in self.labels]
         return self.values[folded.index(label.casefold())] if label.casefold() in folded else None
 
     def label(self, value: float) -> str:
         """A score as people write it."""
-        return (
-            self.labels[self.values.index(value)] if value in self.values else format_number(value)
-        )
+        if value in self.values:
+            return self.labels[self.values.index(value)]
+        return format_number(value)
 
     def __str__(self) -> str:
         whole_steps = all(high - low == 1 for low, high in pairwise(self.values))
         if self.continuous or (self.numeric and whole_steps):
-            joint = " to " if self.continuous or self.values[0] < 0 else "-"
-            return self.labels[0] + joint + self.labels[-1]
+            separator = " to " if self.continuous or self.values[0] < 0 else "-"
+            return self.labels[0] + separator + self.labels[-1]
         return ", ".join(self.labels)
 
 
-def _not_a_score(words: Sequence[str]) -> str | None:
-    """N/A among the levels, or a word at the end of a run of numbers."""
-    numbered = sum(bool(_NUMBER.match(word)) for word in words) > max(1, len(words) / 2)
-    strays = (w for w in words if _NO_SCORE.fullmatch(w) or (numbered and not re.search(r"\d", w)))
-    return next(strays, None)
+def _find_condition_code(labels: Sequence[str]) -> str | None:
+    """The first label that looks like a reason for no score: N/A, or a word among numbers."""
+    mostly_numbers = sum(bool(_NUMBER.match(label)) for label in labels) > max(1, len(labels) / 2)
+    for label in labels:
+        if _CONDITION_CODE.fullmatch(label) or (mostly_numbers and not re.search(r"\d", label)):
+            return label
+    return None
 
 
 def format_number(value: float) -> str:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from secondpass.protocol.settings import Names, Settings, Share
 
-_EXACT_BY_LEVELS = {2: 0.9, 3: 0.8}
+_EXACT_TARGET_BY_LEVELS = {2: 0.9, 3: 0.8}
 LONGEST_EXACT_SCALE = 6
 """Past this many levels there is no customary target for exact agreement."""
 
@@ -35,4 +35,4 @@ class WindowRules(Settings):
 
 def default_target(levels: int) -> float:
     """The exact agreement that NAEP asks of a scorer on a scale of this length."""
-    return _EXACT_BY_LEVELS.get(levels, 0.7)
+    return _EXACT_TARGET_BY_LEVELS.get(levels, 0.7)
