@@ -21,7 +21,8 @@ def server(tmp_path_factory):
         PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS="1",
         PREFECT_SERVER_SERVICES_SCHEDULER_MIN_RUNS="1",
         PREFECT_SERVER_SERVICES_SCHEDULER_MAX_RUNS="1",
-        PREFECT_WORKER_QUERY_SECONDS="1",
+        PREFECT_WORKER_QUERY_SECONDS="0.5",
+        PREFECT_LOGGING_TO_API_BATCH_INTERVAL="0.3",
     )
     api = Api(url, env)
     command = ["prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
@@ -36,6 +37,11 @@ def api(server):
     from prefect.logging.handlers import APILogHandler
     from prefect.settings import temporary_settings
 
-    with temporary_settings({"api.url": server.url, "home": server.env["PREFECT_HOME"]}):
+    settings = {
+        "api.url": server.url,
+        "home": server.env["PREFECT_HOME"],
+        "logging.to_api.batch_interval": 0.3,
+    }
+    with temporary_settings(settings):
         yield server
         APILogHandler().flush()

@@ -89,8 +89,8 @@ class ServerProcess:
 def standby_server() -> AbstractContextManager[ServerProcess | None]:
     """A temporary server in case a run needs one, or None if another is known to be set.
 
-    Enter this before importing the flows. The two processes then import side by side, which
-    saves about 1 s of the 4 s that a small run takes.
+    Enter this before importing the flows. The server then does its own importing during the
+    0.9 s that they take, in a small run of 4.7 s.
     """
     report_progress("Starting Prefect")
     if _known_to_have_server():
