@@ -1,14 +1,15 @@
-"""A category's result, and the figure pooled over several."""
+"""A category's result, and the result pooled over several."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
-from typing import Any, TypeVar
+from dataclasses import replace
 
 import numpy as np
 
-from secondpass.agreement import coefficients as figures
+from secondpass.agreement import figures
+from secondpass.agreement.blinding import mark_withheld, must_withhold
 from secondpass.agreement.category_scores import CategoryScores
-from secondpass.agreement.comparison import FEW, Comparison
+from secondpass.agreement.coefficients import add_icc_forms, estimate_coefficients
+from secondpass.agreement.comparison import Comparison
 from secondpass.agreement.results import (
     CategoryResult,
     Confusion,
@@ -17,125 +18,129 @@ from secondpass.agreement.results import (
     Quarantine,
 )
 from secondpass.protocol.model import Protocol
-from secondpass.ratings import among
-from secondpass.stats.estimate import Estimate, rounded_figure
+from secondpass.ratings import among, by_humans
+from secondpass.stats.estimate import rounded_figure
 from secondpass.stats.pooled import Pooled, pooled_pairs, pooled_panels
 
-DOMINANT = 0.7
-TOO_FEW = f"fewer than {FEW} items have been compared, and a figure could give their scores away"
-_FEWEST_SEALED = 3
-T = TypeVar("T", CategoryResult, PooledResult)
+_MIN_DOMINANT_SHARE = 0.7
+_MIN_SEALED_FOR_TABLE = 3
+"""With fewer sealed items, the coefficients and the table of the others would reveal them."""
 
 
-def category_result(protocol: Protocol, comparison: Comparison, name: str) -> CategoryResult:
-    rubric, marks = protocol.rubric, comparison.scores[name]
-    n, ratings = marks.paired.n, len(marks.paired.rows)
-    withheld = _withheld(comparison, n)
+def category_result(protocol: Protocol, comparison: Comparison, category: str) -> CategoryResult:
+    rubric, scores = protocol.rubric, comparison.scores[category]
+    n, rating_count = scores.paired.n, len(scores.paired.rows)
+    withheld = must_withhold(comparison, n)
+    if withheld:
+        scores = scores.paired.where_units(np.zeros(n, dtype=bool))
+    elif comparison.blind:
+        # An unpaired score would move the chance agreement, and could be read from the change.
+        scores = scores.paired
+
+    bootstrap = protocol.bootstrap("agreement", category)
+    coefficients = add_icc_forms(estimate_coefficients(scores, bootstrap), scores, bootstrap)
     if comparison.blind:
-        marks = marks.paired.of_units(np.full(n, not withheld))
-    bootstrap, mark = protocol.bootstrap("agreement", name), rubric.pass_mark_of(name)
-    found = figures.coefficients(marks, bootstrap)
-    if marks.sided and not found.icc_forms:
-        forms = figures.all_icc_forms(marks, bootstrap)
-        found = replace(found, icc_forms={**forms, "icc_2_1": found.icc} if forms else {})
-    if comparison.blind:
-        found = replace(found, fleiss_by_level={})
-    decided = None if mark is None else figures.decision(marks.paired, mark, bootstrap)
-    quarantine, shown = _quarantine(protocol, comparison, name), comparison.shown(marks.paired)
+        coefficients = replace(coefficients, fleiss_by_level={})
+    decision = None
+    if (pass_mark := rubric.pass_mark_of(category)) is not None:
+        decision = figures.decision_consistency(scores.paired, pass_mark, bootstrap)
+    headline, targets = comparison.structure.headline, protocol.targets_of(category)
+    fields = figures.figure_fields(scores.paired, coefficients, headline, targets, decision)
+
+    quarantine = _quarantine_reason(protocol, comparison, category)
+    shown = comparison.shown(scores.paired)
     result = CategoryResult(
-        **vars(found) | figures.summary(marks, found, protocol.targets_of(name), decided),
-        category=name,
-        label=rubric.label_of(name),
-        scale=str(marks.scale),
-        level=marks.scale.level,
-        optional=rubric.categories[name].optional,
+        **(vars(coefficients) | fields),
+        category=category,
+        label=rubric.label_of(category),
+        scale=str(scores.scale),
+        level=scores.scale.level,
+        optional=rubric.categories[category].optional,
         quarantined=quarantine is not None,
         quarantine=quarantine,
-        ratings=ratings,
-        decision=decided,
-        dominant=_dominant(shown),
-        # With one or two items sealed, the coefficients less the table would tell their scores.
-        confusion=None if 0 < n - shown.n < _FEWEST_SEALED else _confusion(shown),
-        anchors=rubric.anchors_of(name),
+        ratings=rating_count,
+        decision=decision,
+        dominant=_dominant_score(shown),
+        confusion=None if 0 < n - shown.n < _MIN_SEALED_FOR_TABLE else _confusion(shown),
+        anchors=rubric.anchors_of(category),
     )
-    return _blanked(result, n) if withheld else result
+    return mark_withheld(result, n) if withheld else result
 
 
-def poolable(comparison: Comparison, categories: Sequence[CategoryResult]) -> list[CategoryResult]:
-    return [each for each in categories if each.n and not _withheld(comparison, each.n)]
+def _quarantine_reason(
+    protocol: Protocol, comparison: Comparison, category: str
+) -> Quarantine | None:
+    """A prefilled category is cleared only if every human score shows that prefill was off."""
+    if category in protocol.exclude_from_headline:
+        return "excluded"
+    if not (protocol.rubric.categories[category].prefilled and protocol.prefill):
+        return None
+    ratings = comparison.ratings
+    rows = among(ratings["category"], (category,)) & by_humans(ratings, protocol.machines.names)
+    return None if rows.any() and ratings["noprefill"].to_numpy()[rows].all() else "prefilled"
+
+
+def _dominant_score(paired: CategoryScores) -> Dominant | None:
+    if paired.scale.continuous or not paired.n:
+        return None
+    counts = paired.table.sum(axis=0) + paired.table.sum(axis=1)
+    share = rounded_figure(counts.max() / counts.sum())
+    if share < _MIN_DOMINANT_SHARE:
+        return None
+    return Dominant(paired.scale.labels[counts.argmax()], share)
+
+
+def _confusion(paired: CategoryScores) -> Confusion | None:
+    if paired.scale.continuous or not paired.n:
+        return None
+    # Adding zero turns -0.0 into 0.0.
+    counts = paired.table if paired.sided else paired.table.round(6) + 0.0
+    return Confusion(paired.scale.labels, tuple(map(tuple, counts.tolist())))
+
+
+def poolable(comparison: Comparison, results: Sequence[CategoryResult]) -> list[CategoryResult]:
+    """The categories that have figures to contribute."""
+    return [result for result in results if result.n and not must_withhold(comparison, result.n)]
 
 
 def pooled_result(
-    protocol: Protocol, comparison: Comparison, categories: Sequence[CategoryResult]
+    protocol: Protocol, comparison: Comparison, results: Sequence[CategoryResult]
 ) -> PooledResult:
-    used = poolable(comparison, categories)
-    pooled = _pooled(protocol, comparison, used)
-    main = {name: getattr(pooled, name) for name in ("kappa", "weighted_kappa", "alpha", "icc")}
+    included = poolable(comparison, results)
+    pooled = _pool_coefficients(protocol, comparison, included)
+    coefficients = figures.coefficient_fields(pooled)
     result = PooledResult(
         n=pooled.n,
-        exact=_mean(used, "exact"),
-        adjacent=_mean(used, "adjacent"),
-        mean_abs_diff=_mean(used, "mean_abs_diff"),
-        **main,
-        **figures.read(figures.headline_of(comparison.sided), main, protocol.targets),
-        categories=tuple(each.category for each in used),
+        exact=_mean_over_items(included, "exact"),
+        adjacent=_mean_over_items(included, "adjacent"),
+        mean_abs_diff=_mean_over_items(included, "mean_abs_diff"),
+        **coefficients,
+        **figures.target_fields(coefficients, comparison.structure.headline, protocol.targets),
+        categories=tuple(category.category for category in included),
         stacked=pooled.stacked,
     )
-    most = max((each.n for each in categories), default=0)
-    return _blanked(result, most) if most and not used else result
+    largest_n = max((category.n for category in results), default=0)
+    return mark_withheld(result, largest_n) if largest_n and not included else result
 
 
-def _pooled(protocol: Protocol, comparison: Comparison, used: Sequence[CategoryResult]) -> Pooled:
-    if len(used) == 1:
-        (one,) = used
-        return Pooled(one.n, one.kappa, one.weighted_kappa, one.alpha, one.icc, one.estimate.value)
+def _pool_coefficients(
+    protocol: Protocol, comparison: Comparison, results: Sequence[CategoryResult]
+) -> Pooled:
+    if len(results) == 1:
+        (only,) = results
+        stacked = only.estimate.value
+        return Pooled(only.n, only.kappa, only.weighted_kappa, only.alpha, only.icc, stacked)
     bootstrap = protocol.bootstrap("pooled")
-    marks = [comparison.scores[each.category].paired for each in used]
+    paired = [comparison.scores[result.category].paired for result in results]
     if comparison.sided:
-        return pooled_pairs([each.as_pairs() for each in marks], bootstrap=bootstrap)
-    return pooled_panels([each.as_scores() for each in marks], bootstrap=bootstrap)
+        return pooled_pairs([scores.as_pairs() for scores in paired], bootstrap=bootstrap)
+    return pooled_panels([scores.as_scores() for scores in paired], bootstrap=bootstrap)
 
 
-def _mean(categories: Sequence[CategoryResult], name: str) -> float | None:
-    known = [(value, each.n) for each in categories if (value := getattr(each, name)) is not None]
-    return (
-        rounded_figure(sum(v * n for v, n in known) / sum(n for _, n in known)) if known else None
-    )
-
-
-def _withheld(comparison: Comparison, n: int) -> bool:
-    return comparison.blind and 0 < n < FEW
-
-
-def _blanked(result: T, n: int) -> T:
-    """A result that was computed on nothing, with its true count and the true reason."""
-    blank = Estimate(None, reason=TOO_FEW)
-    names = [each.name for each in fields(result) if each.type is Estimate]
-    changes: dict[str, Any] = dict.fromkeys(names, blank)
-    checks = tuple(replace(check, estimate=blank) for check in result.targets)
-    return replace(result, n=n, targets=checks, **changes)
-
-
-def _quarantine(protocol: Protocol, comparison: Comparison, name: str) -> Quarantine | None:
-    if name in protocol.exclude_from_headline:
-        return "excluded"
-    if not (protocol.rubric.categories[name].prefilled and protocol.prefill):
+def _mean_over_items(results: Sequence[CategoryResult], field: str) -> float | None:
+    """The mean of a field over the categories that have it, weighted by their items."""
+    known = [result for result in results if getattr(result, field) is not None]
+    if not known:
         return None
-    ratings = comparison.ratings
-    own = among(ratings["category"], (name,)) & ~among(ratings["rater"], protocol.machines.names)
-    return None if own.any() and ratings["noprefill"].to_numpy()[own].all() else "prefilled"
-
-
-def _dominant(shown: CategoryScores) -> Dominant | None:
-    if shown.values is None or not shown.n:
-        return None
-    counts = shown.table.sum(axis=0) + shown.table.sum(axis=1)
-    share = rounded_figure(counts.max() / counts.sum())
-    return Dominant(shown.scale.labels[counts.argmax()], share) if share >= DOMINANT else None
-
-
-def _confusion(shown: CategoryScores) -> Confusion | None:
-    if shown.values is None or not shown.n:
-        return None
-    counts = shown.table if shown.sided else shown.table.round(6) + 0.0
-    return Confusion(shown.scale.labels, tuple(map(tuple, counts.tolist())))
+    total = sum(getattr(result, field) * result.n for result in known)
+    return rounded_figure(total / sum(result.n for result in known))

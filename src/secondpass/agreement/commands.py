@@ -1,34 +1,31 @@
-"""An answer from scores that already exist, with no study."""
+"""`agree`: agreement in scores that already exist, with no study."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from secondpass.activity import report_progress
-from secondpass.agreement import assumptions as words
+from secondpass.agreement import assumptions, selection
 from secondpass.agreement.measure import measure_agreement
 from secondpass.agreement.options import Levels, adhoc_protocol, checked, levels_of
 from secondpass.agreement.results import Agreement
-from secondpass.errors import InputError, did_you_mean, some_of
-from secondpass.intake.batch import Batch, IntakeRules
+from secondpass.errors import InputError
+from secondpass.intake.batch import IntakeRules
 from secondpass.intake.read import read_unplanned
 from secondpass.intake.rosters import read_items
 from secondpass.protocol.designs import RETEST
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.scale import Level
-from secondpass.ratings import among, category_codes
 from secondpass.stats.bootstrap import Interval
 from secondpass.study.folder import Folder, read_file
 from secondpass.study.inbox import find_files
-from secondpass.study.item_groups import columns_of
 
 Source = pd.DataFrame | str | PathLike[str]
-Several = str | Sequence[str]
+OneOrMore = str | Sequence[str]
 
 
 def agree(
@@ -38,17 +35,17 @@ def agree(
     scale: Levels | None = None,
     scales: Mapping[str, Levels] | None = None,
     level: Level | None = None,
-    codes: Several = (),
+    codes: OneOrMore = (),
     retest: bool = False,
-    raters: Several = (),
+    raters: OneOrMore = (),
     version: int | None = None,
     items: Source | None = None,
-    by: Several = (),
+    by: OneOrMore = (),
     target: float | Mapping[str, float | str] | None = None,
     pass_mark: float | str | None = None,
-    exclude: Several = (),
-    machines: Several = (),
-    metrics: Several = (),
+    exclude: OneOrMore = (),
+    machines: OneOrMore = (),
+    metrics: OneOrMore = (),
     group: str | None = None,
     held_out: str | None = None,
     input: Mapping[str, Any] | InputSettings | None = None,
@@ -84,154 +81,92 @@ def agree(
         skip_rejected: Go on without the rows that cannot be read.
         name: The report's title.
     """
-    sources = _sources(ratings)
+    sources = _load_sources(ratings)
+    files = [source[0] for source in sources if isinstance(source, tuple)]
     settings = checked(InputSettings, input or {}, "input")
-    every_machine, by = _names([*_names(machines), *_names(metrics)]), _names(by)
-    wanted = [column for each in by for column in (each, *each.split("+"))]
-    wanted = list(_names([*wanted, *filter(None, (group, held_out))]))
+    machine_names, by = _as_names([*_as_names(machines), *_as_names(metrics)]), _as_names(by)
+    machine_columns = [column for column in (group, held_out) if column]
+    # "task+model" may be the name of one column, or cross two.
+    by_columns = [column for crossing in by for column in (crossing, *crossing.split("+"))]
+    item_columns = list(_as_names([*by_columns, *machine_columns]))
+
     report_progress("Reading the scores")
-    read = read_unplanned(
+    reading = read_unplanned(
         sources,
-        IntakeRules(settings=settings, machines=every_machine),
+        IntakeRules(settings=settings, machines=machine_names),
         scale=None if scale is None else levels_of(scale),
-        scales={category: levels_of(each) for category, each in (scales or {}).items()},
+        scales={category: levels_of(levels) for category, levels in (scales or {}).items()},
         level=level,
-        codes=_names(codes),
-        keep=wanted if items is None else (),
+        codes=_as_names(codes),
+        keep=item_columns if items is None else (),
     )
-    files = [each[0] for each in sources if isinstance(each, tuple)]
-    del sources
-    batch = _of_raters(read.batch, _names(raters), every_machine)
-    skipped = words.skipped(batch, skip_rejected)
-    scores = _of_version(batch.ratings, version)
-    table = read.items if items is None else _items(items, settings, wanted)
-    table = _with_columns(table, by, [group, held_out])
+    del sources  # Free the files' bytes, which can be a large part of the memory in use.
+    batch = selection.select_raters(reading.batch, _as_names(raters), machine_names)
+    reject_notes = assumptions.check_rejects(batch.rejects, skip=skip_rejected)
+    scores = selection.select_version(batch.ratings, version)
+    item_table = reading.items if items is None else _load_items(items, settings, item_columns)
+    if item_table is None:
+        item_table = pd.DataFrame()
+    selection.require_columns(item_table, by, machine_columns)
+
     protocol = adhoc_protocol(
-        read.rubric,
-        name=name or words.title(files),
+        reading.rubric,
+        name=name or assumptions.default_title(files),
         seed=seed,
         design="retest" if retest else "raters",
         target=target,
         pass_mark=pass_mark,
-        exclude=_names([*_names(exclude), *batch.exclude]),
+        exclude=_as_names([*_as_names(exclude), *batch.exclude]),
         by=by,
         interval=interval,
         machines={
-            "names": every_machine,
-            "scales": dict.fromkeys(_names(metrics), "own"),
-            "group": group or next((each for each in by if each in table), None),
+            "names": machine_names,
+            "scales": dict.fromkeys(_as_names(metrics), "own"),
+            "group": group or next((column for column in by if column in item_table), None),
             "held_out": held_out,
         },
     )
-    guessed = not retest and _only_repeats(scores, every_machine)
+    if not retest and selection.looks_like_retest(scores, machine_names):
+        protocol = protocol.model_copy(update={"design": RETEST})
+
     report_progress("Measuring agreement")
-    result = measure_agreement(
-        protocol.model_copy(update={"design": RETEST} if guessed else {}), scores, table
+    result = measure_agreement(protocol, scores, item_table)
+    if not result.people and not machine_names:
+        raise InputError(assumptions.explain_no_comparison(scores, retest_requested=retest))
+    notes = (
+        *assumptions.rater_notes(result, retest_requested=retest),
+        *reading.assumed,
+        *assumptions.strip_common_folder([*batch.notes, *reject_notes], files),
+        *assumptions.unlisted_notes(selection.find_unlisted_items(scores, item_table)),
+        *result.assumptions,
     )
-    if not result.people and not every_machine:
-        raise InputError(words.nothing_to_compare(scores, retest))
-    said = (
-        *words.design(result, guessed),
-        *words.perhaps_machines(result.people),
-        *read.assumed,
-        *words.publishable([*batch.notes, *skipped], files),
-    )
-    said += (*_unlisted(scores, table), *result.assumptions)
-    return replace(result, exploratory=True, assumptions=said, rejected=len(batch.rejects))
+    return replace(result, exploratory=True, assumptions=notes, rejected=len(batch.rejects))
 
 
-def _names(given: Several) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([given] if isinstance(given, str) else map(str, given)))
+def _as_names(names: OneOrMore) -> tuple[str, ...]:
+    """One name or several, in order and without repeats."""
+    return tuple(dict.fromkeys([names] if isinstance(names, str) else map(str, names)))
 
 
-def _sources(given: Source | Sequence[Source]) -> list[tuple[str, bytes] | pd.DataFrame]:
+def _load_sources(ratings: Source | Sequence[Source]) -> list[tuple[str, bytes] | pd.DataFrame]:
+    """Each frame as it is, and each file as its path and its bytes. A folder gives its files."""
     sources: list[tuple[str, bytes] | pd.DataFrame] = []
-    for source in [given] if isinstance(given, pd.DataFrame | str | PathLike) else given:
+    for source in [ratings] if isinstance(ratings, pd.DataFrame | str | PathLike) else ratings:
         if isinstance(source, pd.DataFrame):
             sources.append(source)
-            continue
-        if not isinstance(source, str | PathLike):
+        elif isinstance(source, str | PathLike):
+            path = Path(source).expanduser()
+            files = find_files(Folder(path), [path]).values() if path.is_dir() else [path]
+            sources += [(str(file), read_file(file)) for file in files]
+        else:
             raise InputError(
                 f"The ratings hold a {type(source).__name__}. Give frames or paths; for two lists "
                 "of scores, use `secondpass.stats.weighted_kappa`."
             )
-        path = Path(source).expanduser()
-        paths = find_files(Folder(path), [path]).values() if path.is_dir() else [path]
-        sources += [(str(each), read_file(each)) for each in paths]
     return sources
 
 
-def _of_raters(batch: Batch, raters: Sequence[str], machines: Sequence[str]) -> Batch:
-    """Only the chosen people's rows, and the machines'. Every name must be someone's."""
-    column, rejected = batch.ratings["rater"], batch.rejects["rater"]
-    known = sorted({*column.cat.categories, *rejected.dropna()} - {""})
-    for kind, names in (("machine", machines), ("rater", raters)):
-        for name in names:
-            if name not in known:
-                hint = did_you_mean(name, known) or f" The raters are {some_of(known, 12)}."
-                raise InputError(f'The {kind} "{name}" has no scores here.{hint}')
-    if not raters:
-        return batch
-    chosen = (*raters, *machines)
-    return replace(
-        batch,
-        ratings=batch.ratings[among(column, chosen)],
-        rejects=batch.rejects[rejected.isin([*chosen, ""]) | rejected.isna()],
-        notes=(*batch.notes, f"Of the people, only {some_of(raters)} were kept."),
-    )
-
-
-def _of_version(ratings: pd.DataFrame, version: int | None) -> pd.DataFrame:
-    versions = sorted(ratings["version"].unique().tolist())
-    if version is None and len(versions) <= 1:
-        return ratings
-    if version not in versions:
-        raise InputError(
-            f"The scores were given under version {some_of(versions)} of the anchors. Choose one "
-            "of those with `--anchors-version`."
-        )
-    return ratings[ratings["version"] == version]
-
-
-def _items(source: Source, settings: InputSettings, wanted: Sequence[str]) -> pd.DataFrame:
+def _load_items(source: Source, settings: InputSettings, columns: Sequence[str]) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
-        return read_items(source, "items", settings, wanted=wanted)
-    return read_items(read_file(Path(source).expanduser()), str(source), settings, wanted=wanted)
-
-
-def _with_columns(
-    items: pd.DataFrame | None, by: Sequence[str], others: Sequence[str | None]
-) -> pd.DataFrame:
-    table = pd.DataFrame() if items is None else items
-    known = [str(column) for column in table if column != "item"]
-    for column in (*(c for each in by for c in columns_of(each, table)), *filter(None, others)):
-        if column not in table:
-            hint = " Give a table that has it with `--items`."
-            hint = did_you_mean(column, known) or (
-                f" They have {some_of(known)}." if known else hint
-            )
-            raise InputError(f'The items have no column "{column}".{hint}')
-    return table
-
-
-def _unlisted(ratings: pd.DataFrame, items: pd.DataFrame) -> Iterator[str]:
-    if "item" in items:
-        names = ratings["item"].cat.categories
-        scored = names[np.bincount(category_codes(ratings["item"]), minlength=len(names)) > 0]
-        missing = scored[~among(scored, items["item"])].sort_values()
-        if len(scored) and len(missing) == len(scored):
-            raise InputError(
-                f'No scored item, such as "{missing[0]}", is in the table of items, which has '
-                f'"{items["item"].iloc[0]}". Use the same ids in both.'
-            )
-        if len(missing):
-            yield f"These are not in the table of items, and have no group: {some_of(missing, 3)}."
-
-
-def _only_repeats(ratings: pd.DataFrame, machines: Sequence[str]) -> bool:
-    """Whether people scored in several passes, and no two of them share an item."""
-    if ratings["pass"].nunique() < 2:
-        return False
-    people = ratings.loc[~among(ratings["rater"], tuple(machines)), ["item", "rater", "pass"]]
-    raters = pd.Series(category_codes(people["rater"])).groupby(category_codes(people["item"]))
-    return people["pass"].nunique() > 1 and bool((raters.min() == raters.max()).all())
+        return read_items(source, "items", settings, wanted=columns)
+    return read_items(read_file(Path(source).expanduser()), str(source), settings, wanted=columns)

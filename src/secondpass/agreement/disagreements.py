@@ -1,6 +1,7 @@
 """The judgements that lie furthest apart, and the codes that stand in for scores."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,93 +12,110 @@ from secondpass.agreement.results import CodeCount, Disagreement, Judgement
 from secondpass.stats.arrays import Floats, Ints, clean_difference
 from secondpass.stats.estimate import rounded_figure
 
-LISTED = 100
-FOR_EACH_CATEGORY = 5
-_MOST_SCORES = 12
+_MAX_LISTED = 100
+_MAX_PER_CATEGORY = 5
+_MAX_SCORES_PER_ITEM = 12
 
 
-def largest(
+class LargestDisagreements(NamedTuple):
+    overall: tuple[Disagreement, ...]
+    by_category: dict[str, tuple[Disagreement, ...]]
+    total: int
+    """How many disagreements there are, listed or not."""
+
+
+def largest_disagreements(
     comparison: Comparison, categories: Sequence[str]
-) -> tuple[tuple[Disagreement, ...], dict[str, tuple[Disagreement, ...]], int]:
-    """The largest of all, the largest of each category, and how many there are.
+) -> LargestDisagreements:
+    """Among the items that may be shown. Ties follow `categories`, then the items' names."""
+    shown = {name: comparison.shown(comparison.scores[name].paired) for name in categories}
 
-    Equal ones follow the order of `categories`, then that of the items' names.
+    def describe(category: str, unit: int) -> Disagreement:
+        return _describe(comparison, category, shown[category], unit)
+
+    candidates, by_category, total = [], {}, 0
+    for category, paired in shown.items():
+        distances = _unit_distances(paired)
+        units = _widest_units(distances)
+        total += int(np.count_nonzero(distances))
+        candidates += [(distances[unit], category, unit) for unit in units]
+        by_category[category] = tuple(
+            describe(category, unit) for unit in units[:_MAX_PER_CATEGORY]
+        )
+    candidates.sort(key=lambda candidate: -candidate[0])
+    overall = tuple(describe(category, unit) for _, category, unit in candidates[:_MAX_LISTED])
+    return LargestDisagreements(overall, by_category, total)
+
+
+def _unit_distances(paired: CategoryScores) -> Floats:
+    """The mean squared difference between each unit's scores, on a scale of length 1.
+
+    On a nominal scale it is the share of pairs that differ. Rounding lets equal distances tie.
     """
-    ranked, own, total = [], {}, 0
-    shown = [comparison.shown(comparison.scores[name].paired) for name in categories]
-    for place, (name, marks) in enumerate(zip(categories, shown, strict=True)):
-        spread = _spread(marks)
-        top = _top(spread)
-        total += int(np.count_nonzero(spread))
-        ranked += [(-spread[unit], place, unit) for unit in top]
-        own[name] = tuple(_told(comparison, name, marks, unit) for unit in top[:FOR_EACH_CATEGORY])
-    listed = (
-        _told(comparison, categories[place], shown[place], unit)
-        for _, place, unit in sorted(ranked)[:LISTED]
-    )
-    return tuple(listed), own, total
-
-
-def _spread(marks: CategoryScores) -> Floats:
-    """What each unit adds to the observed disagreement, on a scale of length 1."""
-    if marks.scale.level == "nominal":
-        return (1 - marks.totals(marks.alike()) / marks.sizes).round(12)
-    length = marks.scale.values[-1] - marks.scale.values[0]
-    if marks.twos:
-        return (((marks.scores[::2] - marks.scores[1::2]) / length) ** 2).round(12)
-    k = marks.sizes
-    apart = (marks.scores - np.repeat(marks.scores[marks.starts], k)) / length
-    squares = clean_difference(k * marks.totals(apart**2), marks.totals(apart) ** 2)
+    if paired.scale.level == "nominal":
+        return (1 - paired.unit_sums(paired.match_shares()) / paired.sizes).round(12)
+    length = paired.scale.values[-1] - paired.scale.values[0]
+    if paired.two_per_unit:
+        return (((paired.scores[::2] - paired.scores[1::2]) / length) ** 2).round(12)
+    k = paired.sizes
+    offsets = (paired.scores - np.repeat(paired.scores[paired.starts], k)) / length
+    squares = clean_difference(k * paired.unit_sums(offsets**2), paired.unit_sums(offsets) ** 2)
     return (2 * squares / (k * (k - 1))).round(12)
 
 
-def _top(spread: Floats) -> list[int]:
-    least = np.sort(spread)[-LISTED:][0] if len(spread) else 0
-    units = np.flatnonzero((spread >= least) & (spread > 0))
-    top: list[int] = units[np.argsort(-spread[units], kind="stable")[:LISTED]].tolist()
-    return top
+def _widest_units(distances: Floats) -> list[int]:
+    """The units that disagree most, widest first."""
+    cutoff = np.sort(distances)[-_MAX_LISTED:][0] if len(distances) else 0
+    units = np.flatnonzero((distances >= cutoff) & (distances > 0))
+    widest: list[int] = units[np.argsort(-distances[units], kind="stable")[:_MAX_LISTED]].tolist()
+    return widest
 
 
-def _told(comparison: Comparison, category: str, marks: CategoryScores, unit: int) -> Disagreement:
-    places = marks.starts[unit] + np.arange(marks.sizes[unit])
-    if len(places) > _MOST_SCORES:
-        order = np.argsort(marks.scores[places], kind="stable")
-        places = np.sort(places[order[np.r_[: _MOST_SCORES // 2, -_MOST_SCORES // 2 : 0]]])
+def _describe(
+    comparison: Comparison, category: str, paired: CategoryScores, unit: int
+) -> Disagreement:
+    entries = paired.starts[unit] + np.arange(paired.sizes[unit])
+    if len(entries) > _MAX_SCORES_PER_ITEM:
+        ascending = entries[np.argsort(paired.scores[entries], kind="stable")]
+        half = _MAX_SCORES_PER_ITEM // 2
+        entries = np.sort(np.concatenate([ascending[:half], ascending[-half:]]))
+    listed = paired.where(entries)
     passes, notes = comparison.ratings["pass"].array, comparison.ratings["note"].array
-    scores = marks.scores[places].tolist()
+    scores = listed.scores.tolist()
     judgements = tuple(
         Judgement(
             rater=comparison.rater_names[rater],
             pass_=int(passes[row]),
             score=score,
-            label=marks.scale.label(score),
+            label=paired.scale.label(score),
             note=None if pd.isna(notes[row]) else notes[row] or None,
         )
-        for rater, row, score in zip(marks.raters[places], marks.rows[places], scores, strict=True)
+        for rater, row, score in zip(listed.raters, listed.rows, scores, strict=True)
     )
     return Disagreement(
-        item=comparison.item_names[marks.items[places[0]]],
+        item=comparison.item_names[listed.items[0]],
         category=category,
-        gap=1.0 if marks.scale.level == "nominal" else rounded_figure(max(scores) - min(scores)),
+        gap=1.0 if paired.scale.level == "nominal" else rounded_figure(max(scores) - min(scores)),
         scores=tuple(scores),
         judgements=judgements,
-        raters=int(marks.sizes[unit]),
+        raters=int(paired.sizes[unit]),
     )
 
 
-def code_counts(comparison: Comparison) -> Iterator[CodeCount]:
-    """Among the items that may be shown, since a code is a judgement like any other."""
+def count_codes(comparison: Comparison) -> Iterator[CodeCount]:
+    """Hidden items are left out, since a code is a judgement like any other."""
     column = comparison.ratings["code"]
     for category, entries in comparison.coded.items():
         shown = comparison.shown(entries)
         codes: Ints = column.cat.codes.to_numpy()[shown.rows]
-        scored = shown.totals(codes < 0) > 0
-        for code, index in sorted((column.cat.categories[i], i) for i in set(codes[codes >= 0])):
-            given = shown.totals(codes == index)
+        has_score = shown.unit_sums(codes < 0) > 0
+        used = {column.cat.categories[code]: code for code in np.unique(codes[codes >= 0])}
+        for name, code in sorted(used.items()):
+            counts = shown.unit_sums(codes == code)
             yield CodeCount(
                 category=category,
-                code=code,
-                ratings=int(given.sum()),
-                items=int(np.count_nonzero(given)),
-                disputed=int(np.count_nonzero(given[scored])),
+                code=name,
+                ratings=int(counts.sum()),
+                items=int(np.count_nonzero(counts)),
+                disputed=int(np.count_nonzero(counts[has_score])),
             )

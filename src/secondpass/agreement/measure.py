@@ -3,23 +3,21 @@
 from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from secondpass.agreement import raters
-from secondpass.agreement.categories import TOO_FEW, category_result, poolable, pooled_result
-from secondpass.agreement.comparison import FEW, Comparison, build_comparison
-from secondpass.agreement.disagreements import code_counts, largest
+from secondpass.agreement.blinding import MIN_HIDDEN_ITEMS, judge_machines_safely
+from secondpass.agreement.categories import category_result, poolable, pooled_result
+from secondpass.agreement.comparison import Comparison, build_comparison
+from secondpass.agreement.disagreements import count_codes, largest_disagreements
 from secondpass.agreement.groups import group_results
-from secondpass.agreement.results import Agreement, CategoryResult, GroupResult
-from secondpass.errors import counted, some_of
-from secondpass.machines.judge import judge_machines
-from secondpass.machines.results import MachineResult
+from secondpass.agreement.rater_pairs import can_list_pairs, pair_results
+from secondpass.agreement.raters import rater_results, rater_stability
+from secondpass.agreement.results import Agreement, weakest_first
+from secondpass.errors import counted
 from secondpass.protocol.model import Protocol
-from secondpass.ratings import among
-from secondpass.study.item_groups import MAX_GROUPS, columns_of, group_items
+from secondpass.ratings import by_humans
 from secondpass.threads import parallel_calls, parallel_map
 
 
@@ -37,115 +35,57 @@ def measure_agreement(
     hides every item in that way, and withholds any figure that rests on very few.
     """
     comparison = build_comparison(protocol, ratings, hidden=hidden, blind=blind)
-    rows, names = len(ratings), protocol.rubric.categories
-    results = parallel_map(partial(category_result, protocol, comparison), names, rows=rows)
-    counting = [each for each in results if not each.quarantined]
-    ranked = sorted(results, key=_divergence)
-    pooled, by_rater, pairs, (listed, own, total) = parallel_calls(
-        partial(pooled_result, protocol, comparison, counting),
-        partial(raters.rater_results, comparison),
-        partial(
-            raters.rater_pairs, comparison, [c.category for c in poolable(comparison, counting)]
-        ),
-        partial(largest, comparison, [each.category for each in ranked]),
-        rows=rows,
+    categories = parallel_map(
+        partial(category_result, protocol, comparison),
+        protocol.rubric.categories,
+        rows=len(ratings),
     )
-    everything = pooled_result(protocol, comparison, results) if counting != results else None
-    groups, passed_over = _groups(protocol, comparison, items)
-    machines, withheld = _machines(protocol, comparison, items)
+    ranked = weakest_first(categories)
+    quarantined = {result.category for result in categories if result.quarantined}
+    counting = [result for result in categories if not result.quarantined]
+    pooled_names = [result.category for result in poolable(comparison, counting)]
+    pooled, raters, pairs, largest = parallel_calls(
+        lambda: pooled_result(protocol, comparison, counting),
+        lambda: rater_results(comparison),
+        lambda: pair_results(comparison, pooled_names),
+        lambda: largest_disagreements(comparison, [result.category for result in ranked]),
+        rows=len(ratings),
+    )
+    all_pooled = pooled_result(protocol, comparison, categories) if quarantined else None
+    groups, group_notes = group_results(protocol, comparison, items)
+    machines, machine_notes = judge_machines_safely(protocol, comparison, items)
     return Agreement(
         name=protocol.name,
-        design=comparison.design,
+        design=comparison.structure.name,
         interim=blind,
-        assumptions=(*_assumptions(protocol, comparison), *passed_over, *withheld),
+        assumptions=(*_method_notes(protocol, comparison), *group_notes, *machine_notes),
         interval=protocol.interval,
         resamples=protocol.resamples,
         seed=protocol.seed,
-        sides=_sides(comparison),
+        sides=comparison.structure.sides(comparison.people, comparison.passes),
         people=comparison.people,
-        categories=tuple(replace(each, largest=own[each.category]) for each in ranked),
+        categories=tuple(
+            replace(result, largest=largest.by_category[result.category]) for result in ranked
+        ),
         pooled=pooled,
-        pooled_with_quarantined=everything,
-        disagreements=listed,
-        disagreements_total=total,
+        pooled_with_quarantined=all_pooled,
+        disagreements=largest.overall,
+        disagreements_total=largest.total,
         sealed=len(hidden),
-        raters=by_rater,
+        raters=raters,
         rater_pairs=pairs,
-        stability=raters.stability(comparison),
+        stability=rater_stability(comparison),
         groups=groups,
-        codes=tuple(code_counts(comparison)),
-        machines=_with_quarantine(machines, results),
+        codes=tuple(count_codes(comparison)),
+        machines=tuple(
+            replace(machine, quarantined=machine.category in quarantined) for machine in machines
+        ),
     )
 
 
-def _divergence(result: CategoryResult) -> tuple[bool, float]:
-    return result.estimate.value is None, result.estimate.value or 0.0
-
-
-def _sides(comparison: Comparison) -> tuple[str, ...]:
-    if comparison.design == "retest":
-        return tuple(f"pass {number}" for number in comparison.passes)
-    return comparison.people if comparison.sided else ()
-
-
-def _groups(
-    protocol: Protocol, comparison: Comparison, items: pd.DataFrame
-) -> tuple[tuple[GroupResult, ...], list[str]]:
-    """The groups' figures, and a sentence for each column that gives none."""
-    results: list[GroupResult] = []
-    passed_over = []
-    for by in protocol.by:
-        if not {"item", *columns_of(by, items)} <= set(items):
-            passed_over.append(f'There are no figures by "{by}": the items have no such column.')
-            continue
-        groups, labels = group_items(by, items, comparison.item_names)
-        if len(labels) > MAX_GROUPS:
-            passed_over.append(
-                f'There are no figures by "{by}": it makes more than {MAX_GROUPS} groups.'
-            )
-            continue
-        results += group_results(protocol, comparison, by, groups, labels)
-    return tuple(results), passed_over
-
-
-def _machines(
-    protocol: Protocol, comparison: Comparison, items: pd.DataFrame
-) -> tuple[tuple[MachineResult, ...], list[str]]:
-    """A machine's scores are no secret, so a figure on a few items would tell a person's."""
-    ratings = comparison.ratings
-    results = judge_machines(protocol, ratings, items)
-    if not comparison.hidden.any():
-        return results, []
-    few = (each for each in results if 0 < each.n < FEW or 0 < each.n_scored < FEW)
-    exposed = tuple(dict.fromkeys(each.category for each in few if comparison.blind))
-    if exposed:
-        human = ~among(ratings["rater"], protocol.machines.names)
-        results = judge_machines(
-            protocol, ratings[~(human & among(ratings["category"], exposed))], items
-        )
-        waiting: dict[str, Any] = {"problems": ("too few so far",), "reason": f"So far, {TOO_FEW}."}
-        results = tuple(replace(r, **waiting) if r.category in exposed else r for r in results)
-    guarded = tuple(
-        replace(
-            each,
-            groups=tuple(group for group in each.groups if group.n >= FEW),
-            levels=() if comparison.blind else each.levels,
-        )
-        for each in results
-    )
-    said = f"People's scores for {some_of(exposed)} are kept from the machines' figures: {TOO_FEW}."
-    return guarded, [said] if exposed else []
-
-
-def _with_quarantine(
-    machines: tuple[MachineResult, ...], categories: list[CategoryResult]
-) -> tuple[MachineResult, ...]:
-    apart = {each.category for each in categories if each.quarantined}
-    return tuple(replace(each, quarantined=each.category in apart) for each in machines)
-
-
-def _assumptions(protocol: Protocol, comparison: Comparison) -> Iterator[str]:
-    retest, (first, second) = comparison.design == "retest", comparison.passes
+def _method_notes(protocol: Protocol, comparison: Comparison) -> Iterator[str]:
+    """What a reader should know about which scores were compared and which were left out."""
+    retest = comparison.structure.compares_passes
     if retest and len(comparison.people) > 1:
         yield (
             "Each rater is compared with themselves, and their pairs of passes are counted "
@@ -157,19 +97,18 @@ def _assumptions(protocol: Protocol, comparison: Comparison) -> Iterator[str]:
             "Where a rater scored an item more than once, only the earliest pass is compared with "
             "other raters. The repeat measures that rater's stability."
         )
-    ratings = comparison.ratings
-    later = ratings["pass"].to_numpy() > second
-    if comparison.repeats and later.any():
-        unused = np.count_nonzero(later & ~among(ratings["rater"], protocol.machines.names))
-        if unused:
+    if comparison.repeats:
+        ratings, (first, second) = comparison.ratings, comparison.passes
+        later = (ratings["pass"].to_numpy() > second) & by_humans(ratings, protocol.machines.names)
+        if unused := int(np.count_nonzero(later)):
             yield (
                 f"Pass {first} is compared with pass {second}; that comparison leaves out "
-                f"{counted(int(unused), 'score')} from later passes."
+                f"{counted(unused, 'score')} from later passes."
             )
-    if not comparison.sided and not raters.has_pairs(comparison):
+    if not comparison.sided and not can_list_pairs(comparison):
         yield "There are too many pairs of raters to list; each rater is shown against partners."
     if comparison.hidden.any() and (protocol.by or not comparison.sided):
         yield (
-            f"A figure for a group or a rater leaves out sealed items where fewer than {FEW} of "
-            "them would count in it, since it could give their scores away."
+            "A figure for a group or a rater leaves out sealed items where fewer than "
+            f"{MIN_HIDDEN_ITEMS} of them would count in it, since it could give their scores away."
         )

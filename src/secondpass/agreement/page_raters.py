@@ -1,173 +1,225 @@
-"""Which rater is out of line, and with whom."""
+"""The sections on individual raters: who is out of line, and with whom."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from secondpass.agreement import page_wording as words
-from secondpass.agreement.comparison import FEW
-from secondpass.agreement.raters import FEWEST_TO_STAND_OUT
-from secondpass.agreement.results import Agreement, RaterPair, RaterResult
+from secondpass.agreement.page_wording import category_labels, mapped_categories, raters_out_of_line
+from secondpass.agreement.raters import MIN_ITEMS_TO_STAND_OUT
+from secondpass.agreement.results import Agreement, RaterPair, RaterResult, RaterStability, Trait
 from secondpass.errors import and_list, counted
 from secondpass.report.blocks import Bullets, Column, Heat, HeatMap, Marked, Section, Table, Text
 
-_NAMED = 8
-_MAPPED = 120
-_PRINTED = 20
-_KAPPA = Column("weighted_kappa", "Weighted kappa", "estimate")
-_COUNTS = (Column("n", "Items", "count"), Column("exact", "Exact", "share"))
-STAR = "*"
+_MAX_RATERS_DESCRIBED = 8
+_MAX_RATERS_MAPPED = 120
+_MAX_RATERS_IN_NAME_ORDER = 12
+_MAX_RATERS_WITH_DECIMALS = 24
+_MAX_TERMINAL_ROWS = 20
+_MIN_ITEMS_MAPPED = 5
+"""A figure on fewer items is mostly noise, so the heat maps give it no colour."""
+_STAR = "*"
+
+_TRAIT_PHRASES: dict[Trait, str] = {
+    "severe": "is severe",
+    "lenient": "is lenient",
+    "agrees less": "agrees less than others do",
+}
+_RATER = Column("rater", "Rater")
+_FIGURE_COLUMNS = [
+    Column("category", "Category"),
+    Column("n", "Items", "count"),
+    Column("exact", "Exact", "share"),
+    Column("weighted_kappa", "Weighted kappa", "estimate"),
+]
 
 
-def coefficient_heat(value: float | None, target: float, hint: str, mark: str = "") -> Heat:
+def coefficient_heat(value: float | None, target: float, hint: str, suffix: str = "") -> Heat:
     """Red deepens with the shortfall from the target, and green with the margin over it."""
     if value is None:
         return Heat("N/A", tone="muted", hint=hint)
-    text = f"{value:z.2f}{mark}"
+    text = f"{value:z.2f}{suffix}"
     if value < target:
         return Heat(text, min(1, (target - value) / 0.5), "bad", hint)
     return Heat(text, min(0.6, value - target), "good", hint)
 
 
-def rater_sections(result: Agreement) -> list[Section]:
-    labels = words.labels_of(result)
-
-    def rows(entries: Sequence[Any]) -> list[dict[str, Any]]:
-        named = {key: Marked(key, text=label) for key, label in labels.items()}
-        return [vars(each) | {"category": named.get(each.category, "pooled")} for each in entries]
-
-    heads = [Column("rater", "Rater"), Column("category", "Category")]
-    columns = [*heads, *_COUNTS, _KAPPA, Column("leniency", "Leniency", "estimate")]
-    each_rater = [
-        row | {"stands_out": Marked(", ".join(row["stands_out"]), "bad")}
-        for row in rows(result.raters)
-    ]
-    pairs = [Column("first", "Rater"), Column("second", "With"), heads[1], *_COUNTS, _KAPPA]
-    figures = [
-        Table("raters", [*columns, Column("stands_out", "Stands out")], each_rater, page_rows=600),
-        Table(
-            "rater_pairs",
-            pairs,
-            rows(result.rater_pairs),
-            title="Each pair of raters",
-            terminal_rows=0,
-        ),
-    ]
-    stability = Table("stability", [*heads, *_COUNTS, _KAPPA], rows(result.stability))
-    sections = []
+def rater_sections(result: Agreement) -> Iterator[Section]:
     if result.raters:
-        sections = [
-            Section("Raters", [Bullets(list(_findings(result))), *_maps(result)], terminal=True),
-            Section("Rater by rater", list(_pair_maps(result))),
-            Section(
-                "Each rater's figures", figures, terminal=len(each_rater) <= _PRINTED, folded=True
-            ),
-        ]
+        findings = Bullets(list(_findings(result)))
+        yield Section("Raters", [findings, *_rater_maps(result)], terminal=True)
+        yield Section("Rater by rater", list(_pair_maps(result)))
+        yield Section(
+            "Each rater's figures",
+            [_rater_table(result), _pair_table(result)],
+            terminal=len(result.raters) <= _MAX_TERMINAL_ROWS,
+            folded=True,
+        )
     if result.stability:
-        sections.append(Section("Each rater against themselves", [stability], terminal=True))
-    return sections
+        table = Table("stability", [_RATER, *_FIGURE_COLUMNS], _rows(result, result.stability))
+        yield Section("Each rater against themselves", [table], terminal=True)
+
+
+def _rows(
+    result: Agreement, entries: Sequence[RaterResult | RaterPair | RaterStability]
+) -> list[dict[str, Any]]:
+    cells: dict[str | None, Marked] = {
+        category: Marked(category, text=label)
+        for category, label in category_labels(result).items()
+    }
+    return [vars(entry) | {"category": cells.get(entry.category, "pooled")} for entry in entries]
+
+
+def _rater_table(result: Agreement) -> Table:
+    columns = [
+        _RATER,
+        *_FIGURE_COLUMNS,
+        Column("leniency", "Leniency", "estimate"),
+        Column("stands_out", "Stands out"),
+    ]
+    rows = [
+        row | {"stands_out": Marked(", ".join(row["stands_out"]), "bad")}
+        for row in _rows(result, result.raters)
+    ]
+    return Table("raters", columns, rows, page_rows=600)
+
+
+def _pair_table(result: Agreement) -> Table:
+    columns = [Column("first", "Rater"), Column("second", "With"), *_FIGURE_COLUMNS]
+    rows = _rows(result, result.rater_pairs)
+    return Table("rater_pairs", columns, rows, title="Each pair of raters", terminal_rows=0)
 
 
 def _findings(result: Agreement) -> Iterator[Text]:
-    labels, raters = words.labels_of(result), words.standing_out(result)
-    if all(each.n < FEWEST_TO_STAND_OUT for each in result.raters):
-        yield Text(f"It takes {FEWEST_TO_STAND_OUT} items to tell whether a rater is out of line.")
-    elif not raters:
+    outliers = raters_out_of_line(result)
+    if all(row.n < MIN_ITEMS_TO_STAND_OUT for row in result.raters):
+        yield Text(
+            f"It takes {MIN_ITEMS_TO_STAND_OUT} items to tell whether a rater is out of line."
+        )
+    elif not outliers:
         yield Text("No rater stands apart from the rest by a margin that is both large and sure.")
-    for rater in raters[:_NAMED]:
-        own = [each for each in result.raters if each.rater == rater]
-        parts = []
-        for trait in ("severe", "lenient", "agrees less"):
-            where = [
-                f"{labels[each.category]} ({_size(each, trait)})"
-                for each in own
-                if trait in each.stands_out
-            ]
-            verb = "agrees less than others do" if trait == "agrees less" else f"is {trait}"
-            parts += [f"{verb} in {and_list(where, 5)}"] if where else []
-        yield Text(f"{rater} {'; '.join(parts)}.", "warn")
-    if rest := raters[_NAMED:]:
+    for rater in outliers[:_MAX_RATERS_DESCRIBED]:
+        yield Text(_describe_rater(result, rater), "warn")
+    if rest := outliers[_MAX_RATERS_DESCRIBED:]:
         yield Text(f"Also out of line: {and_list(rest, 20)}.", "warn")
 
 
-def _size(each: RaterResult, trait: str) -> str:
+def _describe_rater(result: Agreement, rater: str) -> str:
+    labels = category_labels(result)
+    clauses = []
+    for trait, phrase in _TRAIT_PHRASES.items():
+        categories = [
+            f"{labels[row.category]} ({_trait_figure(row, trait)})"
+            for row in result.raters
+            if row.rater == rater and trait in row.stands_out
+        ]
+        if categories:
+            clauses.append(f"{phrase} in {and_list(categories, 5)}")
+    return f"{rater} {'; '.join(clauses)}."
+
+
+def _trait_figure(row: RaterResult, trait: Trait) -> str:
     if trait == "agrees less":
-        return f"kappa {each.weighted_kappa.value:z.2f}"
-    return f"{each.leniency.value:+.2f}"
+        return f"kappa {row.weighted_kappa.value:z.2f}"
+    return f"{row.leniency.value:+.2f}"
 
 
-def _order(result: Agreement) -> list[str]:
-    """From severe to lenient. Of very many, those who stand out and those who agree least."""
-    leans: dict[str, list[float]] = {}
-    kappas: dict[str, float] = {}
-    for each in result.raters:
-        leans.setdefault(each.rater, []).append(each.leniency.value or 0)
-        value = (
-            1 if each.n < FEW or each.weighted_kappa.value is None else each.weighted_kappa.value
+def _mapped_raters(result: Agreement) -> list[str]:
+    """The raters from severe to lenient. Of very many, those who stand out or agree least."""
+    leniencies: dict[str, list[float]] = defaultdict(list)
+    lowest_kappa = {row.rater: 1.0 for row in result.raters}
+    for row in result.raters:
+        leniencies[row.rater].append(row.leniency.value or 0)
+        if row.n >= _MIN_ITEMS_MAPPED and row.weighted_kappa.value is not None:
+            lowest_kappa[row.rater] = min(lowest_kappa[row.rater], row.weighted_kappa.value)
+    by_kappa = sorted(lowest_kappa, key=lambda rater: lowest_kappa[rater])
+    chosen = list(dict.fromkeys([*raters_out_of_line(result), *by_kappa]))[:_MAX_RATERS_MAPPED]
+    return sorted(chosen, key=lambda rater: (fmean(leniencies[rater]), rater))
+
+
+def _rater_maps(result: Agreement) -> Iterator[HeatMap]:
+    """Leniency and kappa, each with a row for each rater and a column for each category."""
+    raters, categories = _mapped_raters(result), mapped_categories(result)
+    cells = {(row.rater, row.category): row for row in result.raters}
+    rows = [[cells.get((rater, category.category)) for category in categories] for rater in raters]
+    footnote = f"{_STAR} Stands out, allowing for the number of cells."
+    if len(raters) < len(result.people):
+        footnote += f" Shown: the {len(raters)} most out of line."
+
+    def heat_map(title: str, note: str, heat: Callable[[RaterResult], Heat]) -> HeatMap:
+        grid = [[heat(cell) if cell else Heat("") for cell in row] for row in rows]
+        labels = [category.label for category in categories]
+        return HeatMap(title, raters, labels, grid, note=f"{note} {footnote}")
+
+    if any(row.leniency.value is not None for row in result.raters):
+        sizes = [
+            abs(row.leniency.value or 0) for row in result.raters if row.n >= _MIN_ITEMS_MAPPED
+        ]
+        full_shade = max([0.5, *sizes])
+        yield heat_map(
+            "Leniency",
+            "The rater's score less their partners' on the same items.",
+            lambda cell: _leniency_heat(cell, full_shade),
         )
-        kappas[each.rater] = min(kappas.get(each.rater, 1), value)
-    chosen = dict.fromkeys([*words.standing_out(result), *sorted(kappas, key=kappas.__getitem__)])
-    return sorted(list(chosen)[:_MAPPED], key=lambda rater: (fmean(leans[rater]), rater))
-
-
-def _maps(result: Agreement) -> Iterator[HeatMap]:
-    raters, cells = _order(result), {(each.rater, each.category): each for each in result.raters}
-    categories = [each for each in result.categories if each.n][:40]
-    targets = {each.category: each.target for each in categories}
-    widest = max(
-        0.5, *(abs(each.leniency.value or 0) for each in result.raters if each.n >= FEW), 0
+    targets = {category.category: category.target for category in categories}
+    yield heat_map(
+        "Agreement with partners",
+        "Weighted kappa. Red is under the target.",
+        lambda cell: _kappa_heat(cell, targets[cell.category]),
     )
 
-    def lean(each: RaterResult) -> Heat:
-        value, hint = each.leniency.value, f"{each.leniency} on {counted(each.n, 'item')}"
-        if value is None:
-            return Heat("N/A", tone="muted", hint=hint)
-        marked = bool({"lenient", "severe"} & set(each.stands_out))
-        shade = abs(value) / widest * (each.n >= FEW)
-        shade = max(shade, 0.75) if marked else min(shade * 0.7, 0.5)
-        return Heat(f"{value:+z.2f}{STAR * marked}", shade, "warn" if value > 0 else "plain", hint)
 
-    def kappa(each: RaterResult) -> Heat:
-        hint = f"{each.weighted_kappa} on {counted(each.n, 'item')}"
-        mark = STAR * ("agrees less" in each.stands_out)
-        if each.n < FEW:
-            return Heat("·", tone="muted", hint=hint)
-        return coefficient_heat(each.weighted_kappa.value, targets[each.category], hint, mark)
+def _leniency_heat(row: RaterResult, full_shade: float) -> Heat:
+    """A rater who stands out is always darker than one who does not."""
+    value, hint = row.leniency.value, f"{row.leniency} on {counted(row.n, 'item')}"
+    if value is None:
+        return Heat("N/A", tone="muted", hint=hint)
+    text = f"{value:+z.2f}"
+    shade = abs(value) / full_shade if row.n >= _MIN_ITEMS_MAPPED else 0.0
+    if "lenient" in row.stands_out or "severe" in row.stands_out:
+        text, shade = text + _STAR, max(shade, 0.75)
+    else:
+        shade = min(shade * 0.7, 0.5)
+    return Heat(text, shade, "warn" if value > 0 else "plain", hint)
 
-    def drawn(title: str, heat: Callable[[RaterResult], Heat], note: str) -> HeatMap:
-        found = [[cells.get((rater, c.category)) for c in categories] for rater in raters]
-        grid = [[heat(each) if each else Heat("") for each in line] for line in found]
-        some = f" Shown: the {len(raters)} most out of line." * (len(raters) < len(result.people))
-        note += f" {STAR} Stands out, allowing for the number of cells.{some}"
-        return HeatMap(title, raters, [each.label for each in categories], grid, note=note)
 
-    if any(each.leniency.value is not None for each in result.raters):
-        yield drawn("Leniency", lean, "The rater's score less their partners' on the same items.")
-    yield drawn("Agreement with partners", kappa, "Weighted kappa. Red is under the target.")
+def _kappa_heat(row: RaterResult, target: float) -> Heat:
+    hint = f"{row.weighted_kappa} on {counted(row.n, 'item')}"
+    if row.n < _MIN_ITEMS_MAPPED:
+        return Heat("·", tone="muted", hint=hint)
+    suffix = _STAR if "agrees less" in row.stands_out else ""
+    return coefficient_heat(row.weighted_kappa.value, target, hint, suffix)
 
 
 def _pair_maps(result: Agreement) -> Iterator[HeatMap]:
-    by_category: dict[str | None, list[RaterPair]] = {}
-    for pair in result.rater_pairs:
-        by_category.setdefault(pair.category, []).append(pair)
-    titles = {each.category: (each.label, each.target) for each in result.categories}
-    raters = _order(result) if len(result.people) > 12 else list(result.people)
-    for category in [*titles, None]:
-        pairs = [pair for pair in by_category.get(category, []) if pair.n >= FEW]
-        if not pairs:
-            continue
-        title, target = titles[category] if category else ("Pooled", result.pooled.target)
-        heats, blank = {(p.first, p.second): _pair_heat(p, target, raters) for p in pairs}, Heat("")
-        grid = [[heats.get((a, b)) or heats.get((b, a), blank) for b in raters] for a in raters]
-        note = f"In hundredths; from severe to lenient. Blank: under {FEW} items in common."
-        note *= len(raters) > 24
-        yield HeatMap(f"{title}: weighted kappa", raters, raters, grid, note=note)
+    """A rater-by-rater matrix of kappas for each category, and one for the pooled figures."""
+    many = len(result.people) > _MAX_RATERS_IN_NAME_ORDER
+    raters = _mapped_raters(result) if many else list(result.people)
+    compact = len(raters) > _MAX_RATERS_WITH_DECIMALS
+    note = (
+        f"In hundredths; from severe to lenient. Blank: under {_MIN_ITEMS_MAPPED} items in common."
+    )
+    headings: dict[str | None, tuple[str, float]] = {
+        category.category: (category.label, category.target) for category in result.categories
+    }
+    headings[None] = "Pooled", result.pooled.target
+    for category, (label, target) in headings.items():
+        cells = {}
+        for pair in result.rater_pairs:
+            if pair.category == category and pair.n >= _MIN_ITEMS_MAPPED:
+                heat = _pair_heat(pair, target, compact=compact)
+                cells[pair.first, pair.second] = cells[pair.second, pair.first] = heat
+        if cells:
+            grid = [[cells.get((row, column), Heat("")) for column in raters] for row in raters]
+            title = f"{label}: weighted kappa"
+            yield HeatMap(title, raters, raters, grid, note=note if compact else "")
 
 
-def _pair_heat(pair: RaterPair, target: float, raters: Sequence[str]) -> Heat:
+def _pair_heat(pair: RaterPair, target: float, *, compact: bool) -> Heat:
     value = pair.weighted_kappa.value
     hint = f"{pair.first}, {pair.second}: {pair.weighted_kappa} on {pair.n:,}"
     heat = coefficient_heat(value, target, hint)
-    if len(raters) <= 24:
+    if not compact:
         return heat
-    return Heat("–" if value is None else f"{value * 100:z.0f}", heat.shade, heat.tone, hint)
+    return replace(heat, text="–" if value is None else f"{value * 100:z.0f}")

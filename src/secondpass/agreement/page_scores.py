@@ -1,11 +1,12 @@
-"""The scores themselves: confusion heat maps, and the judgements that lie furthest apart."""
+"""The sections that show scores: confusion matrices, and the largest disagreements."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from secondpass.agreement import page_wording as words
+from secondpass.agreement.page_wording import MAX_CHARTED_CATEGORIES, category_labels
 from secondpass.agreement.results import Agreement, CategoryResult, Disagreement, Judgement
+from secondpass.agreement.structures import STRUCTURES
 from secondpass.errors import counted
 from secondpass.report.blocks import (
     Block,
@@ -20,9 +21,8 @@ from secondpass.report.blocks import (
     View,
 )
 
-_MOST_LEVELS = 21
-_MOST_MAPS = 40
-_MOST_CONTRASTED = 4
+_MAX_MAPPED_LEVELS = 21
+_MAX_CONTRASTED_CATEGORIES = 4
 
 
 def score_sections(result: Agreement) -> list[Section]:
@@ -31,119 +31,133 @@ def score_sections(result: Agreement) -> list[Section]:
         return [Section("The scores", [blind])]
     sealed = []
     if result.sealed:
-        held = counted(result.sealed, "held-out item is", "held-out items are")
-        sealed = [Text(f"{held} sealed: counted in the coefficients and not shown here.", "muted")]
-    maps = list(_maps(result))[:_MOST_MAPS]
+        count = counted(result.sealed, "held-out item is", "held-out items are")
+        sealed = [Text(f"{count} sealed: counted in the coefficients and not shown here.", "muted")]
+    maps = list(_confusion_maps(result))[:MAX_CHARTED_CATEGORIES]
     guide = (
         "Each cell counts items. The blue diagonal is agreement; further from it, gaps widen."
         if result.sides
         else "Each row takes one score, and shows what the item's other raters gave, in percent."
     )
-    shown: list[Block] = [Text(guide), *sealed, *maps] if maps else [*sealed]
-    sections = [Section("Where the scores fall", [*shown, _cells(result)])]
+    blocks: list[Block] = [Text(guide), *sealed, *maps] if maps else [*sealed]
+    sections = [Section("Where the scores fall", [*blocks, _confusion_table(result)])]
     if result.disagreements:
         sections += [
             Section("The judgements that drove the gap", [*sealed, *_contrasts(result)]),
-            Section("The largest disagreements", [_listing(result)], folded=True),
+            Section("The largest disagreements", [_disagreement_table(result)], folded=True),
         ]
     return sections
 
 
-def _maps(result: Agreement) -> Iterator[HeatMap]:
-    for each in result.categories:
-        if not each.confusion or len(each.confusion.levels) > _MOST_LEVELS:
+def _confusion_maps(result: Agreement) -> Iterator[HeatMap]:
+    """Counts where there are two sides, and otherwise each row in percent."""
+    row_title, column_title = result.sides or ("Given", "Other raters, %")
+    for category in result.categories:
+        if not category.confusion or len(category.confusion.levels) > _MAX_MAPPED_LEVELS:
             continue
-        counts, levels = np.array(each.confusion.counts), each.confusion.levels
+        counts, levels = np.array(category.confusion.counts), category.confusion.levels
         if not result.sides:
             counts = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
         grid = [
             [
-                _heat(count, counts.max(), abs(row - column), each)
-                for column, count in enumerate(line)
+                _confusion_heat(counts[row, column], counts.max(), abs(row - column), category)
+                for column in range(len(levels))
             ]
-            for row, line in enumerate(counts)
+            for row in range(len(levels))
         ]
-        first, second = result.sides or ("Given", "Other raters, %")
-        yield HeatMap(each.label, levels, levels, grid, first, second)
+        yield HeatMap(category.label, levels, levels, grid, row_title, column_title)
 
 
-def _heat(count: float, most: float, apart: int, category: CategoryResult) -> Heat:
+def _confusion_heat(
+    count: float, max_count: float, levels_apart: int, category: CategoryResult
+) -> Heat:
     if not count:
         return Heat("")
     text = f"{count:,.0f}" if count > 0.5 else "<1"
-    far = apart > 1 or category.level == "nominal"
-    # One level apart is the ordinary slip, and must not outshine the wide gaps.
-    shade = float(count / most) ** 0.6 * (0.65 if apart and not far else 1)
-    return Heat(text, shade, "plain" if not apart else "bad" if far else "warn")
+    shade = float(count / max_count) ** 0.6
+    if levels_apart == 0:
+        return Heat(text, shade, "plain")
+    if levels_apart == 1 and category.level != "nominal":
+        # Adjacent scores are the ordinary slip. They are paler, so that wide gaps stand out.
+        return Heat(text, shade * 0.65, "warn")
+    return Heat(text, shade, "bad")
 
 
-def _cells(result: Agreement) -> Table:
+def _confusion_table(result: Agreement) -> Table:
+    """The numbers behind the heat maps, for the files only."""
     columns = [Column(key, key) for key in ("category", "first", "second")]
+    columns.append(Column("items", "items", "count" if result.sides else "number"))
     rows = [
-        {"category": each.category, "first": first, "second": second, "items": count}
-        for each in result.categories
-        if each.confusion
-        for first, line in zip(each.confusion.levels, each.confusion.counts, strict=True)
-        for second, count in zip(each.confusion.levels, line, strict=True)
+        {"category": category.category, "first": first, "second": second, "items": count}
+        for category in result.categories
+        if category.confusion
+        for first, counts in zip(category.confusion.levels, category.confusion.counts, strict=True)
+        for second, count in zip(category.confusion.levels, counts, strict=True)
         if count
     ]
-    items = Column("items", "items", "count" if result.sides else "number")
-    return Table("confusion", [*columns, items], rows, page_rows=0, terminal_rows=0)
+    return Table("confusion", columns, rows, page_rows=0, terminal_rows=0)
 
 
-def _who(result: Agreement, judgement: Judgement) -> str:
-    if result.design != "retest":
-        return judgement.rater
-    return f"{judgement.rater}, " * (len(result.people) > 1) + f"pass {judgement.pass_}"
-
-
-def _contrasts(result: Agreement) -> Iterator[Block]:
-    """For the flagged categories or, where none is, for the weakest."""
-    divided = [each for each in result.categories if each.largest]
-    chosen = [each for each in result.flagged if each.largest] or divided[:1]
-    for category in chosen[:_MOST_CONTRASTED]:
-        entries = [(each.item, _views(result, category, each)) for each in category.largest]
+def _contrasts(result: Agreement) -> Iterator[Contrasts]:
+    """Differing scores side by side, for the flagged categories or else for the weakest."""
+    flagged = [category for category in result.flagged if category.largest]
+    weakest = [category for category in result.categories if category.largest][:1]
+    for category in (flagged or weakest)[:_MAX_CONTRASTED_CATEGORIES]:
+        entries = [
+            (disagreement.item, _views(result, category, disagreement))
+            for disagreement in category.largest
+        ]
         yield Contrasts(category.label, entries)
 
 
-def _views(result: Agreement, category: CategoryResult, found: Disagreement) -> list[View]:
-    """Raters who gave the same score share a view."""
-    judgements = found.judgements
-    alike: dict[str, list[Judgement]] = {}
-    for each in judgements if result.sides else sorted(judgements, key=lambda each: each.score):
-        alike.setdefault(each.label, []).append(each)
-    more = " and perhaps others" * (found.raters > len(judgements))
+def _views(result: Agreement, category: CategoryResult, disagreement: Disagreement) -> list[View]:
+    """One view for each score that was given, shared by the raters who gave it."""
+    judgements = list(disagreement.judgements)
+    if not result.sides:
+        judgements.sort(key=lambda judgement: judgement.score)
+    by_score: dict[str, list[Judgement]] = {}
+    for judgement in judgements:
+        by_score.setdefault(judgement.label, []).append(judgement)
+    structure = STRUCTURES[result.design]
+    unlisted = " and perhaps others" if disagreement.raters > len(judgements) else ""
     return [
         View(
-            who=", ".join(_who(result, each) for each in given) + more,
+            who=", ".join(structure.attribution(result, judgement) for judgement in same)
+            + unlisted,
             score=label,
             anchor=category.anchors.get(label, ""),
-            note=" / ".join(each.note for each in given if each.note),
+            note=_join_notes(same),
         )
-        for label, given in alike.items()
+        for label, same in by_score.items()
     ]
 
 
-def _listing(result: Agreement) -> Table:
-    labels = words.labels_of(result)
-    noted = any(each.note for found in result.disagreements for each in found.judgements)
+def _disagreement_table(result: Agreement) -> Table:
+    labels, structure = category_labels(result), STRUCTURES[result.design]
+    rows = [
+        {
+            "item": disagreement.item,
+            "category": Marked(disagreement.category, text=labels[disagreement.category]),
+            "gap": Marked(disagreement.gap, text=f"{disagreement.gap:.4g}"),
+            "scores": "; ".join(
+                f"{structure.attribution(result, judgement)}: {judgement.label}"
+                for judgement in disagreement.judgements
+            ),
+            "notes": _join_notes(disagreement.judgements),
+        }
+        for disagreement in result.disagreements
+    ]
     columns = [
         Column("item", "Item"),
         Column("category", "Category"),
         Column("gap", "Gap", "number"),
         Column("scores", "Scores"),
-        Column("notes", "Notes", reach="page" if noted else "file"),
+        Column("notes", "Notes", reach="page" if any(row["notes"] for row in rows) else "file"),
     ]
-    rows = [
-        {
-            "item": found.item,
-            "category": Marked(found.category, text=labels[found.category]),
-            "gap": Marked(found.gap, text=f"{found.gap:.4g}"),
-            "scores": "; ".join(f"{_who(result, each)}: {each.label}" for each in found.judgements),
-            "notes": " / ".join(each.note for each in found.judgements if each.note),
-        }
-        for found in result.disagreements
-    ]
-    cut = len(rows) < result.disagreements_total
-    note = f"The largest {len(rows)} of {result.disagreements_total:,}." * cut
+    total = result.disagreements_total
+    note = f"The largest {len(rows)} of {total:,}." if len(rows) < total else ""
     return Table("disagreements", columns, rows, note=note)
+
+
+def _join_notes(judgements: Sequence[Judgement]) -> str:
+    return " / ".join(judgement.note for judgement in judgements if judgement.note)

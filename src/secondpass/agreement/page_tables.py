@@ -1,48 +1,66 @@
 """The tables of agreement figures."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
-from secondpass.agreement import page_wording as words
-from secondpass.agreement.results import Agreement, AgreementFigures, CategoryResult
+from secondpass.agreement import page_wording
+from secondpass.agreement.results import Agreement, AgreementFigures, CategoryResult, weakest_first
+from secondpass.agreement.structures import STRUCTURES
 from secondpass.report.blocks import Column, Marked, Table
 
-_QUARANTINES = {
+_MAX_ROWS = 200
+_CATEGORY = Column("category", "Category")
+_QUARANTINE_REASONS = {
     "excluded": "is excluded from the headline by the protocol",
     "prefilled": "was prefilled, and someone who accepts a default twice agrees by construction",
 }
+_GROUP_REACH: dict[str, Literal["page", "file"]] = {
+    "adjacent": "page",
+    "reading": "page",
+    "mean_abs_diff": "file",
+    "band": "file",
+}
+"""The table of groups needs room for their names, so it shows these columns in fewer places."""
 
 
-def _row(figures: AgreementFigures, **more: Any) -> dict[str, Any]:
-    reading, estimate = words.reading(figures), figures.estimate
-    text = " ".join([words.rounded(figures.targets[0]), *str(estimate).split(" ", 1)[1:]])
-    return vars(figures) | more | {
-        figures.headline: Marked(estimate, "bad" if figures.targets[0].flagged else "plain", text),
+def _category_cell(category: CategoryResult) -> Marked:
+    return Marked(category.category, text=category.label)
+
+
+def _target_cell(target: float) -> Marked:
+    return Marked(target, text=f"{target:g}")
+
+
+def _figure_row(figures: AgreementFigures, category: Marked | str) -> dict[str, Any]:
+    reading, check = page_wording.target_reading(figures), figures.targets[0]
+    _, space, interval = str(figures.estimate).partition(" ")
+    text = page_wording.rounded(check) + space + interval
+    return vars(figures) | {
+        "category": category,
+        figures.headline: Marked(figures.estimate, "bad" if check.flagged else "plain", text),
         "reading": Marked(reading.text, reading.tone),
-        "target": Marked(figures.target, text=f"{figures.target:g}"),
-    }  # fmt: skip
+        "target": _target_cell(figures.target),
+    }
 
 
-def _columns(result: Agreement, *heads: Column) -> list[Column]:
-    """The columns of `AgreementFigures`. Those that this rubric leaves empty stay in the files."""
+def _figure_columns(result: Agreement) -> list[Column]:
+    """The columns of `AgreementFigures`."""
+
+    def hide_if_empty(column: Column) -> Column:
+        empty = all(getattr(category, column.key) is None for category in result.categories)
+        return replace(column, reach="file") if empty else column
+
     headline = result.pooled.headline
-
-    def plain(key: str, label: str, kind: Any, reach: Any) -> Column:
-        used = any(getattr(each, key) is not None for each in result.categories)
-        return Column(key, label, kind, reach if used else "file")
-
-    alike = len({each.target for each in (*result.categories, result.pooled)}) == 1
+    targets = {figures.target for figures in (*result.categories, result.pooled)}
     others = [key for key in ("weighted_kappa", "alpha", "kappa", "icc") if key != headline]
     return [
-        *heads,
-        Column(headline, words.headline_name(result).capitalize(), "estimate"),
-        Column("target", "Target", "number", "file" if alike else "page"),
+        Column(headline, page_wording.headline_name(result).capitalize(), "estimate"),
+        Column("target", "Target", "number", "file" if len(targets) == 1 else "page"),
         Column("reading", "Reading"),
         Column("n", "Items", "count"),
-        plain("exact", "Exact", "share", "terminal"),
-        plain("adjacent", "Adjacent", "share", "terminal"),
-        plain("mean_abs_diff", "Mean gap", "number", "page"),
+        hide_if_empty(Column("exact", "Exact", "share")),
+        hide_if_empty(Column("adjacent", "Adjacent", "share")),
+        hide_if_empty(Column("mean_abs_diff", "Mean gap", "number", "page")),
         *(Column(key, key, "estimate", "file") for key in others),
         Column("band", "Band", reach="page"),
         Column("flagged", "Flagged", reach="file"),
@@ -50,67 +68,68 @@ def _columns(result: Agreement, *heads: Column) -> list[Column]:
     ]
 
 
-def _named(each: CategoryResult) -> Marked:
-    return Marked(each.category, text=each.label)
-
-
 def category_tables(result: Agreement) -> list[Table]:
-    """As a file, the first has every category. Pages show those in quarantine apart."""
-    columns = _columns(result, Column("category", "Category"))
-    columns += [Column(key, key, reach="file") for key in ("quarantined", "headline")]
-    rows = [_row(each, category=_named(each)) for each in result.categories]
-    apart = [row for row in rows if row["quarantined"]]
-    pooled = [_row(result.pooled, category="Pooled")]
-    if whole := result.pooled_with_quarantined:
-        pooled.append(_row(whole, category=Marked("Pooled with quarantined", text="All, pooled")))
-        pooled[1]["reading"] = Marked("for comparison", "muted")
-    reasons = " ".join(
-        f"{each.label} {_QUARANTINES[each.quarantine]}."
-        for each in result.categories
-        if each.quarantine
-    )
-    shown = 200 if any(each.n for each in result.categories) else 0
+    """The main table, the categories in quarantine, and the pooled rows for the files.
+
+    A page shows the quarantined categories apart. As a file, the main table has them too.
+    """
+    columns = [_CATEGORY, *_figure_columns(result)]
+    file_columns = [Column(key, key, reach="file") for key in ("quarantined", "headline")]
+    rows = [_figure_row(category, _category_cell(category)) for category in result.categories]
+    quarantined_rows = [row for row in rows if row["quarantined"]]
+    pooled_rows = [_figure_row(result.pooled, "Pooled")]
+    if all_pooled := result.pooled_with_quarantined:
+        row = _figure_row(all_pooled, Marked("Pooled with quarantined", text="All, pooled"))
+        pooled_rows.append(row | {"reading": Marked("for comparison", "muted")})
+    max_rows = _MAX_ROWS if result.compared else 0
     main = Table(
         "agreement",
-        columns,
+        [*columns, *file_columns],
         [row for row in rows if not row["quarantined"]],
-        page_rows=shown,
-        terminal_rows=shown,
-        footer=pooled[:1] if len(result.pooled.categories) > 1 else (),
-        unshown=apart,
+        page_rows=max_rows,
+        terminal_rows=max_rows,
+        footer=pooled_rows[:1] if len(result.pooled.categories) > 1 else (),
+        unshown=quarantined_rows,
     )
     quarantined = replace(
         main,
         name="quarantined",
-        rows=apart,
+        rows=quarantined_rows,
         title="In quarantine: shown, and left out of the answer",
-        note=reasons,
-        footer=pooled[1:] if whole and len(whole.categories) > 1 else (),
+        note=" ".join(
+            f"{category.label} {_QUARANTINE_REASONS[category.quarantine]}."
+            for category in result.categories
+            if category.quarantine
+        ),
+        footer=pooled_rows[1:] if all_pooled and len(all_pooled.categories) > 1 else (),
         unshown=(),
     )
-    return [main, quarantined, Table("pooled", columns[:-2], pooled, page_rows=0, terminal_rows=0)]
+    return [main, quarantined, Table("pooled", columns, pooled_rows, page_rows=0, terminal_rows=0)]
 
 
 def coefficient_tables(result: Agreement) -> list[Table]:
-    sided = result.pooled.headline == "weighted_kappa"
-    rows = [vars(each) | {**each.icc_forms, "category": _named(each)} for each in result.categories]
-    own = {"weighted_kappa": "Weighted kappa of a pair", "kappa": "Fleiss' kappa"}
-    if sided:
-        own = {"kappa": "Cohen's kappa", "linear_kappa": "Linear kappa", "alpha": "Alpha"}
-    names = own | {"ac1": "Gwet's AC1", "ac2": "Gwet's AC2"}
-    forms = sorted({form for each in result.categories for form in each.icc_forms})
-    bias = [Column("bias", "Second less first", "estimate")] * sided
-    category = Column("category", "Category")
+    """The coefficients other than the headline, and the forms of the ICC."""
+    gwet = {"ac1": "Gwet's AC1", "ac2": "Gwet's AC2"}
+    if STRUCTURES[result.design].sided:
+        labels = {"kappa": "Cohen's kappa", "linear_kappa": "Linear kappa", "alpha": "Alpha"}
+        labels |= gwet | {"bias": "Second less first"}
+    else:
+        labels = {"weighted_kappa": "Weighted kappa of a pair", "kappa": "Fleiss' kappa"} | gwet
+    forms = sorted({form for category in result.categories for form in category.icc_forms})
+    rows = [
+        {**vars(category), **category.icc_forms, "category": _category_cell(category)}
+        for category in result.categories
+    ]
     return [
         Table(
             "coefficients",
-            [category, *(Column(key, label, "estimate") for key, label in names.items()), *bias],
+            [_CATEGORY, *(Column(key, label, "estimate") for key, label in labels.items())],
             rows,
             note="The target applies to none of these.",
         ),
         Table(
             "icc",
-            [category, *(Column(f, f"ICC({f[4]},{f[6]})", "estimate") for f in forms)],
+            [_CATEGORY, *(Column(form, _icc_label(form), "estimate") for form in forms)],
             rows if forms else [],
             title="Intraclass correlations",
             note="Forms 2 and 3 need every rater to score every item. Forms with k are the "
@@ -119,30 +138,33 @@ def coefficient_tables(result: Agreement) -> list[Table]:
     ]
 
 
+def _icc_label(form: str) -> str:
+    """Shrout and Fleiss's notation: `icc_2_k` is ICC(2,k)."""
+    _, model, raters = form.split("_")
+    return f"ICC({model},{raters})"
+
+
 def group_table(result: Agreement) -> Table:
-    labels, several = words.labels_of(result), len({each.column for each in result.groups}) > 1
-    heads = [
-        Column("column", "By", reach="page" if several else "file"),
+    labels = page_wording.category_labels(result)
+    groupings = {group.column for group in result.groups}
+    columns = [
+        Column("column", "By", reach="page" if len(groupings) > 1 else "file"),
         Column("group", "Group"),
         Column("category", "Category", reach="terminal" if len(labels) > 1 else "file"),
     ]
-    lesser = {"adjacent": "page", "reading": "page", "mean_abs_diff": "file", "band": "file"}
-    columns = [
-        replace(column, reach=lesser[column.key])  # type: ignore[arg-type]
-        if column.key in lesser and column.reach != "file"
-        else column
-        for column in _columns(result, *heads)
-    ]
-    ranked = sorted(result.groups, key=lambda g: (g.estimate.value is None, g.estimate.value or 0))
+    for column in _figure_columns(result):
+        demoted = column.key in _GROUP_REACH and column.reach != "file"
+        columns.append(replace(column, reach=_GROUP_REACH[column.key]) if demoted else column)
     rows = [
-        _row(each, category=Marked(each.category, text=labels[each.category])) for each in ranked
+        _figure_row(group, Marked(group.category, text=labels[group.category]))
+        for group in weakest_first(result.groups)
     ]
     return Table("groups", columns, rows, note="Lowest agreement first.", page_rows=400)
 
 
-def decision_table(categories: Sequence[CategoryResult]) -> Table:
+def decision_table(result: Agreement) -> Table:
     columns = [
-        Column("category", "Category"),
+        _CATEGORY,
         Column("pass_mark", "Pass mark"),
         Column("agreement", "Same decision", "share"),
         Column("kappa", "Kappa", "estimate"),
@@ -150,21 +172,27 @@ def decision_table(categories: Sequence[CategoryResult]) -> Table:
         Column("near_line", "Exact there", "share"),
     ]
     rows = []
-    for each in categories:
-        if each.decision and each.n:
-            missed = {check.measure for check in each.targets if check.flagged}
-            shares = {
-                key: Marked(getattr(each.decision, key).value, "bad" if name in missed else "plain")
-                for key, name in (("agreement", "decision"), ("near_line", "near_line"))
+    for category in result.categories:
+        if (decision := category.decision) and category.n:
+            missed = {check.measure for check in category.targets if check.flagged}
+            cells = {
+                "category": _category_cell(category),
+                "agreement": _flag_cell(decision.agreement.value, "decision" in missed),
+                "near_line": _flag_cell(decision.near_line.value, "near_line" in missed),
             }
-            rows.append(vars(each.decision) | shares | {"category": _named(each)})
+            rows.append(vars(decision) | cells)
     note = "Near the line: items given the lowest passing score or the highest failing one."
     return Table("decisions", columns, rows, note=note)
 
 
-def target_table(categories: Sequence[CategoryResult]) -> Table:
+def _flag_cell(value: object, flagged: bool) -> Marked:
+    return Marked(value, "bad" if flagged else "plain")
+
+
+def target_table(result: Agreement) -> Table:
+    """Shown on the page only if some category has a target besides the headline's."""
     columns = [
-        Column("category", "Category"),
+        _CATEGORY,
         Column("measure", "Measure"),
         Column("estimate", "Estimate", "estimate"),
         Column("target", "Target", "number"),
@@ -172,30 +200,31 @@ def target_table(categories: Sequence[CategoryResult]) -> Table:
         Column("certain", "Certain"),
     ]
     rows = [
-        vars(check)
-        | {
-            "category": _named(each),
-            "measure": Marked(check.measure, text=words.MEASURES[check.measure]),
-            "target": Marked(check.target, text=f"{check.target:g}"),
-            "flagged": Marked(check.flagged, "bad" if check.flagged else "plain"),
+        {
+            **vars(check),
+            "category": _category_cell(category),
+            "measure": Marked(check.measure, text=page_wording.MEASURE_NAMES[check.measure]),
+            "target": _target_cell(check.target),
+            "flagged": _flag_cell(check.flagged, check.flagged),
         }
-        for each in categories
-        for check in each.targets
+        for category in result.categories
+        for check in category.targets
     ]
-    shown = 200 * (len(rows) > len(categories))
-    return Table("targets", columns, rows, title="Every target", page_rows=shown)
+    page_rows = _MAX_ROWS if len(rows) > len(result.categories) else 0
+    return Table("targets", columns, rows, title="Every target", page_rows=page_rows)
 
 
 def code_table(result: Agreement) -> Table:
-    labels = words.labels_of(result)
+    labels = page_wording.category_labels(result)
     columns = [
-        Column("category", "Category"),
+        _CATEGORY,
         Column("code", "Code"),
         Column("ratings", "Times given", "count"),
         Column("items", "Items", "count"),
         Column("disputed", "Also given a score", "count"),
     ]
     rows = [
-        vars(c) | {"category": Marked(c.category, text=labels[c.category])} for c in result.codes
+        vars(count) | {"category": Marked(count.category, text=labels[count.category])}
+        for count in result.codes
     ]
     return Table("codes", columns, rows, note="A code is not a score, and enters no coefficient.")

@@ -1,4 +1,4 @@
-"""Agreement in plain words: the answer, the readings and the limits."""
+"""Agreement in plain words: the names of the figures, their readings, remarks and limits."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,10 +9,11 @@ from secondpass.agreement.results import (
     Dominant,
     TargetCheck,
 )
-from secondpass.errors import and_list, counted
-from secondpass.report.blocks import Text, Tone
+from secondpass.agreement.structures import STRUCTURES
+from secondpass.errors import and_list
+from secondpass.report.blocks import Text
 
-MEASURES = {
+MEASURE_NAMES = {
     "weighted_kappa": "weighted kappa",
     "alpha": "alpha",
     "exact": "exact agreement",
@@ -20,31 +21,44 @@ MEASURES = {
     "decision": "agreement on pass or fail",
     "near_line": "exact agreement beside the pass mark",
 }
-_SMALL = 50
+MAX_CHARTED_CATEGORIES = 40
+_MIN_AMPLE_ITEMS = 50
+"""With fewer items in a category, the limits call the sample small."""
 
 
-def labels_of(result: Agreement) -> dict[str, str]:
-    return {each.category: each.label for each in result.categories}
+def category_labels(result: Agreement) -> dict[str, str]:
+    return {category.category: category.label for category in result.categories}
+
+
+def mapped_categories(result: Agreement) -> list[CategoryResult]:
+    """The categories that get a column in a heat map."""
+    return [category for category in result.categories if category.n][:MAX_CHARTED_CATEGORIES]
 
 
 def headline_name(result: Agreement) -> str:
-    """Unordered levels have no weights."""
-    unordered = all(each.level == "nominal" for each in result.categories)
-    name = MEASURES[result.pooled.headline]
-    return name.removeprefix("weighted ") if unordered else name
+    """Kappa is not called weighted where every scale is nominal, and so has no weights."""
+    nominal = all(category.level == "nominal" for category in result.categories)
+    name = MEASURE_NAMES[result.pooled.headline]
+    return name.removeprefix("weighted ") if nominal else name
 
 
-def reading(figures: AgreementFigures) -> Text:
+def target_reading(figures: AgreementFigures) -> Text:
+    """How the figures stand against their targets, in a few words."""
     if isinstance(figures, CategoryResult) and figures.quarantined:
         return Text("in quarantine", "muted")
     if figures.flagged and not figures.targets[0].flagged:
         missed = next(check.measure for check in figures.targets if check.flagged)
         return Text(f"misses {missed.replace('_', ' ')}", "bad")
     if figures.flagged:
-        return Text("under target", "bad") if figures.certain else Text("under, in doubt", "bad")
+        return Text("under target" if figures.certain else "under, in doubt", "bad")
     if figures.estimate.value is None:
         return Text("not estimable", "muted")
     return Text("meets target", "good") if figures.certain else Text("meets, in doubt")
+
+
+def is_coefficient(check: TargetCheck) -> bool:
+    """Whether the measure is chance-corrected. The others are shares, shown as percentages."""
+    return check.measure in ("weighted_kappa", "alpha")
 
 
 def rounded(check: TargetCheck) -> str:
@@ -52,155 +66,77 @@ def rounded(check: TargetCheck) -> str:
     value = check.estimate.value
     if value is None:
         return "N/A"
-    fitting = (d for d in range(2, 9) if (round(value, d) < check.target) == check.flagged)
-    digits = next(fitting, 9)
-    return f"{value:z.{digits}f}" if _is_coefficient(check) else f"{value:.{digits - 2}%}"
+    digits = 2
+    while digits < 9 and (round(value, digits) < check.target) != check.flagged:
+        digits += 1
+    return f"{value:z.{digits}f}" if is_coefficient(check) else f"{value:.{digits - 2}%}"
 
 
-def target_of(check: TargetCheck) -> str:
-    return f"{check.target:g}" if _is_coefficient(check) else f"{check.target * 100:g}%"
-
-
-def _is_coefficient(check: TargetCheck) -> bool:
-    return check.measure in ("weighted_kappa", "alpha")
-
-
-def answer(result: Agreement) -> Text:
-    counting = [each for each in result.categories if not each.quarantined]
-    judged = [each for each in counting if each.estimate.value is not None or each.flagged]
-    if not judged:
-        return Text(_nothing_judged(result, counting), "muted")
-    tone: Tone = "bad" if result.flagged else "good" if all(c.certain for c in judged) else "plain"
-    sentences = _shortfall(result, judged) if result.flagged else _success(result, judged)
-    said = " ".join([*sentences, *_standing_out(result), *_weakest_group(result)])
-    return Text(f"So far: {said}" if result.interim else said, tone)
-
-
-def _nothing_judged(result: Agreement, counting: Sequence[CategoryResult]) -> str:
-    if not any(each.n for each in result.categories):
-        twice = "in both passes" if result.design == "retest" else "by two people"
-        return f"No item has been scored {twice}, so there is no agreement between people to show."
-    if not any(each.n for each in counting):
-        return "Every category with scores to compare is in quarantine, so none is judged."
-    reason = next(each.estimate.reason for each in counting if each.n)
-    return f"Agreement cannot be estimated: {reason}."
-
-
-def _detail(result: Agreement, check: TargetCheck) -> str:
-    name = headline_name(result) if _is_coefficient(check) else MEASURES[check.measure]
-    return f"{name} is {rounded(check)} against a target of {target_of(check)}"
-
-
-def _margin(check: TargetCheck) -> float:
-    return (check.estimate.value or 0) - check.target
-
-
-def _shortfall(result: Agreement, judged: Sequence[CategoryResult]) -> Iterator[str]:
-    flagged = result.flagged
-    missed = [(each, check) for each in flagged for check in each.targets if check.flagged]
-    worst, check = min(missed, key=lambda miss: (not _is_coefficient(miss[1]), _margin(miss[1])))
-    detail = _detail(result, check)
-    if len(flagged) == 1:
-        who = "Agreement" if len(result.categories) == 1 else worst.label
-        yield f"{who} falls short: {detail}."
+def describe_check(result: Agreement, check: TargetCheck) -> str:
+    if is_coefficient(check):
+        name, target = headline_name(result), f"{check.target:g}"
     else:
-        every = len(flagged) == len(judged)
-        who = and_list([each.label for each in flagged])
-        yield f"{f'All {len(judged)} categories' if every and judged[2:] else who} fall short."
-        yield f"The weakest is {worst.label}, where {detail}."
-    if doubtful := [each.label for each in flagged if not each.certain]:
-        which = f"For {and_list(doubtful)} the" if len(flagged) > 1 else "The"
-        yield f"{which} interval reaches the target, so this could be the luck of the sample."
-    if met := len(judged) - len(flagged):
-        yield f"{counted(met, 'other category meets', 'other categories meet')} the target."
+        name, target = MEASURE_NAMES[check.measure], f"{check.target * 100:g}%"
+    return f"{name} is {rounded(check)} against a target of {target}"
 
 
-def _success(result: Agreement, judged: Sequence[CategoryResult]) -> Iterator[str]:
-    lowest, detail = judged[0], _detail(result, judged[0].targets[0])
-    if len(judged) == 1:
-        who = "Agreement" if len(result.categories) == 1 else lowest.label
-        yield f"{who} meets the target: {detail}."
-    else:
-        every = "Both" if len(judged) == 2 else f"All {len(judged)}"
-        some = " that can be judged" * (len(judged) < len(result.categories))
-        yield f"{every} categories{some} meet their target."
-        yield f"The lowest is {lowest.label}, where {detail}."
-    if doubtful := [each.label for each in judged if not each.certain]:
-        which = f"For {and_list(doubtful)} the" if len(judged) > 1 else "The"
-        yield f"{which} interval reaches under the target, so that is not settled."
-
-
-def standing_out(result: Agreement) -> list[str]:
-    """The raters with a trait, those who have the most first."""
-    weights: dict[str, tuple[int, float]] = {}
-    for each in result.raters:
-        if each.stands_out:
-            count, lean = weights.get(each.rater, (0, 0.0))
-            weights[each.rater] = count + len(each.stands_out), lean + abs(each.leniency.value or 0)
-    return sorted(weights, key=lambda rater: weights[rater], reverse=True)
-
-
-def _standing_out(result: Agreement) -> Iterator[str]:
-    if raters := standing_out(result):
-        if len(raters) == 1:
-            yield f"One rater is out of line with the rest: {raters[0]}."
-        else:
-            most = (
-                f", most of all {and_list(raters[:3])}" if raters[3:] else f": {and_list(raters)}"
-            )
-            yield f"{len(raters)} of {len(result.people)} raters are out of line{most}."
-
-
-def _weakest_group(result: Agreement) -> Iterator[str]:
-    """Only one that is certain to be under its target."""
-    labels = {each.category: each.label for each in result.categories if not each.quarantined}
-    checks = [(each.targets[0], each) for each in result.groups if each.category in labels]
-    if sure := [(check, each) for check, each in checks if check.flagged and check.certain]:
-        check, worst = min(sure, key=lambda found: found[0].estimate.high or 0)
-        where = f" in {labels[worst.category]}" * (len(result.categories) > 1)
-        yield f"By {worst.column}, the weakest is {worst.group}{where} ({rounded(check)})."
+def raters_out_of_line(result: Agreement) -> list[str]:
+    """The raters who stand out: first those with most traits, then those furthest from the rest."""
+    totals: dict[str, tuple[int, float]] = {}
+    for row in result.raters:
+        if row.stands_out:
+            traits, offset = totals.get(row.rater, (0, 0.0))
+            totals[row.rater] = traits + len(row.stands_out), offset + abs(row.leniency.value or 0)
+    return sorted(totals, key=lambda rater: totals[rater], reverse=True)
 
 
 def remarks(result: Agreement) -> Iterator[Text]:
-    """What a reader needs in order to take the category table rightly."""
-    empty = [each.label for each in result.categories if not each.n]
-    if empty and len(empty) < len(result.categories):
+    """What a reader needs in order to read the table of categories correctly."""
+    empty = [category.label for category in result.categories if not category.n]
+    if empty and result.compared:
         yield Text(f"No item has two scores for {and_list(empty)}.")
-    for each in result.categories:
-        if each.n and each.estimate.value is None:
-            yield Text(f"{each.label} is N/A: {each.estimate.reason}.")
-        elif each.dominant and each.flagged and each.targets[0].flagged:
-            yield Text(_dominated(each, each.dominant, headline_name(result)))
-        for check in each.targets[1:]:
+    for category in result.categories:
+        headline_check, *other_checks = category.targets
+        if category.n and category.estimate.value is None:
+            yield Text(f"{category.label} is N/A: {category.estimate.reason}.")
+        elif category.dominant and headline_check.flagged:
+            yield Text(_prevalence_remark(category, category.dominant, headline_name(result)))
+        for check in other_checks:
             if check.flagged:
-                yield Text(f"In {each.label}, {_detail(result, check)}.", "bad")
-    yield from _leanings(result)
+                yield Text(f"In {category.label}, {describe_check(result, check)}.", "bad")
+    yield from _leniency_remarks(result)
 
 
-def _dominated(category: CategoryResult, dominant: Dominant, headline: str) -> str:
-    second = f" and AC2 is {category.ac2}" if category.ac2 != category.ac1 else ""
+def _prevalence_remark(category: CategoryResult, dominant: Dominant, headline: str) -> str:
+    """Explain the kappa paradox: one very common score gives a low kappa at high agreement."""
+    ac2 = f" and AC2 is {category.ac2}" if category.ac2 != category.ac1 else ""
     return (
         f'In {category.label}, {dominant.share:.0%} of the scores are "{dominant.score}". '
         f"Agreement by chance is then high, which holds {headline} down. Gwet's AC1 is "
-        f"{category.ac1}{second}; the target does not apply to Gwet's figures."
+        f"{category.ac1}{ac2}; the target does not apply to Gwet's figures."
     )
 
 
-def _leanings(result: Agreement) -> Iterator[Text]:
-    """Only where the interval rules out no difference."""
-    for side, name in enumerate(result.sides):
-        higher = [
-            f"{each.label} (by {abs(each.bias.value):.2f})"
-            for each in result.categories
-            if each.bias.value and each.bias.low is not None and each.bias.high is not None
-            if (each.bias.low > 0 if side else each.bias.high < 0)
-        ]
+def _leniency_remarks(result: Agreement) -> Iterator[Text]:
+    """Name the side that scores higher, where the interval of the bias excludes zero."""
+    first_higher, second_higher = [], []
+    for category in result.categories:
+        bias = category.bias
+        if not bias.value or bias.low is None or bias.high is None:
+            continue
+        entry = f"{category.label} (by {abs(bias.value):.2f})"
+        if bias.high < 0:
+            first_higher.append(entry)
+        elif bias.low > 0:
+            second_higher.append(entry)
+    for side, higher in zip(result.sides, (first_higher, second_higher), strict=False):
         if higher:
-            who = name.capitalize() if result.design == "retest" else name
-            yield Text(f"{who} is the more lenient in {and_list(higher, 6)}.")
+            subject = STRUCTURES[result.design].side_as_subject(side)
+            yield Text(f"{subject} is the more lenient in {and_list(higher, 6)}.")
 
 
 def limits(result: Agreement) -> Iterator[Text]:
+    """What the figures cannot show."""
     if result.interim:
         yield Text("Collection is still open. These figures will change; draw no conclusion yet.")
     if result.exploratory:
@@ -212,10 +148,11 @@ def limits(result: Agreement) -> Iterator[Text]:
         yield Text(
             "The scores carry no dates, so it is not verified that they followed the freeze."
         )
-    yield from _design_limits(result)
-    judged = [each for each in result.categories if each.estimate.value is not None]
-    if small := [each for each in judged if each.n < _SMALL]:
-        yield Text(_small(small))
+    if limit := STRUCTURES[result.design].limit(result):
+        yield Text(limit)
+    judged = [category for category in result.categories if category.estimate.value is not None]
+    if small := [category for category in judged if category.n < _MIN_AMPLE_ITEMS]:
+        yield Text(_small_sample_limit(small))
     if result.flagged:
         yield Text(
             "A flag points to where to look; it is not a diagnosis. Vague anchors, a narrow range "
@@ -235,26 +172,14 @@ def limits(result: Agreement) -> Iterator[Text]:
     )
 
 
-def _design_limits(result: Agreement) -> Iterator[Text]:
-    if result.design == "retest":
-        yield Text(
-            "A rater agreeing with themselves is a best case. Memory of the first pass helps, and "
-            "a second person would usually agree less."
-        )
-    elif result.design == "two_raters" and result.people:
-        yield Text("Two raters cannot show which of them is right, or how a third would score.")
-    elif result.raters:
-        yield Text(
-            "A rater is measured against their own partners and items. One who differs from the "
-            "rest is not thereby wrong, and an erratic partner lowers anyone's agreement."
-        )
-
-
-def _small(small: Sequence[CategoryResult]) -> str:
-    least, most = min(each.n for each in small), max(each.n for each in small)
-    widths = [(each.estimate.high or 0) - (each.estimate.low or 0) for each in small]
+def _small_sample_limit(categories: Sequence[CategoryResult]) -> str:
+    sizes = sorted({category.n for category in categories})
+    count = f"{sizes[0]} to {sizes[-1]} items" if len(sizes) > 1 else f"{sizes[0]} items"
+    if len(categories) > 1:
+        count += " a category"
+    estimates = [category.estimate for category in categories]
+    widest = max((estimate.high or 0) - (estimate.low or 0) for estimate in estimates)
     return (
-        f"The sample is small: {least if least == most else f'{least} to {most}'} items"
-        f"{' a category' * (len(small) > 1)}, with intervals up to {max(widths):.2f} wide. "
+        f"The sample is small: {count}, with intervals up to {widest:.2f} wide. "
         "A category near its target can land on either side by luck."
     )

@@ -1,162 +1,217 @@
-"""Many comparisons of one side with another at once, such as each rater with their partners.
+"""Kappa and leniency for many cells at once. A cell is, for example, a rater or a pair of raters.
 
-There may be thousands, so their intervals come from the delta method instead of resampling.
+There may be thousands of cells, so intervals come from the delta method, not the bootstrap.
 """
 
+import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from secondpass.protocol.scale import Scale
 from secondpass.stats.arrays import Floats, Ints, clean_difference, divide, sum_by
 from secondpass.stats.estimate import NO_VARIANCE, ONE_ITEM, TAIL, Estimate, rounded_figure
+
+if TYPE_CHECKING:
+    from secondpass.protocol.scale import Scale
 
 
 @dataclass(frozen=True, kw_only=True)
 class PartnerScores:
-    """Each entry stands for `count` items on which a side of `cell` met one or more partners.
+    """Scores beside those of their partners, who are the other raters of the same item.
 
-    `other` and `other_square` are the means of the partners' scores and of their squares, and
-    `alike` the share of them that gave the same score. On a nominal scale `partners` takes the
-    place of those means: for each cell, the partners' total share of each level.
+    Each entry stands for `count` items of one `cell`. Scores are measured from the lowest point
+    of the scale.
     """
 
     cell: Ints
     count: Floats
-    own: Floats
-    other: Floats
-    other_square: Floats
-    alike: Floats
-    partners: Floats | None = None
-
-
-def partner_scores(cell: Ints, own: np.ndarray, other: np.ndarray, scale: Scale) -> PartnerScores:
-    """Of one score with one other. They are level indices unless the scale is continuous."""
-    if scale.continuous:
-        count = np.ones(len(cell))
-    else:
-        width, values = len(scale.values), np.array(scale.values)
-        keys, times = _distinct((cell.astype(np.int64) * width + own) * width + other)
-        cell, count = keys // width**2, times.astype(float)
-        own, other = values[keys // width % width], values[keys % width]
-    a, b = own.astype(float) - scale.values[0], other.astype(float) - scale.values[0]
-    met = PartnerScores(
-        cell=cell, count=count, own=a, other=b, other_square=b * b, alike=1.0 * (a == b)
-    )
-    return replace(met, partners=_by_level(met, b, scale)) if scale.level == "nominal" else met
-
-
-def _distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """Each key and how often it occurs, without a sort where the keys are dense."""
-    if keys.max(initial=0) > len(keys):
-        return np.unique(keys, return_counts=True)
-    times = np.bincount(keys)
-    return np.flatnonzero(times), times[times > 0]
+    score: Floats
+    partner_mean: Floats
+    partner_mean_square: Floats
+    match_share: Floats
+    """The share of the partners who gave the same score."""
+    partner_levels: Floats | None = None
+    """On a nominal scale, where means say nothing: the partners' totals by cell and level."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RaterStats:
-    """An entry for each cell. Disagreement is a mean over items, on a scale of length 1."""
+    """Each array has an entry for every cell, and NaN where the figure has no value.
+
+    `observed` and `expected` are mean disagreements, on a scale of length 1.
+    """
 
     n: Floats
     exact: Floats
     observed: Floats
     expected: Floats
-    kappa_error: Floats
-    lean: Floats
-    lean_error: Floats
+    kappa_se: Floats
+    leniency: Floats
+    leniency_se: Floats
 
     @property
     def kappa(self) -> Floats:
         return 1 - divide(self.observed, self.expected)
 
-    def kappa_ends(self, tail: float = TAIL) -> tuple[Floats, Floats]:
-        """Even about the root of 1 - kappa, with half an item of chance disagreement added."""
+    def kappa_interval(self, tail: float = TAIL) -> tuple[Floats, Floats]:
+        """A Wald interval for the square root of 1 - kappa, which is less skewed than kappa.
+
+        Half an item of chance disagreement is added, so that a kappa of 1 has an interval too.
+        """
         root = np.sqrt(((1 - self.kappa) * self.n + 0.5) / (self.n + 0.5))
-        reach = self._quantile(tail) * self.kappa_error / (2 * root)
-        low, high = np.maximum(1 - (root + reach) ** 2, -1), 1 - np.maximum(root - reach, 0) ** 2
+        margin = t_quantile(tail, self.n - 1) * self.kappa_se / (2 * root)
+        low = np.maximum(1 - (root + margin) ** 2, -1)
+        high = 1 - np.maximum(root - margin, 0) ** 2
         return np.minimum(low, self.kappa), np.maximum(high, self.kappa)
 
-    def lean_ends(self, tail: float = TAIL) -> tuple[Floats, Floats]:
-        reach = self._quantile(tail) * self.lean_error
-        return self.lean - reach, self.lean + reach
+    def leniency_interval(self, tail: float = TAIL) -> tuple[Floats, Floats]:
+        margin = t_quantile(tail, self.n - 1) * self.leniency_se
+        return self.leniency - margin, self.leniency + margin
 
-    def kappas(self) -> list[Estimate]:
-        return self._estimates(self.kappa, *self.kappa_ends())
+    def kappa_estimates(self) -> list[Estimate]:
+        return self._estimates(self.kappa, *self.kappa_interval())
 
-    def leans(self) -> list[Estimate]:
-        return self._estimates(self.lean, *self.lean_ends())
+    def leniency_estimates(self) -> list[Estimate]:
+        return self._estimates(self.leniency, *self.leniency_interval())
 
-    def _quantile(self, tail: float) -> Floats:
-        """Student's t, by the first terms of Fisher's expansion. NaN for a single item."""
-        z, inverse = NormalDist().inv_cdf(1 - tail), divide(1, np.maximum(self.n - 1, 0))
-        return z + (z**3 + z) / 4 * inverse + (5 * z**5 + 16 * z**3 + 3 * z) / 96 * inverse**2
+    def _estimates(self, values: Floats, lows: Floats, highs: Floats) -> list[Estimate]:
+        estimates = []
+        for n, value, low, high in np.column_stack([self.n, values, lows, highs]).tolist():
+            if n <= 1:
+                estimate = Estimate(None, reason=ONE_ITEM)
+            elif math.isnan(value):
+                estimate = Estimate(None, reason=NO_VARIANCE)
+            else:
+                estimate = Estimate(
+                    rounded_figure(value), rounded_figure(low), rounded_figure(high)
+                )
+            estimates.append(estimate)
+        return estimates
 
-    def _estimates(self, *ends: Floats) -> list[Estimate]:
-        return [
-            Estimate(rounded_figure(value), rounded_figure(low), rounded_figure(high))
-            if n > 1 and value == value
-            else Estimate(None, reason=NO_VARIANCE if n > 1 else ONE_ITEM)
-            for n, value, low, high in np.column_stack([self.n, *ends]).tolist()
-        ]
+
+def optional_figure(value: float) -> float | None:
+    """A cell's figure as results hold it, with None for NaN."""
+    return None if math.isnan(value) else rounded_figure(value)
 
 
-def rater_stats(met: PartnerScores, size: int, scale: Scale) -> RaterStats:
-    """Quadratic-weighted kappa and the mean of own less other; on a nominal scale, plain kappa."""
-    n = sum_by(met.cell, met.count, size)
+def t_quantile(tail: float, degrees: Floats) -> Floats:
+    """The point of Student's t with `tail` above it; NaN without a degree of freedom.
 
+    These are the first terms of Fisher's expansion, which falls short on very few degrees.
+    """
+    z, inverse = NormalDist().inv_cdf(1 - tail), divide(1, np.maximum(degrees, 0))
+    return z + (z**3 + z) / 4 * inverse + (5 * z**5 + 16 * z**3 + 3 * z) / 96 * inverse**2
+
+
+def single_partner_scores(
+    cell: Ints, scores: Ints | Floats, partner_scores: Ints | Floats, scale: "Scale"
+) -> PartnerScores:
+    """Scores that each have one partner. Give level indices unless the scale is continuous."""
+    if scale.continuous:
+        count = np.ones(len(cell))
+    else:
+        # Merge the entries that have the same cell and the same two levels.
+        width, values = len(scale.values), np.array(scale.values)
+        keys = (cell.astype(np.int64) * width + scores) * width + partner_scores
+        keys, occurrences = np.unique(keys.astype(np.int64, copy=False), return_counts=True)
+        cell, count = keys // width**2, occurrences.astype(float)
+        scores, partner_scores = values[keys // width % width], values[keys % width]
+    score = scores.astype(float) - scale.values[0]
+    partner = partner_scores.astype(float) - scale.values[0]
+    entries = PartnerScores(
+        cell=cell,
+        count=count,
+        score=score,
+        partner_mean=partner,
+        partner_mean_square=partner**2,
+        match_share=(score == partner).astype(float),
+    )
+    if scale.level != "nominal":
+        return entries
+    return replace(entries, partner_levels=_level_totals(entries, partner, scale))
+
+
+def rater_stats(entries: PartnerScores, cells: int, scale: "Scale") -> RaterStats:
+    """How well does each cell's rater agree with their partners, and do they score higher?
+
+    Kappa is 1 - observed / expected disagreement: 1 is perfect and 0 is chance. Disagreement is
+    the squared difference (Cohen 1968) or, on a nominal scale, any difference (Cohen 1960).
+    Leniency is the mean of the rater's score minus the partners', in the scale's units.
+    """
+    n = sum_by(entries.cell, entries.count, cells)
+    if entries.partner_levels is None:
+        return _quadratic_stats(entries, n, scale)
+    return _nominal_stats(entries, entries.partner_levels, n, scale)
+
+
+def _quadratic_stats(entries: PartnerScores, n: Floats, scale: "Scale") -> RaterStats:
     def mean(terms: Floats) -> Floats:
-        return divide(sum_by(met.cell, terms * met.count, size), n)
+        return _cell_means(entries, terms, n)
 
-    exact = mean(met.alike)
-    if met.partners is not None:
-        return _unordered(met, n, exact, scale)
-    own, other = mean(met.own), mean(met.other)
-    squares = met.own**2 + met.other_square
-    apart = np.maximum(squares - 2 * met.own * met.other, 0)
-    observed, expected = mean(apart), clean_difference(mean(squares), 2 * own * other)
-    by_chance = squares - 2 * (met.own * other[met.cell] + met.other * own[met.cell])
-    by_chance += (2 * own * other)[met.cell]
-    influence = apart - divide(observed, expected)[met.cell] * by_chance
-    shifts = (met.own - met.other - (own - other)[met.cell]) ** 2
-    # A typical slip joins each variance, so that a short run without one proves nothing.
-    typical = divide((shifts * met.count).sum(), n.sum())
-    slip = divide((apart**2 * met.count).sum(), (apart * met.count).sum()) if apart.any() else 0
-    unseen = 1 + divide(slip, expected) ** 2 / 2
+    cell, count, score, partner = entries.cell, entries.count, entries.score, entries.partner_mean
+    score_mean, partner_mean = mean(score), mean(partner)
+    squares = score**2 + entries.partner_mean_square
+    distance = np.maximum(squares - 2 * score * partner, 0)
+    observed = mean(distance)
+    expected = clean_difference(mean(squares), 2 * score_mean * partner_mean)
+    leniency = score_mean - partner_mean
+
+    # The delta method: each entry's influence on the ratio of observed to expected.
+    expected_term = squares - 2 * (score * partner_mean[cell] + partner * score_mean[cell])
+    expected_term += (2 * score_mean * partner_mean)[cell]
+    influence = distance - divide(observed, expected)[cell] * expected_term
+    residual_squares = (score - partner - leniency[cell]) ** 2
+
+    # Each variance gets one more disagreement, of a size that is typical of all cells together.
+    # Otherwise a few items that happen to agree would give a standard error of zero.
+    typical_residual = divide((residual_squares * count).sum(), n.sum())
+    typical_distance = (
+        divide((distance**2 * count).sum(), (distance * count).sum()) if distance.any() else 0
+    )
+    added_influence = 1 + divide(typical_distance, expected) ** 2 / 2
+    influence_squares = n * divide(mean(influence**2), expected**2) + added_influence
+
     length = scale.values[-1] - scale.values[0]
     return RaterStats(
         n=n,
-        exact=np.full(size, np.nan) if scale.continuous else exact,
+        exact=np.full(len(n), np.nan) if scale.continuous else mean(entries.match_share),
         observed=observed / length**2,
         expected=expected / length**2,
-        kappa_error=divide(np.sqrt(n * divide(mean(influence**2), expected**2) + unseen), n),
-        lean=own - other,
-        lean_error=divide(np.sqrt(n * mean(shifts) + typical), n),
+        kappa_se=divide(np.sqrt(influence_squares), n),
+        leniency=leniency,
+        leniency_se=divide(np.sqrt(n * mean(residual_squares) + typical_residual), n),
     )
 
 
-def _unordered(met: PartnerScores, n: Floats, exact: Floats, scale: Scale) -> RaterStats:
-    """With Cohen's standard error, which takes chance as known."""
-    assert met.partners is not None
-    chance = np.zeros(len(n))
-    matches = (_by_level(met, met.own, scale) * met.partners).sum(axis=1)
-    chance[: len(matches)] = divide(matches, n[: len(matches)] ** 2)
-    expected, nothing = clean_difference(np.ones(len(n)), chance), np.full(len(n), np.nan)
+def _nominal_stats(
+    entries: PartnerScores, partner_levels: Floats, n: Floats, scale: "Scale"
+) -> RaterStats:
+    """The standard error is Cohen's, which takes chance as known, with one disagreement added."""
+    exact = _cell_means(entries, entries.match_share, n)
+    matches = (_level_totals(entries, entries.score, scale) * partner_levels).sum(axis=1)
+    chance = divide(np.pad(matches, (0, len(n) - len(matches))), n**2)
     observed = clean_difference(np.ones(len(n)), exact)
-    error = divide(np.sqrt(n * exact * observed + 1), n * expected)
+    expected = clean_difference(np.ones(len(n)), chance)
     return RaterStats(
         n=n,
         exact=exact,
         observed=observed,
         expected=expected,
-        kappa_error=error,
-        lean=nothing,
-        lean_error=nothing,
+        kappa_se=divide(np.sqrt(n * exact * observed + 1), n * expected),
+        leniency=np.full(len(n), np.nan),
+        leniency_se=np.full(len(n), np.nan),
     )
 
 
-def _by_level(met: PartnerScores, scores: Floats, scale: Scale) -> Floats:
-    width, size = len(scale.values), int(met.cell.max(initial=-1)) + 1
+def _cell_means(entries: PartnerScores, terms: Floats, n: Floats) -> Floats:
+    return divide(sum_by(entries.cell, terms * entries.count, len(n)), n)
+
+
+def _level_totals(entries: PartnerScores, scores: Floats, scale: "Scale") -> Floats:
+    """How many of `scores` are at each level, with a row for each cell up to the last in use."""
+    width, cells = len(scale.values), int(entries.cell.max(initial=-1)) + 1
     levels = np.searchsorted(np.array(scale.values) - scale.values[0], scores)
-    return sum_by(met.cell * width + levels, met.count, size * width).reshape(size, width)
+    totals = sum_by(entries.cell * width + levels, entries.count, cells * width)
+    return totals.reshape(cells, width)

@@ -1,234 +1,176 @@
-"""Each rater against their partners, against each other rater, and against themselves."""
+"""Each rater against their partners, and against their own second pass.
 
-from collections.abc import Collection, Iterator
+A rater "stands out" here in a different sense from "out of line" in a live window's daily table.
+That table tests shares of agreement against a fixed target, on as few as five papers a day. Here
+there is no target for a rater: kappa and leniency over the whole study are held against the other
+raters'. The two share only the Bonferroni family-wise error rate, from `stats.screening`.
+"""
+
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
+from secondpass.agreement.blinding import may_count
 from secondpass.agreement.category_scores import CategoryScores
-from secondpass.agreement.comparison import FEW, Comparison
-from secondpass.agreement.rater_stats import PartnerScores, RaterStats, partner_scores, rater_stats
-from secondpass.agreement.results import RaterPair, RaterResult, RaterStability, Trait
-from secondpass.stats.arrays import Floats, Ints, Mask, divide, sum_by
-from secondpass.stats.estimate import NO_VARIANCE, TAIL, Estimate, rounded_figure
+from secondpass.agreement.comparison import Comparison
+from secondpass.agreement.rater_stats import (
+    PartnerScores,
+    RaterStats,
+    optional_figure,
+    rater_stats,
+    single_partner_scores,
+)
+from secondpass.agreement.results import RaterResult, RaterStability, Trait
+from secondpass.stats import screening
+from secondpass.stats.arrays import Floats, Mask, divide, sum_by
+from secondpass.stats.estimate import Estimate
 from secondpass.stats.pairs import UNORDERED
 
-MOST_PAIRED = 100
-"""Pairs are listed for up to this many raters, and by category for up to `MOST_BY_CATEGORY`."""
-MOST_BY_CATEGORY = 12
-_MOST_MEETINGS = 10_000_000
-FEWEST_TO_STAND_OUT = 2 * FEW
-_LEAN_IN_DEVIATIONS = 0.25
-_KAPPA_SHORTFALL = 0.1
-_TRAITS: tuple[Trait, ...] = ("lenient", "severe", "agrees less")
+MIN_ITEMS_TO_STAND_OUT = 10
+_MIN_LENIENCY = 0.25
+"""The smallest leniency or severity that matters, in standard deviations of the scores."""
+_MIN_KAPPA_SHORTFALL = 0.1
+_TAILS_PER_CELL = 4
+"""Each rater has two intervals in each category: one for kappa and one for leniency."""
 
 
 def rater_results(comparison: Comparison) -> tuple[RaterResult, ...]:
+    """Each rater against their partners. Two sets of scores give none: neither is the norm."""
     if comparison.sided:
         return ()
     names = comparison.rater_names
-    found = {
-        category: rater_stats(_with_partners(comparison, marks.paired), len(names), marks.scale)
-        for category, marks in comparison.scores.items()
-        if marks.paired.n
+    by_category = {
+        category: rater_stats(_partner_scores(comparison, scores.paired), len(names), scores.scale)
+        for category, scores in comparison.scores.items()
+        if scores.paired.n
     }
-    # Two questions are asked of every cell, and all of them together may err once in twenty.
-    tail = TAIL / max(1, 2 * sum(int(np.count_nonzero(each.n)) for each in found.values()))
+    cells = sum(int(np.count_nonzero(stats.n)) for stats in by_category.values())
+    tail = screening.FAMILYWISE_ERROR_RATE / (_TAILS_PER_CELL * max(cells, 1))
     results = []
-    for category, each in found.items():
-        marks = comparison.scores[category].paired
-        kappas, leans = each.kappas(), each.leans()
-        if marks.scale.level == "nominal":
-            leans = [Estimate(None, reason=UNORDERED)] * len(names)
-        traits = _traits(each, marks, tail)
+    for category, stats in by_category.items():
+        paired = comparison.scores[category].paired
+        kappas, leniencies = stats.kappa_estimates(), stats.leniency_estimates()
+        if paired.scale.level == "nominal":
+            leniencies = [Estimate(None, reason=UNORDERED)] * len(names)
+        traits = _screen_raters(stats, paired, tail)
         results += [
             RaterResult(
                 rater=names[rater],
                 category=category,
-                n=int(each.n[rater]),
-                exact=_number(each.exact[rater]),
+                n=int(stats.n[rater]),
+                exact=optional_figure(stats.exact[rater]),
                 weighted_kappa=kappas[rater],
-                leniency=leans[rater],
-                stands_out=tuple(compress(_TRAITS, traits[rater])),
+                leniency=leniencies[rater],
+                stands_out=tuple(trait for trait, raters in traits.items() if raters[rater]),
             )
-            for rater in np.flatnonzero(each.n)
+            for rater in np.flatnonzero(stats.n)
         ]
     return tuple(sorted(results, key=lambda result: result.rater))
 
 
-def _traits(found: RaterStats, paired: CategoryScores, tail: float) -> Mask:
-    """A trait needs a gap that matters and that luck cannot explain.
+def _partner_scores(comparison: Comparison, paired: CategoryScores) -> PartnerScores:
+    """Every score beside its partners', with a cell for each rater."""
+    scale, keep = paired.scale, may_count(comparison, paired.items, paired.raters)
+    raters = paired.raters[keep]
+    if paired.two_per_unit:
+        points = paired.levels_or_scores
+        partner_points = points.reshape(-1, 2)[:, ::-1].ravel()
+        return single_partner_scores(raters, points[keep], partner_points[keep], scale)
 
-    Raters are held against the median rater too, because one lenient rater makes every partner
-    look a little severe. One erratic rater likewise lowers everyone's agreement, and among three
-    raters that hides half of the gap.
-    """
-    enough = found.n >= FEWEST_TO_STAND_OUT
-    lean = _median(found.lean[enough])
-    kappa: float | Floats = _median(found.kappa[enough])
-    low, high = found.lean_ends(tail)
-    above, below, margin = max(lean, 0), min(lean, 0), _LEAN_IN_DEVIATIONS * paired.scores.std()
-    shortfall = _KAPPA_SHORTFALL * (1 - 1 / max(int(enough.sum()) - 1, 2))
-    at_most = found.kappa_ends(tail)[1]
-    if (at_most < kappa).any():
-        # A team that shares hard items has low kappas all round, and none of it is out of line.
-        kappa = np.minimum(
-            kappa, _among_partners(paired, np.nan_to_num(found.kappa, nan=float(kappa)))
-        )
-    traits = [
-        (low > above) & (found.lean >= above + margin),
-        (high < below) & (found.lean <= below - margin),
-        (at_most < kappa) & (found.kappa <= kappa - shortfall),
+    scores = paired.scores - scale.values[0]
+    entries = PartnerScores(
+        cell=raters,
+        count=np.ones(len(raters)),
+        score=scores[keep],
+        partner_mean=paired.partner_means(scores)[keep],
+        partner_mean_square=paired.partner_means(scores**2)[keep],
+        match_share=np.zeros(len(raters)) if scale.continuous else paired.match_shares()[keep],
+    )
+    if scale.level != "nominal":
+        return entries
+    level_totals = [
+        sum_by(raters, paired.partner_means((paired.scores == value).astype(float))[keep], 0)
+        for value in scale.values
     ]
-    return np.column_stack(traits) & enough[:, None]
+    return replace(entries, partner_levels=np.column_stack(level_totals))
 
 
-def _among_partners(paired: CategoryScores, figure: Floats) -> Floats:
-    """For each rater, the mean of a figure over the partners that they met."""
-    met = sum_by(paired.raters, _of_others(paired, figure[paired.raters]), len(figure))
-    return divide(met, sum_by(paired.raters, None, len(figure)))
+def _screen_raters(stats: RaterStats, paired: CategoryScores, tail: float) -> dict[Trait, Mask]:
+    """Which raters have each trait. It takes a gap that matters and that luck cannot explain."""
+    eligible = stats.n >= MIN_ITEMS_TO_STAND_OUT
+    lenient, severe = _lenient_and_severe(stats, paired, eligible, tail)
+    return {
+        "lenient": eligible & lenient,
+        "severe": eligible & severe,
+        "agrees less": eligible & _agrees_less(stats, paired, eligible, tail),
+    }
 
 
-def _of_others(paired: CategoryScores, terms: Floats) -> Floats:
-    """For each score, the mean of a term over its unit's other scores."""
-    others = np.repeat(paired.totals(terms), paired.sizes) - terms
-    return others / np.repeat(paired.sizes - 1, paired.sizes)
+def _lenient_and_severe(
+    stats: RaterStats, paired: CategoryScores, eligible: Mask, tail: float
+) -> tuple[Mask, Mask]:
+    """Leniency must differ both from zero and from the median rater's.
+
+    Zero alone would not do, because one lenient rater makes every partner look a little severe.
+    """
+    median = _median(stats.leniency[eligible])
+    upper, lower = max(median, 0), min(median, 0)
+    margin = _MIN_LENIENCY * paired.scores.std()
+    low, high = stats.leniency_interval(tail)
+    lenient = (low > upper) & (stats.leniency >= upper + margin)
+    severe = (high < lower) & (stats.leniency <= lower - margin)
+    return lenient, severe
+
+
+def _agrees_less(stats: RaterStats, paired: CategoryScores, eligible: Mask, tail: float) -> Mask:
+    """Kappa must be under both the median rater's and the mean of the rater's own partners.
+
+    The second spares a team that shares hard items, whose kappas are low all round.
+    """
+    median = _median(stats.kappa[eligible])
+    _, high = stats.kappa_interval(tail)
+    if not (high < median).any():
+        # This is the usual case, and it needs no pass over the scores.
+        return np.zeros(len(high), dtype=bool)
+    kappas = np.nan_to_num(stats.kappa, nan=median)
+    reference = np.minimum(median, _mean_over_partners(paired, kappas))
+    # An erratic rater lowers the others' kappas too. Among three raters that hides half the gap.
+    shortfall = _MIN_KAPPA_SHORTFALL * (1 - 1 / max(int(eligible.sum()) - 1, 2))
+    agrees_less: Mask = (high < reference) & (stats.kappa <= reference - shortfall)
+    return agrees_less
+
+
+def _mean_over_partners(paired: CategoryScores, by_rater: Floats) -> Floats:
+    """For each rater, the mean of a figure over their partners, weighted by shared items."""
+    totals = sum_by(paired.raters, paired.partner_means(by_rater[paired.raters]), len(by_rater))
+    return divide(totals, sum_by(paired.raters, None, len(by_rater)))
 
 
 def _median(values: Floats) -> float:
+    """Like `np.nanmedian`, but without its warning when no value is known."""
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) else np.nan
 
 
-def _with_partners(comparison: Comparison, paired: CategoryScores) -> PartnerScores:
-    scale, keep = paired.scale, comparison.safe(paired.items, paired.raters)
-    if paired.twos:
-        own = _points(paired)
-        other = own.reshape(-1, 2)[:, ::-1].ravel()
-        return partner_scores(paired.raters[keep], own[keep], other[keep], scale)
-
-    def of_partners(terms: Floats) -> Floats:
-        return _of_others(paired, terms)[keep]
-
-    scores, cell = paired.scores - scale.values[0], paired.raters[keep]
-    met = PartnerScores(
-        cell=cell,
-        count=np.ones(len(cell)),
-        own=scores[keep],
-        other=of_partners(scores),
-        other_square=of_partners(scores**2),
-        alike=np.zeros(len(cell)) if scale.continuous else paired.alike()[keep],
-    )
-    if scale.level != "nominal":
-        return met
-    given = (of_partners(1.0 * (paired.scores == value)) for value in scale.values)
-    return replace(met, partners=np.column_stack([sum_by(cell, each, 0) for each in given]))
-
-
-def _points(marks: CategoryScores) -> Ints | Floats:
-    return marks.scores if marks.scale.continuous else marks.levels
-
-
-def has_pairs(comparison: Comparison) -> bool:
-    """Whether the pairs of raters are few enough to list."""
-    sizes = (each.paired.sizes for each in comparison.scores.values())
-    return len(comparison.people) <= MOST_PAIRED and all(
-        (each * (each - 1) // 2).sum() <= _MOST_MEETINGS for each in sizes
-    )
-
-
-def rater_pairs(comparison: Comparison, pooled: Collection[str]) -> tuple[RaterPair, ...]:
-    """In each category while raters are few, and over the `pooled` categories together."""
-    if comparison.sided or not has_pairs(comparison):
-        return ()
-    people = comparison.people
-    by_category = len(people) <= MOST_BY_CATEGORY
-    found = {
-        category: _pair_by_pair(comparison, marks.paired)
-        for category, marks in comparison.scores.items()
-        if marks.paired.n and (by_category or category in pooled)
-    }
-    pairs: list[RaterPair] = []
-    for category, each in found.items() if by_category else ():
-        pairs += _listed(people, category, each.n, each.exact, each.kappas())
-    parts = [each for category, each in found.items() if category in pooled]
-    if len(parts) > 1 or (parts and not by_category):
-        pairs += _listed(people, None, *_together(parts))
-    return tuple(pairs)
-
-
-def _pair_by_pair(comparison: Comparison, paired: CategoryScores) -> RaterStats:
-    width = len(comparison.people)
-    seat = np.cumsum(np.isin(comparison.rater_names, comparison.people), dtype=np.int32) - 1
-    first, second = _every_two(paired)
-    cell = seat[paired.raters[first]] * width + seat[paired.raters[second]]
-    keep, points = comparison.safe(paired.items[first], cell), _points(paired)
-    met = partner_scores(cell[keep], points[first][keep], points[second][keep], paired.scale)
-    return rater_stats(met, width**2, paired.scale)
-
-
-def _every_two(paired: CategoryScores) -> tuple[Ints | slice, Ints | slice]:
-    """The places of each two scores of one unit."""
-    if paired.twos:
-        return slice(0, None, 2), slice(1, None, 2)
-    places = np.arange(len(paired.rows), dtype=np.int32)
-    later = np.repeat(paired.starts + paired.sizes, paired.sizes) - places - 1
-    first = np.repeat(places, later)
-    return first, first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
-
-
-def _together(parts: list[RaterStats]) -> tuple[Floats, Floats, list[Estimate]]:
-    def total(name: str) -> Floats:
-        return np.nansum([getattr(each, name) * each.n for each in parts], axis=0)  # type: ignore[no-any-return]
-
-    counted = np.sum([each.n * ~np.isnan(each.exact) for each in parts], axis=0)
-    kappas = (1 - divide(total("observed"), total("expected"))).tolist()
-    estimates = [
-        Estimate(rounded_figure(k)) if k == k else Estimate(None, reason=NO_VARIANCE)
-        for k in kappas
-    ]
-    return np.max([each.n for each in parts], axis=0), divide(total("exact"), counted), estimates
-
-
-def _listed(
-    people: tuple[str, ...], category: str | None, n: Floats, exact: Floats, kappas: list[Estimate]
-) -> Iterator[RaterPair]:
-    for cell in np.flatnonzero(n).tolist():
-        first, second = divmod(cell, len(people))
-        yield RaterPair(
-            first=people[first],
-            second=people[second],
-            category=category,
-            n=int(n[cell]),
-            exact=_number(exact[cell]),
-            weighted_kappa=kappas[cell],
-        )
-
-
-def stability(comparison: Comparison) -> tuple[RaterStability, ...]:
-    """Nothing for a retest of one rater, where the categories say it all."""
-    if comparison.design == "retest" and len(comparison.people) < 2:
+def rater_stability(comparison: Comparison) -> tuple[RaterStability, ...]:
+    """Each rater's intra-rater agreement. A lone rater's retest has it in the categories."""
+    if comparison.structure.compares_passes and len(comparison.people) < 2:
         return ()
     names, results = comparison.rater_names, []
-    for category, twice in comparison.repeats.items():
-        twice = twice.of_units(comparison.safe(twice.items[::2], twice.raters[::2]))
-        points = _points(twice)
-        met = partner_scores(twice.raters[::2], points[::2], points[1::2], twice.scale)
-        found = rater_stats(met, len(names), twice.scale)
-        kappas = found.kappas()
+    for category, repeats in comparison.repeats.items():
+        pairs = repeats.where_units(may_count(comparison, repeats.items[::2], repeats.raters[::2]))
+        points = pairs.levels_or_scores
+        entries = single_partner_scores(pairs.raters[::2], points[::2], points[1::2], pairs.scale)
+        stats = rater_stats(entries, len(names), pairs.scale)
+        kappas = stats.kappa_estimates()
         results += [
             RaterStability(
                 rater=names[rater],
                 category=category,
-                n=int(found.n[rater]),
-                exact=_number(found.exact[rater]),
+                n=int(stats.n[rater]),
+                exact=optional_figure(stats.exact[rater]),
                 weighted_kappa=kappas[rater],
             )
-            for rater in np.flatnonzero(found.n)
+            for rater in np.flatnonzero(stats.n)
         ]
     return tuple(sorted(results, key=lambda result: result.rater))
-
-
-def _number(value: float) -> float | None:
-    return rounded_figure(float(value)) if value == value else None

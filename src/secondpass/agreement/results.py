@@ -1,8 +1,8 @@
-"""What `measure` answers with. The fields are the JSON keys; docs/results.md describes them."""
+"""Agreement results. The fields are the JSON keys, which docs/results.md describes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.machines.results import MachineResult, deciding_results
@@ -11,7 +11,7 @@ from secondpass.result import UNLISTED, Result
 from secondpass.stats.estimate import Estimate
 from secondpass.stats.verdict import Band
 
-RaterStructure = Literal["retest", "two_raters", "panel", "pool"]
+StructureName = Literal["retest", "two_raters", "panel", "pool"]
 Headline = Literal["weighted_kappa", "alpha"]
 Timing = Literal["verified", "unverified", "violated"]
 Quarantine = Literal["excluded", "prefilled"]
@@ -33,7 +33,8 @@ class TargetCheck:
 class AgreementFigures:
     """Agreement on `n` items. `kappa` is Cohen's for two sets of scores and Fleiss' for more.
 
-    `flagged`: some figure in `targets` is under its target. `certain`: the intervals settle that.
+    `flagged` says whether some figure in `targets` is under its target, and `certain` whether the
+    intervals settle that. The first of `targets` is the headline's.
     """
 
     n: int
@@ -57,9 +58,19 @@ class AgreementFigures:
         return self.alpha if self.headline == "alpha" else self.weighted_kappa
 
 
+FiguresT = TypeVar("FiguresT", bound=AgreementFigures)
+
+
+def weakest_first(results: Iterable[FiguresT]) -> list[FiguresT]:
+    """Sort by the headline coefficient, with those that have none at the end."""
+    return sorted(
+        results, key=lambda result: (result.estimate.value is None, result.estimate.value or 0.0)
+    )
+
+
 @dataclass(frozen=True)
 class Dominant:
-    """One score that makes up so large a `share` of all that chance agreement is high."""
+    """A score whose `share` of all scores is so large that agreement by chance is high."""
 
     score: str
     share: float
@@ -91,7 +102,10 @@ class Decision:
 
 @dataclass(frozen=True, kw_only=True)
 class CategoryResult(AgreementFigures):
-    """`bias` is the second side's mean less the first's. `anchors` and `largest` serve the page."""
+    """One category's figures. `bias` is the second side's mean minus the first's.
+
+    `anchors` and `largest` are for the page, and are not in the JSON.
+    """
 
     category: str
     label: str
@@ -118,7 +132,11 @@ class CategoryResult(AgreementFigures):
 
 @dataclass(frozen=True, kw_only=True)
 class PooledResult(AgreementFigures):
-    """`stacked` throws the categories into one table, which flatters; it is for comparison only."""
+    """Several categories together, with chance agreement taken within each.
+
+    `stacked` is the headline from one table of all their scores. Differences between categories
+    inflate it, so it is for comparison only.
+    """
 
     categories: tuple[str, ...]
     stacked: float | None
@@ -135,6 +153,8 @@ class GroupResult(AgreementFigures):
 
 @dataclass(frozen=True)
 class Judgement:
+    """One of the scores in a disagreement."""
+
     rater: str
     pass_: int
     score: float
@@ -214,7 +234,7 @@ class Agreement(Result):
     """
 
     name: str
-    design: RaterStructure
+    design: StructureName
     registered: bool = False
     timing: Timing = "unverified"
     exploratory: bool = False
@@ -242,7 +262,9 @@ class Agreement(Result):
     @property
     def flagged(self) -> tuple[CategoryResult, ...]:
         """The categories under a target, leaving out those in quarantine."""
-        return tuple(each for each in self.categories if each.flagged and not each.quarantined)
+        return tuple(
+            result for result in self.categories if result.flagged and not result.quarantined
+        )
 
     @property
     def compared(self) -> bool:
@@ -253,13 +275,13 @@ class Agreement(Result):
     def falls_short(self) -> bool:
         """Whether `--strict` exits with 1."""
         return bool(self.flagged) or any(
-            each.falls_short for each in deciding_results(self.machines)
+            machine.falls_short for machine in deciding_results(self.machines)
         )
 
     def category(self, name: str) -> CategoryResult:
         """One category's figures, by its id."""
-        found = {each.category: each for each in self.categories}
-        if name not in found:
-            hint = did_you_mean(name, list(found)) or f" There are {some_of(found)}."
+        by_id = {result.category: result for result in self.categories}
+        if name not in by_id:
+            hint = did_you_mean(name, by_id) or f" There are {some_of(by_id)}."
             raise InputError(f'There is no category "{name}".{hint}')
-        return found[name]
+        return by_id[name]

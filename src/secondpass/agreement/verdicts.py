@@ -21,8 +21,10 @@ def agreement_verdicts(agreement: Agreement) -> dict[str, RecordedVerdict]:
     verdicts = {}
     for category in agreement.categories:
         value = category.estimate.value
-        verdict = "not estimable" if value is None else "not flagged"
-        verdict = "flagged" if category.flagged else verdict
+        if category.flagged:
+            verdict = "flagged"
+        else:
+            verdict = "not estimable" if value is None else "not flagged"
         if category.quarantined:
             verdict += ", quarantined"
         verdicts[category.category] = RecordedVerdict(verdict, value, category.target)

@@ -1,62 +1,80 @@
-"""Is a machine as good as a second person? It is held against people on the same responses."""
+"""Is a machine as good as a second person? It is compared with people on the same responses."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from secondpass.errors import counted
-from secondpass.machines.gates import checks_of, verdict_of
-from secondpass.machines.results import Failures, GateCheck, MachineResult, MachineVerdict
+from secondpass.machines import statistics
+from secondpass.machines.gates import check_gates, decide_verdict
+from secondpass.machines.results import (
+    GATE_PASSED,
+    Failures,
+    GateCheck,
+    MachineResult,
+    MachineVerdict,
+)
 from secondpass.machines.sample import MachineSample, ScoreState, machine_samples
-from secondpass.machines.scales import outside
-from secondpass.machines.statistics import figures_of, groups_of, levels_of, stability_of
+from secondpass.machines.scales import out_of_range
 from secondpass.protocol.model import Protocol
 
 
 def judge_machines(
     protocol: Protocol, ratings: pd.DataFrame, items: pd.DataFrame | None
 ) -> tuple[MachineResult, ...]:
-    """Each machine in each category. `ratings` are of one version, humans and machines alike."""
+    """Judge each machine in each category. `ratings` are of one version, people's included."""
     if not protocol.machines.names:
         return ()
-    results = [judge_machine(protocol, each) for each in machine_samples(protocol, ratings, items)]
-    return results_by_machine(protocol, results)
+    samples = machine_samples(protocol, ratings, items)
+    return results_by_machine(protocol, [judge_machine(protocol, sample) for sample in samples])
 
 
 def results_by_machine(
     protocol: Protocol, results: list[MachineResult]
 ) -> tuple[MachineResult, ...]:
-    """The results by machine. Silence in a category counts, unless it is optional or a metric's."""
+    """Order the results by machine, and drop the categories that a machine may skip.
+
+    It may skip an optional category, and a metric may skip any. A machine that skipped them all
+    keeps them all, so that it cannot go unreported.
+    """
     kept = []
     for machine in protocol.machines.names:
-        own = [each for each in results if each.machine == machine]
-        scales = {each.scale for each in own if each.failures.all_rows}
-        for each in own:
-            optional = protocol.rubric.categories[each.category].optional
-            if each.failures.all_rows or not scales or not (optional or scales == {"own"}):
-                kept.append(each)
+        categories = [result for result in results if result.machine == machine]
+        scales_used = {result.scale for result in categories if result.failures.all_rows}
+        for result in categories:
+            optional = protocol.rubric.categories[result.category].optional
+            may_skip = bool(scales_used) and (optional or scales_used == {"own"})
+            if result.failures.all_rows or not may_skip:
+                kept.append(result)
     return tuple(kept)
 
 
 def judge_machine(protocol: Protocol, sample: MachineSample) -> MachineResult:
-    rules, bootstrap = protocol.machines, protocol.bootstrap("machine", sample.category)
-    figures, dsm = figures_of(sample, bootstrap)
-    failures = sample.failures(sample.held)
-    groups = groups_of(sample, dsm, rules.min_group, bootstrap)
+    settings, bootstrap = protocol.machines, protocol.bootstrap("machine", sample.category)
+    figures, dsm = statistics.estimate_figures(sample, bootstrap)
+    failures = sample.count_failures(sample.held_out)
+    groups = statistics.compare_groups(sample, dsm, settings.min_group, bootstrap)
+    notes = list(_scale_notes(sample))
+
     verdict: MachineVerdict | None = None
     checks: tuple[GateCheck, ...] = ()
     problems: tuple[str, ...]
-    if obstacle := _obstacle(protocol, sample):
-        problems, reason = obstacle[:1], obstacle[1]
+    if obstacle := _why_no_verdict(protocol, sample):
+        problem, reason = obstacle
+        problems = (problem,)
+        notes = [*_failure_notes(failures), *notes]
     else:
-        target = protocol.targets_of(sample.category).weighted_kappa
-        ordered = sample.scale.level != "nominal"
-        checks = checks_of(figures, failures, groups, rules, target=target, ordered=ordered)
-        verdict, problems, reason = verdict_of(checks, groups)
-    scale: Literal["rubric", "own"] = "own" if sample.own_scale else "rubric"
+        checks = check_gates(
+            figures,
+            failures,
+            groups,
+            settings,
+            human_target=protocol.targets_of(sample.category).weighted_kappa,
+            ordered=sample.scale.level != "nominal",
+        )
+        verdict, problems, reason = decide_verdict(checks, groups)
     return MachineResult(
         **vars(figures),
         machine=sample.machine,
@@ -65,29 +83,32 @@ def judge_machine(protocol: Protocol, sample: MachineSample) -> MachineResult:
         verdict=verdict,
         problems=problems,
         reason=reason,
-        scale=scale,
-        held_out=rules.held_out is not None,
-        kappa_drop=rules.gates.kappa_drop,
-        kappa_guide=rules.gates.kappa_guide,
+        scale="own" if sample.own_scale else "rubric",
+        held_out=settings.held_out is not None,
+        kappa_drop=settings.gates.kappa_drop,
+        kappa_guide=settings.gates.kappa_guide,
         failure_rate=failures.rate,
         failures=failures,
-        stability=stability_of(sample, bootstrap),
+        stability=statistics.estimate_stability(sample, bootstrap),
         groups=groups,
-        checks=tuple(replace(c, problem="") if c.outcome == "clear" else c for c in checks),
-        levels=levels_of(sample),
-        notes=tuple(_notes(sample, None if checks else failures)),
+        checks=tuple(
+            replace(check, problem="") if check.outcome == GATE_PASSED else check
+            for check in checks
+        ),
+        levels=statistics.compare_level_use(sample),
+        notes=tuple(notes),
     )
 
 
-def _obstacle(protocol: Protocol, sample: MachineSample) -> tuple[str, str] | None:
-    """Why no verdict can be given, briefly and in full."""
+def _why_no_verdict(protocol: Protocol, sample: MachineSample) -> tuple[str, str] | None:
+    """What prevents a verdict, if anything does: in a few words, and in full."""
     column = protocol.machines.held_out
-    if (sample.runs[0].state == ScoreState.MISSING).all():
+    if (sample.run.states == ScoreState.MISSING).all():
         return "no scores", (
             "The machine has no scores in this category. Supply them, or leave the category out: "
             "with `--exclude`, or with machines.categories in a study."
         )
-    if not sample.held.any():
+    if not sample.held_out.any():
         return "nothing held out", f'The column "{column}" marks no scored response as held out.'
     if sample.own_scale:
         return "not on the rubric's scale", (
@@ -97,23 +118,27 @@ def _obstacle(protocol: Protocol, sample: MachineSample) -> tuple[str, str] | No
             "machines.scales in a study."
         )
     if not sample.double_scored:
+        response = "held-out response" if column else "response"
         return "no double-scored human sample", (
-            f"There is no double-scored human sample: no {'held-out ' * bool(column)}response has "
-            "scores from two people, so there is no human agreement to hold the machine against. "
-            "Have a second person score a random sample of the responses."
+            f"There is no double-scored human sample: no {response} has scores from two people, so "
+            "there is no human agreement to hold the machine against. Have a second person score a "
+            "random sample of the responses."
         )
     return None
 
 
-def _notes(sample: MachineSample, ungated: Failures | None) -> Iterator[str]:
-    run = sample.runs[0]
-    if ungated and ungated.rate and ungated.all_rows:
-        yield f"No usable score for {ungated.rate:.1%} of {counted(ungated.due, 'response')}."
-    if off := np.count_nonzero(run.state[sample.held] == ScoreState.OFF_SCALE):
+def _failure_notes(failures: Failures) -> Iterator[str]:
+    """The failure rate, for a machine that has no gates to report it."""
+    if failures.rate and failures.all_rows:
+        yield f"No usable score for {failures.rate:.1%} of {counted(failures.due, 'response')}."
+
+
+def _scale_notes(sample: MachineSample) -> Iterator[str]:
+    states, scores = sample.run.states[sample.held_out], sample.run.scores[sample.held_out]
+    if off_scale := int(np.count_nonzero(states == ScoreState.OFF_SCALE)):
         yield (
-            f"{counted(int(off), 'value')} off the scale {sample.scale}: counted as failing to "
+            f"{counted(off_scale, 'value')} off the scale {sample.scale}: counted as failing to "
             "score, and left out of the other figures."
         )
-    over = 0 if sample.own_scale else outside(run.scores[sample.held], sample.scale).sum()
-    if over:
-        yield f"{counted(int(over), 'score')} a little past the scale's ends: used as given."
+    if not sample.own_scale and (overshoots := int(out_of_range(scores, sample.scale).sum())):
+        yield f"{counted(overshoots, 'score')} a little past the scale's ends: used as given."

@@ -1,145 +1,177 @@
-"""What the analysis of machine scorers shows."""
+"""The sections on machine scorers, which open an agreement report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from secondpass.machines import page_tables as tables
-from secondpass.machines.page_tables import VERDICT_TONES, Results, verdict_word
-from secondpass.machines.page_wording import FEW, by_machine, cautions, findings, leans
+from secondpass.machines import page_tables
+from secondpass.machines.page_wording import (
+    MAX_RESULTS_IN_FULL,
+    cautions,
+    findings,
+    group_by_machine,
+    is_bias_problem,
+)
 from secondpass.machines.results import MachineResult
 from secondpass.report.blocks import Block, Bullets, Figure, Heat, HeatMap, Section, Tone
 from secondpass.report.charts import IntervalRow, interval_plot
 from secondpass.stats.estimate import Estimate
 
+_MAX_CHART_SERIES = 6
+_MAX_MAPPED_LEVELS = 12
 
-def machine_sections(results: Results) -> list[Section]:
+
+def machine_sections(results: Sequence[MachineResult]) -> list[Section]:
     if not results:
         return []
-    ordered = [each for own in by_machine(results).values() for each in own]
-    scaled = [each for each in ordered if each.scale == "rubric"]
-    metrics = [each for each in ordered if each.scale == "own"]
-    top: list[Block] = [Bullets([*findings(ordered), *cautions(ordered)]), *_grid(scaled)]
-    top += [*_kappa_chart(scaled), tables.summary(scaled)] if scaled else []
-    top += [tables.metrics(metrics), _rank_chart(metrics)] if metrics else []
-    sections = [Section("Machine scorers", top, terminal=True)]
-    if any(each.groups for each in scaled):
-        sections.append(Section("Machines by group", [tables.groups(scaled)], terminal=True))
-    if any(each.n for each in scaled):
-        leaning: list[Block] = [*_lean_chart(scaled), tables.direction(scaled)]
-        sections.append(Section("How the machines differ from people", leaning))
-    if any(each.levels for each in scaled):
-        uses: list[Block] = [*_level_maps(scaled), tables.levels(scaled)]
-        sections.append(Section("The levels that machines and people use", uses, folded=True))
-    quiet = not any(each.failure_rate for each in ordered) and len(ordered) > FEW
-    running = [tables.running(ordered)]
-    sections.append(Section("Machine failures and repeat runs", running, folded=quiet))
-    reasons = [tables.reasons(ordered), tables.gates(ordered)]
-    return [*sections, Section("Each verdict's reason, gate by gate", reasons, folded=True)]
+    results = [result for categories in group_by_machine(results).values() for result in categories]
+    on_scale = [result for result in results if result.scale == "rubric"]
+    metrics = [result for result in results if result.scale == "own"]
+
+    blocks: list[Block] = [Bullets([*findings(results), *cautions(results)])]
+    if on_scale:
+        blocks += [*_verdict_map(on_scale), *_kappa_chart(on_scale), page_tables.summary(on_scale)]
+    if metrics:
+        blocks += [page_tables.metric_table(metrics), _rank_chart(metrics)]
+    sections = [Section("Machine scorers", blocks, terminal=True)]
+    if any(result.groups for result in on_scale):
+        blocks = [page_tables.group_table(on_scale)]
+        sections.append(Section("Machines by group", blocks, terminal=True))
+    if any(result.n for result in on_scale):
+        blocks = [*_bias_chart(on_scale), page_tables.direction_table(on_scale)]
+        sections.append(Section("How the machines differ from people", blocks))
+    if any(result.levels for result in on_scale):
+        blocks = [*_level_maps(on_scale), page_tables.level_table(on_scale)]
+        sections.append(Section("The levels that machines and people use", blocks, folded=True))
+
+    no_failures = not any(result.failure_rate for result in results)
+    return [
+        *sections,
+        Section(
+            "Machine failures and repeat runs",
+            [page_tables.run_table(results)],
+            folded=no_failures and len(results) > MAX_RESULTS_IN_FULL,
+        ),
+        Section(
+            "Each verdict's reason, gate by gate",
+            [page_tables.reason_table(results), page_tables.gate_table(results)],
+            folded=True,
+        ),
+    ]
 
 
-def _cells(results: Results) -> tuple[list[str], dict[str, str], dict[tuple[str, str], int]]:
-    """The machines, the categories' labels, and the place of each pair's result."""
-    places = {(each.machine, each.category): place for place, each in enumerate(results)}
-    labels = {each.category: each.label for each in results}
-    return list(dict.fromkeys(each.machine for each in results)), labels, places
+def _tabulate(
+    results: Sequence[MachineResult],
+) -> tuple[list[str], list[str], list[list[MachineResult | None]]]:
+    """The machines, the categories' labels, and a row of the machines' results by category."""
+    machines = list(dict.fromkeys(result.machine for result in results))
+    labels = {result.category: result.label for result in results}
+    cells = {(result.machine, result.category): result for result in results}
+    rows = [[cells.get((machine, category)) for machine in machines] for category in labels]
+    return machines, list(labels.values()), rows
 
 
-def _grid(results: Results) -> list[HeatMap]:
-    if len(results) <= FEW:
-        return []
-    machines, labels, places = _cells(results)
-
-    def cell(machine: str, category: str) -> Heat:
-        if (machine, category) not in places:
-            return Heat("")
-        each = results[places[machine, category]]
-        text, shade = verdict_word(each.verdict), 0.2
-        if each.verdict == "fails":
-            text, shade = each.problems[0], 0.45
-            if leans(each, text):
-                text += f" by {abs(each.bias.value or 0):.2f}"
-                shade = min(0.2 + abs(each.smd.value or 0) / 2.5, 0.9)
-        return Heat(text, shade, VERDICT_TONES[each.verdict], each.reason)
-
-    cells = [[cell(machine, category) for machine in machines] for category in labels]
-    note = "Where a machine fails, the cell gives the first cause. Sizes are in points."
-    return [HeatMap("Verdicts", list(labels.values()), machines, cells, note=note)]
+def _verdict_map(results: Sequence[MachineResult]) -> Iterator[HeatMap]:
+    if len(results) > MAX_RESULTS_IN_FULL:
+        machines, labels, rows = _tabulate(results)
+        grid = [[_verdict_heat(result) if result else Heat("") for result in row] for row in rows]
+        note = "Where a machine fails, the cell gives the first cause. Sizes are in points."
+        yield HeatMap("Verdicts", labels, machines, grid, note=note)
 
 
-def _chart(
-    results: Results,
-    figure: Callable[[MachineResult], Estimate],
+def _verdict_heat(result: MachineResult) -> Heat:
+    text, shade = page_tables.verdict_label(result.verdict), 0.2
+    if result.verdict == "fails":
+        text, shade = result.problems[0], 0.45
+        if is_bias_problem(result, text):
+            text += f" by {abs(result.bias.value or 0):.2f}"
+            shade = min(0.2 + abs(result.smd.value or 0) / 2.5, 0.9)
+    return Heat(text, shade, page_tables.VERDICT_TONES[result.verdict], result.reason)
+
+
+def _plot_estimates(
+    results: Sequence[MachineResult],
+    estimate: Callable[[MachineResult], Estimate],
     *,
     axis: str,
     span: tuple[float, float],
-    gate: float | None = None,
-    name: str = "gate",
+    line: float | None = None,
+    line_name: str = "gate",
 ) -> str:
-    """A row for each category, with the machines side by side; or a row for each result."""
-    machines, labels, places = _cells(results)
-    if len(machines) > 1 and len(labels) > 1 and len(machines) <= 6:
-        found = {pair: figure(results[place]) for pair, place in places.items()}
+    """Plot a few machines side by side in each category, or else each result on its own row."""
+    machines, labels, by_category = _tabulate(results)
+    if 1 < len(machines) <= _MAX_CHART_SERIES and len(labels) > 1:
         rows = [
-            IntervalRow(label, [found.get((machine, category)) for machine in machines], gate)
-            for category, label in labels.items()
+            IntervalRow(label, [estimate(result) if result else None for result in row], line)
+            for label, row in zip(labels, by_category, strict=True)
         ]
-        return interval_plot(rows, axis=axis, series=machines, span=span, target_name=name)
-    rows = []
-    for each in results:
-        names = [each.machine] * (len(machines) > 1) + [each.label] * (len(labels) > 1)
-        rows.append(IntervalRow(", ".join(names) or each.machine, [figure(each)], gate))
-    return interval_plot(rows, axis=axis, span=span, target_name=name)
+        return interval_plot(rows, axis=axis, series=machines, span=span, target_name=line_name)
+
+    def row_label(result: MachineResult) -> str:
+        if len(labels) == 1:
+            return result.machine
+        return f"{result.machine}, {result.label}" if len(machines) > 1 else result.label
+
+    rows = [IntervalRow(row_label(result), [estimate(result)], line) for result in results]
+    return interval_plot(rows, axis=axis, span=span, target_name=line_name)
 
 
-def _kappa_chart(results: Results) -> list[Figure]:
-    if not any(each.difference.value is not None for each in results):
-        return []
-    caption = (
-        "Each machine's kappa with people, less theirs with each other, with a 95% interval. At 0 "
-        "it is as good as a second person. To clear the gate, the whole line must lie right of it."
-    )
-    axis, gate = "machine's kappa less people's", -results[0].kappa_drop
-    return [
-        Figure(
+def _kappa_chart(results: Sequence[MachineResult]) -> Iterator[Figure]:
+    if any(result.difference.value is not None for result in results):
+        yield Figure(
             "machine_difference",
-            caption,
-            lambda: _chart(results, lambda r: r.difference, axis=axis, span=(-0.2, 0.1), gate=gate),
-        )
-    ]
-
-
-def _lean_chart(results: Results) -> list[Figure]:
-    if len(results) <= FEW or not any(each.bias.value is not None for each in results):
-        return []
-    axis = "← harsher than people · points · more lenient →"
-    return [
-        Figure(
-            "machine_bias",
-            "Each machine's mean score less people's, with a 95% interval.",
-            lambda: _chart(
-                results, lambda r: r.bias, axis=axis, span=(-0.3, 0.3), gate=0, name="people"
+            "Each machine's kappa with people, less theirs with each other, with a 95% interval. "
+            "At 0 it is as good as a second person. To clear the gate, the whole line must lie "
+            "right of it.",
+            lambda: _plot_estimates(
+                results,
+                lambda result: result.difference,
+                axis="machine's kappa less people's",
+                span=(-0.2, 0.1),
+                line=-results[0].kappa_drop,
             ),
         )
-    ]
 
 
-def _rank_chart(results: Results) -> Figure:
-    ranked = sorted(results, key=lambda each: -(each.rank_correlation.value or 0))
+def _bias_chart(results: Sequence[MachineResult]) -> Iterator[Figure]:
+    has_bias = any(result.bias.value is not None for result in results)
+    if has_bias and len(results) > MAX_RESULTS_IN_FULL:
+        yield Figure(
+            "machine_bias",
+            "Each machine's mean score less people's, with a 95% interval.",
+            lambda: _plot_estimates(
+                results,
+                lambda result: result.bias,
+                axis="← harsher than people · points · more lenient →",
+                span=(-0.3, 0.3),
+                line=0,
+                line_name="people",
+            ),
+        )
+
+
+def _rank_chart(results: Sequence[MachineResult]) -> Figure:
     return Figure(
         "machine_ranks",
         "How closely each metric orders the responses as people do, with a 95% interval.",
-        lambda: _chart(ranked, lambda r: r.rank_correlation, axis="rank correlation", span=(0, 1)),
+        lambda: _plot_estimates(
+            page_tables.best_correlated_first(results),
+            lambda result: result.rank_correlation,
+            axis="rank correlation",
+            span=(0, 1),
+        ),
     )
 
 
-def _level_maps(results: Results) -> Iterator[HeatMap]:
-    def cell(share: float, tone: Tone) -> Heat:
+def _level_maps(results: Sequence[MachineResult]) -> Iterator[HeatMap]:
+    """The score distributions in each category. People's comes from the largest sample."""
+
+    def heat(share: float, tone: Tone) -> Heat:
         return Heat(f"{share:.0%}", share, tone)
 
-    for category in dict.fromkeys(each.category for each in results):
-        own = [each for each in results if each.category == category and each.levels]
-        if own and len(own[0].levels) <= 12:
-            fullest = max(own, key=lambda each: each.n).levels
-            cells = [[cell(use.human, "good") for use in fullest]]
-            cells += [[cell(use.machine, "plain") for use in each.levels] for each in own]
-            names = ["People", *(each.machine for each in own)]
-            yield HeatMap(own[0].label, names, [use.level for use in fullest], cells)
+    for category in dict.fromkeys(result.category for result in results):
+        machines = [result for result in results if result.category == category and result.levels]
+        if machines and len(machines[0].levels) <= _MAX_MAPPED_LEVELS:
+            levels = max(machines, key=lambda result: result.n).levels
+            grid = [[heat(use.human, "good") for use in levels]]
+            grid += [[heat(use.machine, "plain") for use in result.levels] for result in machines]
+            names = ["People", *(result.machine for result in machines)]
+            yield HeatMap(machines[0].label, names, [use.level for use in levels], grid)

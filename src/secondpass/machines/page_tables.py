@@ -4,101 +4,128 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from secondpass.machines.results import GateOutcome, MachineResult, MachineVerdict
+from secondpass.machines.results import (
+    GATE_FAILED,
+    GATE_INCONCLUSIVE,
+    GATE_PASSED,
+    GateOutcome,
+    MachineResult,
+    MachineVerdict,
+)
 from secondpass.report.blocks import Column, Marked, Table, Tone
 
-Results = Sequence[MachineResult]
 VERDICT_TONES: Mapping[MachineVerdict | None, Tone] = {
     "meets": "good",
     "inconclusive": "warn",
     "fails": "bad",
     None: "muted",
 }
-OUTCOME_TONES: Mapping[GateOutcome, Tone] = {"clear": "plain", "unsure": "warn", "past": "bad"}
+_OUTCOME_TONES: Mapping[GateOutcome, Tone] = {
+    GATE_PASSED: "plain",
+    GATE_INCONCLUSIVE: "warn",
+    GATE_FAILED: "bad",
+}
+_GATE_COLUMNS = {"kappa_drop": "difference", "smd": "smd", "dsm": "dsm"}
+"""The column that each gate's outcome colours."""
+
 WHO = [Column("machine", "Machine"), Column("category", "Category")]
-KAPPAS = [
-    Column("n", "n", "count"),
-    Column("machine_kappa", "Machine κw", "estimate"),
-    Column("human_kappa", "Human κw", "estimate"),
-    Column("difference", "Difference", "estimate"),
-]
+_N = Column("n", "n", "count")
+_MACHINE_KAPPA = Column("machine_kappa", "Machine κw", "estimate")
+_HUMAN_KAPPA = Column("human_kappa", "Human κw", "estimate")
+_DIFFERENCE = Column("difference", "Difference", "estimate")
+KAPPAS = [_N, _MACHINE_KAPPA, _HUMAN_KAPPA, _DIFFERENCE]
 
 
-def verdict_word(verdict: MachineVerdict | None) -> str:
+def verdict_label(verdict: MachineVerdict | None) -> str:
     return verdict or "no verdict"
+
+
+def best_correlated_first(results: Sequence[MachineResult]) -> list[MachineResult]:
+    return sorted(results, key=lambda result: -(result.rank_correlation.value or 0))
 
 
 def row_of(
     result: MachineResult, figures: object = None, group: str | None = None
 ) -> dict[str, Any]:
-    """A row of `figures`, by default the result's own, each toned by how it met its gate."""
+    """A table row of the result's fields, with those of the dataclass `figures` laid over them.
+
+    A figure that has a gate takes the colour of its outcome, overall or in `group`.
+    """
     row = vars(result) | vars(figures or result)
     row["category"] = Marked(result.category, text=result.label)
-    word = verdict_word(result.verdict)
-    row["verdict"] = Marked(result.verdict, VERDICT_TONES[result.verdict], word)
+    label = verdict_label(result.verdict)
+    row["verdict"] = Marked(result.verdict, VERDICT_TONES[result.verdict], label)
     row["problems"] = ", ".join(result.problems)
     # These decide nothing, so their intervals are left to the files.
     for key in ("machine_kappa", "human_kappa", "correlation"):
         row[key] = Marked(row[key], text=str(row[key]).split()[0])
     for check in result.checks:
-        key = "difference" if check.gate == "kappa_drop" else check.gate
-        if check.group == group and key in ("difference", "smd", "dsm"):
-            row[key] = Marked(row[key], OUTCOME_TONES[check.outcome])
+        if check.group == group and check.gate in _GATE_COLUMNS:
+            key = _GATE_COLUMNS[check.gate]
+            row[key] = Marked(row[key], _OUTCOME_TONES[check.outcome])
     return row
 
 
-def summary(results: Results) -> Table:
-    columns = [*WHO, *KAPPAS, Column("verdict", "Verdict"), Column("problems", "Why", reach="file")]
+def summary(results: Sequence[MachineResult]) -> Table:
+    figure_columns = KAPPAS
     note = (
         "Machine κw is its weighted kappa with people, and human κw theirs with each other on the "
         f"same n responses. A machine κw of {results[0].kappa_guide:.2f} is a guide, not a gate."
     )
-    rows = [row_of(each) for each in results]
-    if all(each.human_kappa.value is None for each in results):
-        alone = [Column("alpha", "Interval alpha", "estimate"), Column("exact", "Exact", "share")]
-        columns[4:6] = [*(replace(each, reach="file") for each in columns[4:6]), *alone]
+    rows = [row_of(result) for result in results]
+    if all(result.human_kappa.value is None for result in results):
+        # With no human agreement to compare, show more of the machine's own.
+        figure_columns = [
+            _N,
+            _MACHINE_KAPPA,
+            replace(_HUMAN_KAPPA, reach="file"),
+            replace(_DIFFERENCE, reach="file"),
+            Column("alpha", "Interval alpha", "estimate"),
+            Column("exact", "Exact", "share"),
+        ]
         rows = [row | {"machine_kappa": row["machine_kappa"].value} for row in rows]
         note = "Machine κw is its weighted kappa with people, on n responses."
-    for row, each in zip(rows, results, strict=True):
-        if each.verdict == "fails":
-            row["verdict"] = replace(row["verdict"], text=f"fails: {each.problems[0]}")
+    for row, result in zip(rows, results, strict=True):
+        if result.verdict == "fails":
+            row["verdict"] = replace(row["verdict"], text=f"fails: {result.problems[0]}")
+    columns = [
+        *WHO,
+        *figure_columns,
+        Column("verdict", "Verdict"),
+        Column("problems", "Why", reach="file"),
+    ]
     return Table("machines", columns, rows, note=note, terminal_rows=40)
 
 
-def metrics(results: Results) -> Table:
-    columns = [
-        *WHO,
-        Column("n", "n", "count"),
-        Column("rank_correlation", "Rank correlation", "estimate"),
-    ]
-    ranked = sorted(results, key=lambda each: -(each.rank_correlation.value or 0))
+def metric_table(results: Sequence[MachineResult]) -> Table:
     return Table(
         "machine_metrics",
-        columns,
-        list(map(row_of, ranked)),
+        [*WHO, _N, Column("rank_correlation", "Rank correlation", "estimate")],
+        [row_of(result) for result in best_correlated_first(results)],
         title="Metrics with a scale of their own",
         note="Spearman's correlation with the mean of the human scores.",
     )
 
 
-def groups(results: Results) -> Table:
+def group_table(results: Sequence[MachineResult]) -> Table:
     columns = [
         *WHO,
         Column("group", "Group"),
-        *KAPPAS[:1],
-        *(Column(each.key, each.label, each.kind, "page") for each in KAPPAS[1:3]),
-        KAPPAS[3],
+        _N,
+        replace(_MACHINE_KAPPA, reach="page"),
+        replace(_HUMAN_KAPPA, reach="page"),
+        _DIFFERENCE,
         Column("dsm", "DSM", "estimate"),
         Column("failure_rate", "No score", "share", "page"),
         Column("judged", "Judged", reach="file"),
     ]
-    rows = [
-        row_of(each, group, group.group)
-        | {"failure_rate": group.failures.rate}
-        | ({} if group.judged else {"n": Marked(group.n, "muted", f"only {group.n}")})
-        for each in results
-        for group in each.groups
-    ]
+    rows = []
+    for result in results:
+        for group in result.groups:
+            row = row_of(result, group, group.group) | {"failure_rate": group.failures.rate}
+            if not group.judged:
+                row["n"] = Marked(group.n, "muted", f"only {group.n}")
+            rows.append(row)
     note = (
         "DSM is where the machine places a group among all responses, less where people do, in "
         "standard deviations. Under 0, the group loses by being scored by the machine."
@@ -106,7 +133,7 @@ def groups(results: Results) -> Table:
     return Table("machine_groups", columns, rows, note=note)
 
 
-def direction(results: Results) -> Table:
+def direction_table(results: Sequence[MachineResult]) -> Table:
     columns = [
         *WHO,
         Column("lower", "Lower", "share"),
@@ -128,10 +155,10 @@ def direction(results: Results) -> Table:
         "under 0, giving everyone the mean score would do better. κw if rescaled is what it would "
         "reach with people's mean and spread: near the human κw, calibration is the remedy."
     )
-    return Table("machine_direction", columns, list(map(row_of, results)), note=note)
+    return Table("machine_direction", columns, [row_of(result) for result in results], note=note)
 
 
-def levels(results: Results) -> Table:
+def level_table(results: Sequence[MachineResult]) -> Table:
     columns = [
         *WHO,
         Column("level", "Level"),
@@ -139,15 +166,20 @@ def levels(results: Results) -> Table:
         Column("human_share", "People", "share"),
     ]
     rows = [
-        {"machine": each.machine, "category": each.category, "level": use.level}
-        | {"machine_share": use.machine, "human_share": use.human}
-        for each in results
-        for use in each.levels
+        {
+            "machine": result.machine,
+            "category": result.category,
+            "level": use.level,
+            "machine_share": use.machine,
+            "human_share": use.human,
+        }
+        for result in results
+        for use in result.levels
     ]
     return Table("machine_levels", columns, rows, page_rows=0)
 
 
-def running(results: Results) -> Table:
+def run_table(results: Sequence[MachineResult]) -> Table:
     columns = [
         *WHO,
         Column("due", "Due", "count"),
@@ -162,13 +194,13 @@ def running(results: Results) -> Table:
         Column("all_failed", "All failed", "count", "file"),
     ]
     rows = []
-    for each in results:
-        row = row_of(each, each.failures)
-        if each.failure_rate is not None:
-            read = (check.outcome for check in each.checks if check.gate == "failure_rate")
-            tone = OUTCOME_TONES[next(read, "clear")]
-            row["failure_rate"] = Marked(each.failure_rate, tone, f"{each.failure_rate:.1%}")
-        if rerun := each.stability:
+    for result in results:
+        row = row_of(result, result.failures)
+        if result.failure_rate is not None:
+            outcomes = (check.outcome for check in result.checks if check.gate == "failure_rate")
+            tone = _OUTCOME_TONES[next(outcomes, GATE_PASSED)]
+            row["failure_rate"] = Marked(result.failure_rate, tone, f"{result.failure_rate:.1%}")
+        if rerun := result.stability:
             row |= {"repeat_exact": rerun.exact, "repeat_coefficient": rerun.coefficient}
         rows.append(row)
     note = (
@@ -178,13 +210,15 @@ def running(results: Results) -> Table:
     return Table("machine_runs", columns, rows, note=note)
 
 
-def reasons(results: Results) -> Table:
+def reason_table(results: Sequence[MachineResult]) -> Table:
     columns = [*WHO, Column("verdict", "Verdict"), Column("reason", "Reason")]
-    rows = [row_of(each) | {"reason": " ".join([each.reason, *each.notes])} for each in results]
+    rows = [
+        row_of(result) | {"reason": " ".join([result.reason, *result.notes])} for result in results
+    ]
     return Table("machine_reasons", columns, rows)
 
 
-def gates(results: Results) -> Table:
+def gate_table(results: Sequence[MachineResult]) -> Table:
     columns = [
         *WHO,
         Column("gate", "Gate"),
@@ -194,9 +228,9 @@ def gates(results: Results) -> Table:
         Column("outcome", "Outcome"),
     ]
     rows = [
-        row_of(each, check) | {"outcome": Marked(check.outcome, OUTCOME_TONES[check.outcome])}
-        for each in results
-        for check in each.checks
+        row_of(result, check) | {"outcome": Marked(check.outcome, _OUTCOME_TONES[check.outcome])}
+        for result in results
+        for check in result.checks
     ]
     note = "A gate is past when the whole interval is beyond its limit."
     return Table("machine_gates", columns, rows, note=note)

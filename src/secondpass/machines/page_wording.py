@@ -1,17 +1,24 @@
-"""Machine scorers in plain words: which is the problem, and why."""
+"""Machine scorers in plain words: which one is the problem, and why."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from secondpass.errors import and_list, counted, some_of
-from secondpass.machines.page_tables import VERDICT_TONES, Results
-from secondpass.machines.results import MachineResult, MachineVerdict, deciding_results
+from secondpass.machines.page_tables import VERDICT_TONES
+from secondpass.machines.results import (
+    GATE_FAILED,
+    GATE_PASSED,
+    MachineResult,
+    MachineVerdict,
+    deciding_results,
+)
 from secondpass.report.blocks import Text
 
-FEW = 3
-"""Up to this many results are each given their reason in full at the top."""
+MAX_RESULTS_IN_FULL = 3
+"""Up to this many results each get their full reason at the top. More get a summary and a grid."""
+_MAX_NOTES = 6
 _WORST_FIRST: tuple[MachineVerdict | None, ...] = ("fails", "inconclusive", None, "meets")
-_DOES = {
+_VERDICT_PHRASES = {
     "fails": "fails",
     "inconclusive": "is inconclusive",
     None: "gets no verdict",
@@ -19,140 +26,154 @@ _DOES = {
 }
 
 
-def machine_answer(results: Results) -> Text:
-    """The worst of the news, in a sentence or two."""
-    machines = by_machine(deciding_results(results))
+def machine_answer(results: Sequence[MachineResult]) -> Text:
+    """The answer in a sentence or two, with the tone of the worst verdict."""
+    machines = group_by_machine(deciding_results(results))
     if not machines:
         return Text("")
-    worst = next(iter(machines.values()))
-    tone = VERDICT_TONES[_worst(worst)] if _worst(worst) else "warn"
+    verdicts = {name: _worst_verdict(categories) for name, categories in machines.items()}
+    worst = next(iter(machines))
+    tone = VERDICT_TONES[verdicts[worst]] if verdicts[worst] else "warn"
+    summary = _summarize_machine(machines[worst])
     if len(machines) == 1:
-        return Text(_summary(worst), tone)
-    if all(each.scale == "own" for each in results):
-        return Text(_of_metrics(results), tone)
-    good = [name for name, own in machines.items() if _worst(own) == "meets"]
-    two = len(machines) == 2
-    if len(good) == len(machines):
-        return Text(f"{'Both' if two else f'All {len(good)}'} machines meet the gates.", tone)
-    if good:
-        lead = f"{some_of(good, 4)} {'meets' if len(good) == 1 else 'meet'} the gates."
-        return Text(f"{lead} {_summary(worst)}", tone)
-    none = "Neither machine" if two else f"None of the {len(machines)} machines"
-    judged = any(each.verdict for each in results)
-    said = [f"{none} {'meets the gates' if judged else 'gets a verdict'}.", _summary(worst)]
-    # One that may yet meet them must not be taken for one that fails.
-    undecided = [own for own in machines.values() if _worst(own) == "inconclusive"]
-    said += [_summary(own) for own in undecided[-1:] if own is not worst]
-    return Text(" ".join(said), tone)
+        return Text(summary, tone)
+    if all(result.scale == "own" for result in results):
+        return Text(_summarize_metrics(results), tone)
+
+    passing = [name for name, verdict in verdicts.items() if verdict == "meets"]
+    if len(passing) == len(machines):
+        quantifier = "Both" if len(machines) == 2 else f"All {len(machines)}"
+        return Text(f"{quantifier} machines meet the gates.", tone)
+    if passing:
+        verb = "meets" if len(passing) == 1 else "meet"
+        return Text(f"{some_of(passing, 4)} {verb} the gates. {summary}", tone)
+
+    subject = "Neither machine" if len(machines) == 2 else f"None of the {len(machines)} machines"
+    judged = any(result.verdict for result in results)
+    text = f"{subject} {'meets the gates' if judged else 'gets a verdict'}. {summary}"
+    # Name the best inconclusive machine too, so that nobody takes it for one that fails.
+    inconclusive = [name for name, verdict in verdicts.items() if verdict == "inconclusive"]
+    if inconclusive and inconclusive[-1] != worst:
+        text += f" {_summarize_machine(machines[inconclusive[-1]])}"
+    return Text(text, tone)
 
 
-def by_machine(results: Results) -> dict[str, list[MachineResult]]:
-    """Each machine's results, the machine with most against it first."""
+def group_by_machine(results: Sequence[MachineResult]) -> dict[str, list[MachineResult]]:
+    """Each machine's results, from the worst machine to the best."""
     machines: dict[str, list[MachineResult]] = {}
-    for each in results:
-        machines.setdefault(each.machine, []).append(each)
+    for result in results:
+        machines.setdefault(result.machine, []).append(result)
 
-    def standing(own: Results) -> tuple[float, ...]:
-        counts = Counter(each.verdict for each in own)
-        shortfall = sum(each.difference.value or 0 for each in own)
-        return (*(-counts[verdict] for verdict in _WORST_FIRST[:3]), round(shortfall, 9))
+    def rank(machine: str) -> tuple[float, ...]:
+        counts = Counter(result.verdict for result in machines[machine])
+        difference = sum(result.difference.value or 0 for result in machines[machine])
+        return -counts["fails"], -counts["inconclusive"], -counts[None], round(difference, 9)
 
-    return dict(sorted(machines.items(), key=lambda entry: standing(entry[1])))
-
-
-def _worst(own: Results) -> MachineVerdict | None:
-    return min((each.verdict for each in own), key=_WORST_FIRST.index)
+    return {machine: machines[machine] for machine in sorted(machines, key=rank)}
 
 
-def _summary(own: Results) -> str:
-    """A machine's worst verdict, where it gets it, and the causes, the commonest first."""
-    verdict = _worst(own)
-    worst = [each for each in own if each.verdict == verdict]
-    start = f"{own[0].machine} {_DOES[verdict]} on"
+def _worst_verdict(results: Sequence[MachineResult]) -> MachineVerdict | None:
+    return min((result.verdict for result in results), key=_WORST_FIRST.index)
+
+
+def _summarize_machine(results: Sequence[MachineResult]) -> str:
+    """One machine's worst verdict, the categories that have it, and its commonest causes."""
+    verdict = _worst_verdict(results)
+    worst = [result for result in results if result.verdict == verdict]
+    start = f"{results[0].machine} {_VERDICT_PHRASES[verdict]} on"
     if len(worst) <= 2:
-        causes = (some_of(_causes(each), 3) for each in worst)
-        where = (each.label + (c and f" ({c})") for each, c in zip(worst, causes, strict=True))
-        return f"{start} {' and '.join(where)}."
-    named = []
-    for problem, count in Counter(p for each in worst for p in each.problems).most_common(4):
-        having = [each for each in worst if problem in each.problems]
-        named.append(_sized(problem, having) + f" on {count}" * (count < len(worst)))
-    how_many = "all" if len(worst) == len(own) else f"{len(worst)} of"
-    return f"{start} {how_many} {len(own)} categories{': ' * bool(named)}{'; '.join(named)}."
+        return f"{start} {' and '.join(_label_with_causes(result) for result in worst)}."
+    counts = Counter(problem for result in worst for problem in result.problems)
+    causes = []
+    for problem, count in counts.most_common(4):
+        cause = _add_size(problem, [result for result in worst if problem in result.problems])
+        causes.append(f"{cause} on {count}" if count < len(worst) else cause)
+    quantifier = "all" if len(worst) == len(results) else f"{len(worst)} of"
+    detail = f": {'; '.join(causes)}" if causes else ""
+    return f"{start} {quantifier} {len(results)} categories{detail}."
 
 
-def _causes(result: MachineResult) -> Iterator[str]:
-    """Its problems, with the groups that share one named together."""
-    groups: dict[str, list[str]] = {}
+def _label_with_causes(result: MachineResult) -> str:
+    """The category and its problems. Groups that share a problem are named together."""
+    groups_by_cause: dict[str, list[str]] = {}
     for problem in result.problems:
         cause, _, group = problem.partition(" the group ")
-        groups.setdefault(cause, []).append(group)
-    for cause, names in groups.items():
-        where = f" the group{'s' * (len(names) > 1)} {and_list(names)}"
-        yield cause + where if names[0] else _sized(cause, [result])
+        groups_by_cause.setdefault(cause, []).append(group)
+    causes = []
+    for cause, groups in groups_by_cause.items():
+        if groups[0]:
+            noun = "groups" if len(groups) > 1 else "group"
+            causes.append(f"{cause} the {noun} {and_list(groups)}")
+        else:
+            causes.append(_add_size(cause, [result]))
+    return f"{result.label} ({some_of(causes, 3)})" if causes else result.label
 
 
-def leans(result: MachineResult, problem: str) -> bool:
+def is_bias_problem(result: MachineResult, problem: str) -> bool:
     """Whether `problem` is that the machine is harsh or lenient."""
     return any(check.gate == "smd" and check.problem == problem for check in result.checks)
 
 
-def _sized(problem: str, having: Results) -> str:
-    sizes = sorted(abs(each.bias.value or 0) for each in having)
-    if not leans(having[0], problem) or not sizes[0]:
+def _add_size(problem: str, results: Sequence[MachineResult]) -> str:
+    """Say by how many points, if the problem that these results share is one of bias."""
+    sizes = sorted(abs(result.bias.value or 0) for result in results)
+    if not is_bias_problem(results[0], problem) or not sizes[0]:
         return problem
     ends = dict.fromkeys(f"{size:.2f}" for size in (sizes[0], sizes[-1]))
     return f"{problem} by {' to '.join(ends)} points"
 
 
-def _of_metrics(results: Results) -> str:
-    best = max(results, key=lambda each: each.rank_correlation.value or -1)
+def _summarize_metrics(results: Sequence[MachineResult]) -> str:
+    best = max(results, key=lambda result: result.rank_correlation.value or -1)
     return (
         "These metrics are not on the rubric's scale, so they get a rank correlation and no "
         f"verdict. The highest is {best.machine} on {best.label}: {best.rank_correlation}."
     )
 
 
-def findings(results: Results) -> Iterator[Text]:
-    unscaled = [each for each in results if each.scale == "own"]
-    judged = [each for each in deciding_results(results) if each.scale == "rubric"]
-    if len(judged) <= FEW:
-        for each in judged:
-            yield Text(
-                f"{each.machine} {_DOES[each.verdict]} on {each.label}. {each.reason}",
-                VERDICT_TONES[each.verdict],
-            )
+def findings(results: Sequence[MachineResult]) -> Iterator[Text]:
+    """Each machine's verdict with its reason, and whether calibration might mend it."""
+    judged = [result for result in deciding_results(results) if result.scale == "rubric"]
+    machines = group_by_machine(judged)
+    if len(judged) <= MAX_RESULTS_IN_FULL:
+        for result in judged:
+            verdict = f"{result.machine} {_VERDICT_PHRASES[result.verdict]} on {result.label}."
+            yield Text(f"{verdict} {result.reason}", VERDICT_TONES[result.verdict])
     else:
-        for own in by_machine(judged).values():
-            yield Text(_summary(own), VERDICT_TONES[_worst(own)])
-        for reason in dict.fromkeys(each.reason for each in judged if each.verdict is None):
+        for categories in machines.values():
+            yield Text(_summarize_machine(categories), VERDICT_TONES[_worst_verdict(categories)])
+        for reason in dict.fromkeys(result.reason for result in judged if result.verdict is None):
             yield Text(reason, "muted")
-    if unscaled:
-        names = list(dict.fromkeys(each.machine for each in unscaled))
-        others = f" The same goes for {some_of(names[1:])}." if names[1:] else ""
-        yield Text(f"{names[0]} gets no verdict. {unscaled[0].reason}{others}", "muted")
-    if mendable := [name for name, own in by_machine(judged).items() if _mendable(own)]:
+    if metrics := [result for result in results if result.scale == "own"]:
+        first, *others = dict.fromkeys(result.machine for result in metrics)
+        likewise = f" The same goes for {some_of(others)}." if others else ""
+        yield Text(f"{first} gets no verdict. {metrics[0].reason}{likewise}", "muted")
+    if names := [name for name, categories in machines.items() if _needs_calibration(categories)]:
         yield Text(
-            f"Given people's mean and spread, {some_of(mendable, 4)} would come within the kappa "
+            f"Given people's mean and spread, {some_of(names, 4)} would come within the kappa "
             "gate. Try calibrating the scores, on responses other than these."
         )
 
 
-def _mendable(own: Results) -> bool:
-    """Whether a machine that fails on its mean orders the responses about as well as people."""
-    past = {check.gate for each in own for check in each.checks if check.outcome == "past"}
-    return past - {"kappa_drop"} == {"smd"} and all(
-        (each.correlation.value or 0) >= (each.human_kappa.value or 1) - each.kappa_drop
-        for each in own
+def _needs_calibration(results: Sequence[MachineResult]) -> bool:
+    """Whether a machine fails on its mean, yet orders the responses about as well as people."""
+    failed_gates = {
+        check.gate for result in results for check in result.checks if check.outcome == GATE_FAILED
+    }
+    return failed_gates - {"kappa_drop"} == {"smd"} and all(
+        (result.correlation.value or 0) >= (result.human_kappa.value or 1) - result.kappa_drop
+        for result in results
     )
 
 
-def cautions(results: Results) -> Iterator[Text]:
+def cautions(results: Sequence[MachineResult]) -> Iterator[Text]:
+    """What limits the verdicts: weak human agreement, quarantine, small groups and odd scores."""
+    deciding = deciding_results(results)
     weak = dict.fromkeys(
-        each.label
-        for each in deciding_results(results)
-        for check in each.checks
-        if check.gate == "human_kappa" and check.outcome != "clear" and check.estimate.value
+        result.label
+        for result in deciding
+        for check in result.checks
+        if check.gate == "human_kappa" and check.outcome != GATE_PASSED and check.estimate.value
     )
     if weak:
         yield Text(
@@ -160,18 +181,23 @@ def cautions(results: Results) -> Iterator[Text]:
             "meet the gates there until the human scoring improves.",
             "warn",
         )
-    counting = {each.category for each in deciding_results(results)}
-    if apart := dict.fromkeys(each.label for each in results if each.category not in counting):
+    counting = {result.category for result in deciding}
+    left_out = dict.fromkeys(result.label for result in results if result.category not in counting)
+    if left_out:
         yield Text(
-            f"In quarantine, so shown and left out of the answer: {some_of(apart)}.", "muted"
+            f"In quarantine, so shown and left out of the answer: {some_of(left_out)}.", "muted"
         )
-    small = dict.fromkeys(g.group for each in results for g in each.groups if not g.judged)
-    if small and len(results) > FEW:
+    small = dict.fromkeys(
+        group.group for result in results for group in result.groups if not group.judged
+    )
+    if small and len(results) > MAX_RESULTS_IN_FULL:
         yield Text(f"Groups too small to judge: {some_of(small)}.", "warn")
-    notes = [f"{each.machine}, {each.label}: {note}" for each in results for note in each.notes]
-    yield from (Text(note, "warn") for note in notes[:6])
-    if len(notes) > 6:
-        yield Text(f"{counted(len(notes) - 6, 'more such note')}, with the reasons below.", "warn")
+    notes = [
+        f"{result.machine}, {result.label}: {note}" for result in results for note in result.notes
+    ]
+    yield from (Text(note, "warn") for note in notes[:_MAX_NOTES])
+    if unlisted := notes[_MAX_NOTES:]:
+        yield Text(f"{counted(len(unlisted), 'more such note')}, with the reasons below.", "warn")
     if not results[0].held_out:
         yield Text(
             "No responses are marked as held out (`--held-out`, or machines.held_out in a study), "

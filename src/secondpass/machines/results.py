@@ -1,13 +1,19 @@
-"""What is found about one machine in one category."""
+"""The results for one machine in one category. The fields are the JSON keys."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
 from secondpass.stats.estimate import Estimate
 
 MachineVerdict = Literal["meets", "fails", "inconclusive"]
+StabilityMeasure = Literal["weighted_kappa", "kappa", "rank_correlation"]
+
 GateOutcome = Literal["clear", "unsure", "past"]
+"""The words that the JSON and the page use. In code, use the three names below."""
+GATE_PASSED: Final = "clear"
+GATE_INCONCLUSIVE: Final = "unsure"
+GATE_FAILED: Final = "past"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +35,7 @@ class Failures:
 
     @property
     def recorded(self) -> int:
+        """The failures that have a row, and so are certainly the machine's."""
         return self.failed + self.declined + self.off_scale
 
     @property
@@ -38,8 +45,9 @@ class Failures:
 
 @dataclass(frozen=True, kw_only=True)
 class MachineFigures:
-    """`n` counts the responses behind the kappas: with a double-scored sample, only those.
+    """A machine against people. `difference` is machine-human kappa minus human-human kappa.
 
+    `n` counts the responses behind the kappas: the double-scored ones, if there are any.
     `higher`, `exact` and `lower` are shares of comparisons with a person, after rounding the
     machine to the nearest level. `bias` and the figures after it also use single-scored
     responses, `n_scored` in all. `spread` is the machine's standard deviation over the humans'.
@@ -85,7 +93,7 @@ class RunStability:
     n: int
     exact: float
     coefficient: Estimate
-    measure: Literal["weighted_kappa", "kappa", "rank_correlation"]
+    measure: StabilityMeasure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +147,9 @@ class MachineResult(MachineFigures):
 
 
 def deciding_results(results: Sequence[MachineResult]) -> list[MachineResult]:
-    """Those outside quarantine. A machine with no others keeps its own, so none passes unjudged."""
-    judged = {each.machine for each in results if not each.quarantined}
-    return [each for each in results if not (each.quarantined and each.machine in judged)]
+    """The results that count towards the answer, which are those outside quarantine.
+
+    If all of a machine's results are in quarantine they all count, so that it cannot pass unjudged.
+    """
+    judged = {result.machine for result in results if not result.quarantined}
+    return [result for result in results if not (result.quarantined and result.machine in judged)]

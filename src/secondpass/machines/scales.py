@@ -5,46 +5,49 @@ import numpy as np
 from secondpass.protocol.scale import Scale
 from secondpass.stats.arrays import Floats, Mask
 
-PLACEHOLDERS = (0.0, -1.0)
+_PLACEHOLDERS = (0.0, -1.0)
 """What programs write for "no score". On a scale that has them, they are scores."""
+_MIN_SHARE_ON_LEVELS = 0.8
+"""A machine with this share of its in-range scores exactly on a level is taken to pick levels."""
 
 
-def outside(scores: Floats, scale: Scale, *, margin: float = 0.0) -> Mask:
+def out_of_range(scores: Floats, scale: Scale, *, margin: float = 0.0) -> Mask:
     """Which scores lie past either end by more than `margin`, a share of the scale's length."""
     low, high = scale.values[0], scale.values[-1]
-    reach = margin * (high - low)
-    return (scores < low - reach) | (scores > high + reach)
+    slack = margin * (high - low)
+    return (scores < low - slack) | (scores > high + slack)
 
 
 def off_scale(scores: Floats, scale: Scale) -> Mask:
-    """Which of an on-scale machine's numbers cannot be scores.
+    """Which numbers cannot be scores, from a machine that scores on the rubric's scale.
 
-    A machine that picks levels has no reason to leave the scale. A continuous one overshoots its
-    ends as a matter of course, so only a placeholder or a wild value is off the scale.
+    A machine that picks levels has no reason to leave the scale. A regression model often
+    overshoots its ends a little, so only its placeholders and wild values are off the scale.
     """
     on_level = np.isin(scores, scale.values)
     if scale.level == "nominal":
         return ~on_level
-    beyond = outside(scores, scale)
-    if not scale.continuous and on_level.sum() >= 0.8 * (~beyond).sum():
+    beyond = out_of_range(scores, scale)
+    picks_levels = on_level.sum() >= _MIN_SHARE_ON_LEVELS * (~beyond).sum()
+    if picks_levels and not scale.continuous:
         return beyond
-    return outside(scores, scale, margin=0.5) | (beyond & np.isin(scores, PLACEHOLDERS))
+    return out_of_range(scores, scale, margin=0.5) | (beyond & np.isin(scores, _PLACEHOLDERS))
 
 
-def why_own_scale(scores: Floats, humans: Floats, scale: Scale) -> str | None:
-    """The sign that these numbers are a metric with a scale of its own, if there is one.
-
-    One wild value, however often it is repeated, is a failure and never such a sign.
-    """
+def detect_own_scale(scores: Floats, human_scores: Floats, scale: Scale) -> str | None:
+    """The reason to take these numbers for a metric with a scale of its own, if there is one."""
     if scale.level == "nominal" or not len(scores):
         return None
-    strays = scores[off_scale(scores, scale) | outside(scores, scale, margin=0.25)]
-    distinct = len(np.setdiff1d(strays, PLACEHOLDERS))
+    # One wild value is a failure to score, however often it is repeated. A metric has several.
+    strays = scores[off_scale(scores, scale) | out_of_range(scores, scale, margin=0.25)]
+    distinct = len(np.setdiff1d(strays, _PLACEHOLDERS))
     share = len(strays) / len(scores)
     if (distinct >= 2 and share > 0.5) or (distinct >= 5 and share > 0.1):
         return f"{share:.0%} of its values lie outside the scale {scale}"
+    # A metric from 0 to 1 fits inside a scale such as 0-4, so compare it with people's scores.
     fractions = np.unique(scores[(np.abs(scores) < 1) & ~np.isin(scores, scale.values)])
-    people_go_higher = len(humans) > 0 and np.mean(humans > 1) >= 0.25
-    if len(fractions) >= 2 and np.mean(np.abs(scores) <= 1) >= 0.9 and people_go_higher:
+    stays_within_one = np.mean(np.abs(scores) <= 1) >= 0.9
+    people_go_higher = len(human_scores) > 0 and np.mean(human_scores > 1) >= 0.25
+    if len(fractions) >= 2 and stays_within_one and people_go_higher:
         return f"its values are fractions of 1, while people use the scale {scale}"
     return None

@@ -1,12 +1,22 @@
-"""The figures for one machine in one category."""
+"""The figures for one machine in one category: overall, by group, by level and across runs.
+
+The formulas are in `secondpass.stats.machine`, and docs/machines.md defines each figure.
+"""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from secondpass.machines.results import LevelUse, MachineFigures, MachineGroupResult, RunStability
-from secondpass.machines.sample import MachineSample, Run
-from secondpass.stats.arrays import Floats, Values, sum_by
+from secondpass.machines.results import (
+    LevelUse,
+    MachineFigures,
+    MachineGroupResult,
+    RunStability,
+    StabilityMeasure,
+)
+from secondpass.machines.sample import MachineRun, MachineSample
+from secondpass.stats.arrays import Floats, Ints, sum_by
 from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.estimate import NO_VARIANCE, Estimate, from_resamples
 from secondpass.stats.machine import (
@@ -23,172 +33,221 @@ from secondpass.stats.pairs import UNORDERED, table_kappa
 from secondpass.stats.resample import BootstrapSample
 from secondpass.stats.tables import count_table, nearest_level
 
-NO_DOUBLES = "no response has scores from two people"
-TOO_FEW = "fewer than two responses have scores from both the machine and people"
-OWN_SCALE = "the machine does not score on the rubric's scale"
-CONSTANT = "one side gave every response the same score"
-_ESTIMATES = ("machine_kappa", "human_kappa", "difference", "alpha", "correlation")
-_ESTIMATES_OF_ALL = ("bias", "smd", "spread", "prmse", "rank_correlation")
+_NO_DOUBLES = "no response has scores from two people"
+_TOO_FEW = "fewer than two responses have scores from both the machine and people"
+_OWN_SCALE = "the machine does not score on the rubric's scale"
+_CONSTANT = "one side gave every response the same score"
+_NO_TRUE_VARIANCE = "the human scores show no true differences"
 
 
-def figures_of(
+class KappaComparison(NamedTuple):
+    """Machine-human kappa, human-human kappa, and the first minus the second."""
+
+    machine: Estimate
+    human: Estimate
+    difference: Estimate
+
+
+def estimate_figures(
     sample: MachineSample, bootstrap: Bootstrap
 ) -> tuple[MachineFigures, list[Estimate]]:
-    """The overall figures, and each group's DSM."""
+    """The overall figures, and each group's difference of standardised means (DSM).
+
+    Agreement is measured on the human sample, where people can be compared too. Figures about
+    means and variances need only one human score, so they use every response that has one.
+    """
     compared, _ = sample.responses(sample.due)
-    scored, item_ids = sample.responses(sample.held)
+    scored, scored_items = sample.responses(sample.held_out)
     nominal = sample.scale.level == "nominal"
-    why = OWN_SCALE if sample.own_scale else UNORDERED if nominal and len(compared) > 1 else TOO_FEW
-    absent = Estimate(None, reason=why)
-    blanks = dict.fromkeys(_ESTIMATES + _ESTIMATES_OF_ALL, absent)
-    figures = MachineFigures(n=len(compared), n_scored=len(scored), **blanks)  # type: ignore[arg-type]
+    if sample.own_scale:
+        absent = Estimate(None, reason=_OWN_SCALE)
+    else:
+        absent = Estimate(None, reason=UNORDERED if nominal and len(compared) > 1 else _TOO_FEW)
+    figures = _blank_figures(absent, n=len(compared), n_scored=len(scored))
     dsm = [absent] * len(sample.group_names)
     if len(scored) > 1 and not nominal:
-        figures = replace(
-            figures, rank_correlation=rank_correlation(scored.machine, scored.human_means)
-        )
+        spearman = rank_correlation(scored.machine, scored.human_means)
+        figures = replace(figures, rank_correlation=spearman)
     if sample.own_scale:
         return replace(figures, n=len(scored)), dsm
     if len(compared) < 2:
         return figures, dsm
 
-    groups = sample.groups[item_ids] if sample.group_names else None
-    same = len(scored) == len(compared)
-    drawn = resample_responses(compared, _values(sample), bootstrap, groups if same else None)
-    machine, human, apart = _kappas(sample, compared, drawn)
-    figures = replace(figures, machine_kappa=machine, human_kappa=human, difference=apart)
-    figures = _with_direction(figures, sample, compared)
+    groups = sample.groups[scored_items] if sample.group_names else None
+    same_responses = len(scored) == len(compared)
+    resampled = _resample(sample, compared, bootstrap, groups if same_responses else None)
+    machine, human, difference = _kappas(sample, compared, resampled)
+    figures = replace(figures, machine_kappa=machine, human_kappa=human, difference=difference)
+    figures = _add_direction(figures, sample, compared)
     if nominal:
         return figures, dsm
-    near = Moments(drawn)
-    wide = near if same else Moments(resample_responses(scored, _values(sample), bootstrap, groups))
+
+    compared_moments = scored_moments = Moments(resampled)
+    if not same_responses:
+        scored_moments = Moments(_resample(sample, scored, bootstrap, groups))
     if groups is not None:
-        dsm = [from_resamples(draws, CONSTANT) for draws in wide.dsm(groups, len(dsm))]
-    no_truth = "the human scores show no true differences" if sample.double_scored else NO_DOUBLES
-    return replace(
+        dsm = [from_resamples(draws, _CONSTANT) for draws in scored_moments.dsm(groups, len(dsm))]
+    no_prmse = _NO_TRUE_VARIANCE if sample.double_scored else _NO_DOUBLES
+    figures = replace(
         figures,
-        alpha=from_resamples(near.alpha),
-        correlation=from_resamples(near.correlation, CONSTANT),
-        bias=from_resamples(wide.bias),
-        smd=from_resamples(wide.smd, CONSTANT),
-        spread=from_resamples(wide.spread, CONSTANT),
-        prmse=from_resamples(wide.prmse, no_truth),
-    ), dsm
+        alpha=from_resamples(compared_moments.alpha),
+        correlation=from_resamples(compared_moments.correlation, _CONSTANT),
+        bias=from_resamples(scored_moments.bias),
+        smd=from_resamples(scored_moments.smd, _CONSTANT),
+        spread=from_resamples(scored_moments.spread, _CONSTANT),
+        prmse=from_resamples(scored_moments.prmse, no_prmse),
+    )
+    return figures, dsm
 
 
-def _values(sample: MachineSample) -> Values | None:
-    return None if sample.scale.continuous else sample.scale.values
+def _blank_figures(absent: Estimate, *, n: int, n_scored: int) -> MachineFigures:
+    return MachineFigures(
+        n=n,
+        machine_kappa=absent,
+        human_kappa=absent,
+        difference=absent,
+        alpha=absent,
+        correlation=absent,
+        n_scored=n_scored,
+        bias=absent,
+        smd=absent,
+        spread=absent,
+        prmse=absent,
+        rank_correlation=absent,
+    )
 
 
-def _kappas(
-    sample: MachineSample, given: Responses, drawn: BootstrapSample
-) -> tuple[Estimate, Estimate, Estimate]:
-    nominal = sample.scale.level == "nominal"
-    panel = given.panel is not None
-    machine, human = machine_and_human_kappas(drawn, panel=panel, nominal=nominal)
-    apart = kappa_gap(drawn, panel=panel, nominal=nominal)
-    reason = NO_VARIANCE if sample.double_scored else NO_DOUBLES
-    return from_resamples(machine), from_resamples(human, reason), from_resamples(apart, reason)
+def _resample(
+    sample: MachineSample, responses: Responses, bootstrap: Bootstrap, groups: Ints | None = None
+) -> BootstrapSample:
+    values = None if sample.scale.continuous else sample.scale.values
+    return resample_responses(responses, values, bootstrap, groups)
 
 
 def compare_kappas(
-    sample: MachineSample, given: Responses, bootstrap: Bootstrap
-) -> tuple[Estimate, Estimate, Estimate]:
-    """The machine's kappa, the humans' and their difference, on a part of the sample."""
-    if sample.own_scale or len(given) < 2:
-        absent = Estimate(None, reason=OWN_SCALE if sample.own_scale else TOO_FEW)
-        return absent, absent, absent
-    return _kappas(sample, given, resample_responses(given, _values(sample), bootstrap))
+    sample: MachineSample, responses: Responses, bootstrap: Bootstrap
+) -> KappaComparison:
+    """Compare the machine with people on a part of the sample, such as a group or a day."""
+    if sample.own_scale or len(responses) < 2:
+        absent = Estimate(None, reason=_OWN_SCALE if sample.own_scale else _TOO_FEW)
+        return KappaComparison(absent, absent, absent)
+    return _kappas(sample, responses, _resample(sample, responses, bootstrap))
 
 
-def _with_direction(
-    figures: MachineFigures, sample: MachineSample, given: Responses
+def _kappas(
+    sample: MachineSample, responses: Responses, resampled: BootstrapSample
+) -> KappaComparison:
+    nominal, panel = sample.scale.level == "nominal", responses.panel is not None
+    machine, human = machine_and_human_kappas(resampled, panel=panel, nominal=nominal)
+    difference = kappa_gap(resampled, panel=panel, nominal=nominal)
+    reason = NO_VARIANCE if sample.double_scored else _NO_DOUBLES
+    return KappaComparison(
+        from_resamples(machine), from_resamples(human, reason), from_resamples(difference, reason)
+    )
+
+
+def _add_direction(
+    figures: MachineFigures, sample: MachineSample, responses: Responses
 ) -> MachineFigures:
-    machine, humans = given.machine, given.humans
-    if not sample.scale.continuous:
-        machine = np.asarray(sample.scale.values)[nearest_level(machine, sample.scale.values)]
-    side = np.sign(machine[given.items] - humans).astype(np.intp) + 1
-    lower, exact, higher = _shares(side, given, 3).tolist()
-    if sample.scale.level != "nominal":
+    """Add how often the machine, rounded to a level, is under, on and over a person's score."""
+    scale, machine = sample.scale, responses.machine
+    if not scale.continuous:
+        machine = np.asarray(scale.values)[nearest_level(machine, scale.values)]
+    direction = np.sign(machine[responses.items] - responses.humans).astype(np.intp)
+    lower, exact, higher = _bin_shares(direction + 1, responses, 3)
+    if scale.level != "nominal":
         figures = replace(figures, lower=lower, higher=higher)
-    if sample.scale.continuous:
+    if scale.continuous:
         return figures
-    among = human_exact(given) if sample.double_scored else None
-    return replace(figures, exact=exact, human_exact=among)
+    between_people = human_exact(responses) if sample.double_scored else None
+    return replace(figures, exact=exact, human_exact=between_people)
 
 
-def _shares(bins: np.ndarray, given: Responses, size: int) -> Floats:
+def _bin_shares(bins: Ints, responses: Responses, bin_count: int) -> list[float]:
     """The share of human scores in each bin, with every response counting alike."""
+    totals = sum_by(bins, 1 / responses.counts[responses.items], bin_count)
     # Rounding takes away the last digits, which depend on the order of the sum.
-    return np.round(sum_by(bins, 1 / given.counts[given.items], size) / len(given), 10)
+    shares: list[float] = np.round(totals / len(responses), 10).tolist()
+    return shares
 
 
-def groups_of(
-    sample: MachineSample, dsm: list[Estimate], least: int, bootstrap: Bootstrap
+def compare_groups(
+    sample: MachineSample, dsm: list[Estimate], min_responses: int, bootstrap: Bootstrap
 ) -> tuple[MachineGroupResult, ...]:
-    """The groups that have a response in the human sample."""
-    found = []
+    """The figures of each group that has a response in the human sample."""
+    results = []
     for number, name in enumerate(sample.group_names):
         members = sample.groups == number
         if not (members & sample.due).any():
             continue
-        given, _ = sample.responses(members & sample.due)
-        machine, human, apart = compare_kappas(sample, given, bootstrap)
-        found.append(
+        responses, _ = sample.responses(members & sample.due)
+        kappas = compare_kappas(sample, responses, bootstrap)
+        results.append(
             MachineGroupResult(
                 group=name,
-                n=len(given),
-                judged=len(given) >= least,
-                machine_kappa=machine,
-                human_kappa=human,
-                difference=apart,
+                n=len(responses),
+                judged=len(responses) >= min_responses,
+                machine_kappa=kappas.machine,
+                human_kappa=kappas.human,
+                difference=kappas.difference,
                 dsm=dsm[number],
-                failures=sample.failures(members),
+                failures=sample.count_failures(members),
             )
         )
-    return tuple(found)
+    return tuple(results)
 
 
-def levels_of(sample: MachineSample) -> tuple[LevelUse, ...]:
-    given, _ = sample.responses(sample.due)
+def compare_level_use(sample: MachineSample) -> tuple[LevelUse, ...]:
+    """The score distributions of the machine and of people, on the human sample."""
+    responses, _ = sample.responses(sample.due)
     scale = sample.scale
-    if sample.own_scale or scale.continuous or not len(given):
+    if sample.own_scale or scale.continuous or not len(responses):
         return ()
-    machine, human = (
-        _shares(nearest_level(scores, scale.values), given, len(scale.values)).tolist()
-        for scores in (given.machine[given.items], given.humans)
+    machine_shares, human_shares = (
+        _bin_shares(nearest_level(scores, scale.values), responses, len(scale.values))
+        for scores in (responses.machine[responses.items], responses.humans)
     )
-    uses = zip(scale.labels, machine, human, strict=True)
-    return tuple(LevelUse(level=level, machine=m, human=h) for level, m, h in uses)
+    return tuple(
+        LevelUse(level=level, machine=machine, human=human)
+        for level, machine, human in zip(scale.labels, machine_shares, human_shares, strict=True)
+    )
 
 
-def stability_of(sample: MachineSample, bootstrap: Bootstrap) -> RunStability | None:
-    later = [run for run in sample.runs[1:] if _both(sample, run).shape[1] > 1]
-    if not later:
+def estimate_stability(sample: MachineSample, bootstrap: Bootstrap) -> RunStability | None:
+    """The judged run against the rerun with the largest mean squared difference from it."""
+
+    def paired_scores(rerun: MachineRun) -> tuple[Floats, Floats]:
+        both = sample.held_out & ~np.isnan(sample.run.scores) & ~np.isnan(rerun.scores)
+        return sample.run.scores[both], rerun.scores[both]
+
+    def mean_squared_difference(rerun: MachineRun) -> float:
+        first, second = paired_scores(rerun)
+        return float(np.mean((second - first) ** 2))
+
+    comparable = [rerun for rerun in sample.reruns if len(paired_scores(rerun)[0]) > 1]
+    if not comparable:
         return None
-    run = max(later, key=lambda each: np.mean(np.diff(_both(sample, each), axis=0) ** 2))
-    first, second = _both(sample, run)
-    found = RunStability(
-        pass_=run.pass_,
+    rerun = max(comparable, key=mean_squared_difference)
+    first, second = paired_scores(rerun)
+    measure, coefficient = _rerun_coefficient(sample, first, second, bootstrap)
+    return RunStability(
+        pass_=rerun.pass_,
         n=len(first),
         exact=float(np.mean(first == second)),
-        coefficient=Estimate(None),
-        measure="weighted_kappa",
+        coefficient=coefficient,
+        measure=measure,
     )
+
+
+def _rerun_coefficient(
+    sample: MachineSample, first: Floats, second: Floats, bootstrap: Bootstrap
+) -> tuple[StabilityMeasure, Estimate]:
     values = sample.scale.values
     if sample.own_scale:
-        ranks = rank_correlation(first, second)
-        return replace(found, coefficient=ranks, measure="rank_correlation")
+        return "rank_correlation", rank_correlation(first, second)
     if not np.isin([first, second], values).all():
-        return replace(found, coefficient=continuous_kappa(first, second, bootstrap=bootstrap))
+        return "weighted_kappa", continuous_kappa(first, second, bootstrap=bootstrap)
     table = count_table(nearest_level(first, values), nearest_level(second, values), len(values))
     if sample.scale.level == "nominal":
-        kappa = table_kappa(table, values, weights="unweighted", bootstrap=bootstrap)
-        return replace(found, coefficient=kappa, measure="kappa")
-    return replace(found, coefficient=table_kappa(table, values, bootstrap=bootstrap))
-
-
-def _both(sample: MachineSample, run: Run) -> Floats:
-    """The judged run's scores over another's, on the held-out responses that have both."""
-    pair = np.stack([sample.runs[0].scores, run.scores])
-    return pair[:, sample.held & ~np.isnan(pair).any(axis=0)]
+        return "kappa", table_kappa(table, values, weights="unweighted", bootstrap=bootstrap)
+    return "weighted_kappa", table_kappa(table, values, bootstrap=bootstrap)

@@ -1,0 +1,85 @@
+"""Apply `agree`'s options to the scores that it read, and refuse options that do not fit them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from secondpass.errors import InputError, did_you_mean, some_of
+from secondpass.intake.batch import Batch
+from secondpass.ratings import among, category_codes, human_ratings
+from secondpass.study.item_groups import columns_of
+
+
+def select_raters(batch: Batch, people: Sequence[str], machines: Sequence[str]) -> Batch:
+    """Keep the rows of the machines and of `people`, or every row if no people are named."""
+    raters, rejected_raters = batch.ratings["rater"], batch.rejects["rater"]
+    known = sorted({*raters.cat.categories, *rejected_raters.dropna()} - {""})
+    for kind, names in (("machine", machines), ("rater", people)):
+        for name in names:
+            if name not in known:
+                hint = did_you_mean(name, known) or f" The raters are {some_of(known, 12)}."
+                raise InputError(f'The {kind} "{name}" has no scores here.{hint}')
+    if not people:
+        return batch
+    chosen = (*people, *machines)
+    # A rejected row that names no rater may be a chosen rater's, so it stays.
+    return replace(
+        batch,
+        ratings=batch.ratings[among(raters, chosen)],
+        rejects=batch.rejects[rejected_raters.isin([*chosen, ""]) | rejected_raters.isna()],
+        notes=(*batch.notes, f"Of the people, only {some_of(people)} were kept."),
+    )
+
+
+def select_version(ratings: pd.DataFrame, version: int | None) -> pd.DataFrame:
+    """Keep one version of the anchors. If there are several, `version` must choose."""
+    versions = sorted(ratings["version"].unique().tolist())
+    if version is None and len(versions) <= 1:
+        return ratings
+    if version not in versions:
+        raise InputError(
+            f"The scores were given under version {some_of(versions)} of the anchors. Choose one "
+            "of those with `--anchors-version`."
+        )
+    return ratings[ratings["version"] == version]
+
+
+def require_columns(items: pd.DataFrame, by: Sequence[str], others: Sequence[str]) -> None:
+    """Check that the items have every column that an option names. `by` may cross columns."""
+    known = [str(column) for column in items if column != "item"]
+    grouping = [column for crossing in by for column in columns_of(crossing, items)]
+    for column in (*grouping, *others):
+        if column not in items:
+            remedy = (
+                f" They have {some_of(known)}."
+                if known
+                else " Give a table that has it with `--items`."
+            )
+            hint = did_you_mean(column, known) or remedy
+            raise InputError(f'The items have no column "{column}".{hint}')
+
+
+def find_unlisted_items(ratings: pd.DataFrame, items: pd.DataFrame) -> list[str]:
+    """The scored items that the table of items lacks. It is an error if it lacks them all."""
+    if "item" not in items:
+        return []
+    names = ratings["item"].cat.categories
+    scored = names[np.bincount(category_codes(ratings["item"]), minlength=len(names)) > 0]
+    unlisted = scored[~among(scored, items["item"])].sort_values()
+    if len(scored) and len(unlisted) == len(scored):
+        raise InputError(
+            f'No scored item, such as "{unlisted[0]}", is in the table of items, which has '
+            f'"{items["item"].iloc[0]}". Use the same ids in both.'
+        )
+    return list(unlisted)
+
+
+def looks_like_retest(ratings: pd.DataFrame, machines: Sequence[str]) -> bool:
+    """Whether people scored in several passes, and no two of them share an item."""
+    if ratings["pass"].nunique() < 2:
+        return False
+    human = human_ratings(ratings[["item", "rater", "pass"]], machines)
+    raters = pd.Series(category_codes(human["rater"])).groupby(category_codes(human["item"]))
+    return human["pass"].nunique() > 1 and bool((raters.min() == raters.max()).all())
