@@ -13,7 +13,7 @@ FIRST, SECOND = [1, 2, 3, 4, 5, 3, 2, 4], [1, 3, 3, 4, 4, 3, 1, 5]
 
 
 def scores(**sides):
-    rows = [(f"c{i}", name, s) for name, side in sides.items() for i, s in enumerate(side)]
+    rows = [(f"c{i}", name, score) for name, side in sides.items() for i, score in enumerate(side)]
     return pd.DataFrame(rows, columns=["item", "rater", "score"])
 
 
@@ -38,14 +38,14 @@ def test_the_command_and_the_function_agree(path):
 def test_one_rater_with_two_passes_is_a_retest(tmp_path):
     for number, side in enumerate((FIRST, SECOND), start=1):
         (tmp_path / f"pass{number}.csv").write_text(csv_text("item,score", enumerate(side)))
-    found = answer("agree", tmp_path)
-    assert (found["design"], found["categories"][0]["exact"]) == ("retest", 0.5)
-    assert "retest" in found["assumptions"][0]
+    result = answer("agree", tmp_path)
+    assert (result["design"], result["categories"][0]["exact"]) == ("retest", 0.5)
+    assert "retest" in result["assumptions"][0]
 
 
 def test_choosing_raters(path):
-    found = answer("agree", path, "--rater", "ann", "--rater", "ben")
-    assert (found["sides"], found["categories"][0]["exact"]) == (["ann", "ben"], 0.5)
+    result = answer("agree", path, "--rater", "ann", "--rater", "ben")
+    assert (result["sides"], result["categories"][0]["exact"]) == (["ann", "ben"], 0.5)
 
 
 def test_a_target_applies_to_whichever_headline(path):
@@ -60,15 +60,18 @@ def test_a_category_with_its_own_scale(tmp_path):
         [frame.assign(category="a"), frame.assign(category="b", score=frame.score - 1)]
     )
     both.to_csv(tmp_path / "s.csv", index=False)
-    found = answer("agree", tmp_path / "s.csv", "--scale", "1-5", "--scale", "b=0,1,2,3,4,5,6")
-    assert {c["category"]: c["scale"] for c in found["categories"]} == {"a": "1-5", "b": "0-6"}
+    result = answer("agree", tmp_path / "s.csv", "--scale", "1-5", "--scale", "b=0,1,2,3,4,5,6")
+    assert {c["category"]: c["scale"] for c in result["categories"]} == {"a": "1-5", "b": "0-6"}
 
 
 def test_groups_from_a_table_of_items_or_from_the_scores():
     frame = scores(ann=FIRST, ben=SECOND)
     items = pd.DataFrame({"item": frame["item"][:8], "maker": list("xyxxyxyy")})
     apart = secondpass.agree(frame, items=items, by="maker")
-    assert [(each.group, each.n, each.exact) for each in apart.groups] == [("x", 4, 1), ("y", 4, 0)]
+    assert [(group.group, group.n, group.exact) for group in apart.groups] == [
+        ("x", 4, 1),
+        ("y", 4, 0),
+    ]
     assert secondpass.agree(frame.merge(items), by="maker").groups == apart.groups
 
 
@@ -76,8 +79,8 @@ def test_columns_and_codes(tmp_path):
     frame = scores(ann=FIRST, ben=[*SECOND[:-1], "off_task"]).set_axis(["a", "b", "c"], axis=1)
     frame.to_csv(tmp_path / "s.csv", index=False)
     columns = ["--column=item=a", "--column=rater=b", "--input=columns.score=c"]
-    found = answer("agree", tmp_path / "s.csv", *columns, "--code", "off_task")
-    assert (found["categories"][0]["n"], found["codes"][0]["disputed"]) == (7, 1)
+    result = answer("agree", tmp_path / "s.csv", *columns, "--code", "off_task")
+    assert (result["categories"][0]["n"], result["codes"][0]["disputed"]) == (7, 1)
 
 
 def test_versions_are_never_mixed():

@@ -7,7 +7,7 @@ import secondpass
 from support.studies import answer, cli, csv_text
 
 
-def two(tmp_path, first, second, raters=("A", "B")):
+def write_two_raters(tmp_path, first, second, raters=("A", "B")):
     rows = [
         (f"i{place}", rater, score)
         for rater, scores in zip(raters, (first, second), strict=True)
@@ -18,7 +18,7 @@ def two(tmp_path, first, second, raters=("A", "B")):
     return path
 
 
-def only(*arguments):
+def only_category(*arguments):
     (category,) = answer("agree", *arguments)["categories"]
     return category
 
@@ -46,28 +46,28 @@ def long(rows):
     ],
 )
 def test_weighted_kappa(tmp_path, first, second, options, expected):
-    found = only(two(tmp_path, first, second), *options)
-    assert found["weighted_kappa"]["value"] == pytest.approx(expected, abs=1e-6)
-    assert found["n"] == len(first.split(","))
+    category = only_category(write_two_raters(tmp_path, first, second), *options)
+    assert category["weighted_kappa"]["value"] == pytest.approx(expected, abs=1e-6)
+    assert category["n"] == len(first.split(","))
 
 
 def test_no_variance_is_not_estimable_and_not_flagged(tmp_path):
-    path = two(tmp_path, "4,4,4,4", "4,4,4,4")
-    found = only(path, "--strict")
-    assert found["weighted_kappa"]["value"] is None
-    assert "every score is the same" in found["kappa"]["reason"]
-    assert (found["exact"], found["flagged"], found["band"]) == (1, False, None)
+    path = write_two_raters(tmp_path, "4,4,4,4", "4,4,4,4")
+    category = only_category(path, "--strict")
+    assert category["weighted_kappa"]["value"] is None
+    assert "every score is the same" in category["kappa"]["reason"]
+    assert (category["exact"], category["flagged"], category["band"]) == (1, False, None)
 
 
 def test_labels_need_their_order(tmp_path):
-    outcome = cli("agree", two(tmp_path, "poor,fair,good", "poor,good,good"))
+    outcome = cli("agree", write_two_raters(tmp_path, "poor,fair,good", "poor,good,good"))
     assert outcome.code == 2
     assert "--scale" in outcome.err
 
 
 def test_half_points(tmp_path):
-    path = two(tmp_path, "1.5,2.5,3.5,2,3", "2,2,4,2,3")
-    assert only(path)["exact"] == 0.4
+    path = write_two_raters(tmp_path, "1.5,2.5,3.5,2,3", "2,2,4,2,3")
+    assert only_category(path)["exact"] == 0.4
     outcome = cli("agree", path, "--scale", "1,2,3,4,5")
     assert outcome.code == 2
     assert "3 rejected rows" in outcome.err
@@ -75,38 +75,40 @@ def test_half_points(tmp_path):
 
 @pytest.mark.parametrize("scale", [[], ["--scale", "1,2,3,4,5"]])
 def test_a_typo_gives_no_result(tmp_path, scale):
-    outcome = cli("agree", two(tmp_path, "1,2,3,4,5", "1,2,3,4,55"), *scale, "--json")
+    outcome = cli("agree", write_two_raters(tmp_path, "1,2,3,4,5", "1,2,3,4,55"), *scale, "--json")
     assert (outcome.code, outcome.out) == (2, "")
     assert "row 11" in outcome.err
 
 
 def test_skipped_rows_are_owned_up_to(tmp_path):
-    path = two(tmp_path, "1,2,3,4,5", "1,2,3,4,55")
-    found = answer("agree", path, "--scale", "1-5", "--skip-rejected")
-    assert (found["categories"][0]["n"], found["rejected"]) == (4, 1)
+    path = write_two_raters(tmp_path, "1,2,3,4,5", "1,2,3,4,55")
+    result = answer("agree", path, "--scale", "1-5", "--skip-rejected")
+    assert (result["categories"][0]["n"], result["rejected"]) == (4, 1)
     assert "1 rejected row skipped" in cli("agree", path, "--scale", "1-5", "--skip-rejected").out
 
 
 def test_continuous_scores(tmp_path):
-    found = only(two(tmp_path, "1,2,3,4", "1.2,2.4,2.6,3.7"))
-    assert found["alpha"]["value"] == pytest.approx(0.951680, abs=1e-6)
-    assert found["mean_abs_diff"] == pytest.approx(1.3 / 4)
-    assert found["bias"]["value"] == pytest.approx(-0.1 / 4)
-    assert found["exact"] is None
+    category = only_category(write_two_raters(tmp_path, "1,2,3,4", "1.2,2.4,2.6,3.7"))
+    assert category["alpha"]["value"] == pytest.approx(0.951680, abs=1e-6)
+    assert category["mean_abs_diff"] == pytest.approx(1.3 / 4)
+    assert category["bias"]["value"] == pytest.approx(-0.1 / 4)
+    assert category["exact"] is None
 
 
 def test_a_file_loaded_twice(tmp_path):
-    path = two(tmp_path, "1,2,1,2", "1,2,2,2")
-    found = only(path, path)
-    assert (found["kappa"]["value"], found["n"]) == (0.5, 4)
+    path = write_two_raters(tmp_path, "1,2,1,2", "1,2,2,2")
+    category = only_category(path, path)
+    assert (category["kappa"]["value"], category["n"]) == (0.5, 4)
 
 
 def test_worse_than_chance(tmp_path):
-    assert only(two(tmp_path, "1,2", "2,1"))["alpha"]["value"] == pytest.approx(-0.5)
+    assert only_category(write_two_raters(tmp_path, "1,2", "2,1"))["alpha"][
+        "value"
+    ] == pytest.approx(-0.5)
 
 
 def test_a_machine_that_fails_to_score(tmp_path):
-    path = two(tmp_path, "0,1,2,3,4", "0,ERR,2,3,3", ("human", "judge"))
+    path = write_two_raters(tmp_path, "0,1,2,3,4", "0,ERR,2,3,3", ("human", "judge"))
     (machine,) = answer("agree", path, "--machine", "judge")["machines"]
     assert machine["n"] == 4
     rate = machine["failure_rate"]
@@ -114,15 +116,17 @@ def test_a_machine_that_fails_to_score(tmp_path):
 
 
 def test_continuous_machine_scores(tmp_path):
-    path = two(tmp_path, "1,2,3,4", "1.2,2.4,2.6,3.7", ("human", "judge"))
-    found = answer("agree", path, "--machine", "judge")
-    assert found["machines"][0]["machine_kappa"]["value"] == pytest.approx(0.944785, abs=1e-6)
-    assert found["categories"][0]["n"] == 0
+    path = write_two_raters(tmp_path, "1,2,3,4", "1.2,2.4,2.6,3.7", ("human", "judge"))
+    result = answer("agree", path, "--machine", "judge")
+    assert result["machines"][0]["machine_kappa"]["value"] == pytest.approx(0.944785, abs=1e-6)
+    assert result["categories"][0]["n"] == 0
 
 
 def test_missing_is_not_a_category():
     wide = {"a": [1, 1, 2], "b": [1, 1, None], "c": [None, 1, 2]}
-    rows = [(item, rater, s) for rater, scores in wide.items() for item, s in enumerate(scores)]
+    rows = [
+        (item, rater, score) for rater, scores in wide.items() for item, score in enumerate(scores)
+    ]
     assert secondpass.agree(long(rows)).categories[0].alpha.value == 1
 
 
@@ -136,35 +140,35 @@ def test_one_way_icc_in_a_pool():
 def test_ids_are_text(tmp_path):
     path = tmp_path / "scores.csv"
     items = {"007": 1, "07": 2, "7": 3}
-    rows = [(item, rater, s) for item, s in items.items() for rater in ("NA", "None", "T")]
+    rows = [(item, rater, score) for item, score in items.items() for rater in ("NA", "None", "T")]
     path.write_text(csv_text("item,rater,score", rows))
-    found = answer("agree", path)
-    assert (found["categories"][0]["n"], found["people"]) == (3, ["NA", "None", "T"])
+    result = answer("agree", path)
+    assert (result["categories"][0]["n"], result["people"]) == (3, ["NA", "None", "T"])
 
 
 def test_a_dominant_score(tmp_path):
-    path = two(tmp_path, "5," * 26 + "4,4", "5," * 26 + "4,5")
-    found = only(path, "--scale", "1-5")
-    kappa = found["weighted_kappa"]
+    path = write_two_raters(tmp_path, "5," * 26 + "4,4", "5," * 26 + "4,5")
+    category = only_category(path, "--scale", "1-5")
+    kappa = category["weighted_kappa"]
     assert kappa["value"] == pytest.approx(0.65)
     assert -1 <= kappa["low"] < 0.65 < kappa["high"] <= 1
-    assert found["dominant"] == {"score": "5", "share": 53 / 56}
-    said = " ".join(cli("agree", path, "--scale", "1-5", "--target", "0.7").out.split())
-    assert '95% of the scores are "5"' in said
-    assert "AC1" in said
+    assert category["dominant"] == {"score": "5", "share": 53 / 56}
+    printed = " ".join(cli("agree", path, "--scale", "1-5", "--target", "0.7").out.split())
+    assert '95% of the scores are "5"' in printed
+    assert "AC1" in printed
 
 
 def test_pass_and_fail(tmp_path):
     first = ["pass"] * 60 + ["fail"] * 20 + ["pass"] * 12 + ["fail"] * 8
     second = ["pass"] * 60 + ["fail"] * 20 + ["fail"] * 12 + ["pass"] * 8
-    found = only(two(tmp_path, ",".join(first), ",".join(second)))
-    assert (found["exact"], found["chance"]) == (0.8, pytest.approx(0.5792))
-    assert found["kappa"]["value"] == pytest.approx(0.524715, abs=1e-6)
-    assert found["bias"]["value"] == pytest.approx(-0.04)
+    category = only_category(write_two_raters(tmp_path, ",".join(first), ",".join(second)))
+    assert (category["exact"], category["chance"]) == (0.8, pytest.approx(0.5792))
+    assert category["kappa"]["value"] == pytest.approx(0.524715, abs=1e-6)
+    assert category["bias"]["value"] == pytest.approx(-0.04)
 
 
 def test_a_kappa_of_exactly_three_fifths_meets_the_target(tmp_path):
-    path = two(tmp_path, "1,1,1,1,1,2,2,2,2,2", "1,1,1,1,2,2,2,2,2,1")
-    found = only(path, "--strict")
-    assert (found["weighted_kappa"]["value"], found["flagged"]) == (0.6, False)
+    path = write_two_raters(tmp_path, "1,1,1,1,1,2,2,2,2,2", "1,1,1,1,2,2,2,2,2,1")
+    category = only_category(path, "--strict")
+    assert (category["weighted_kappa"]["value"], category["flagged"]) == (0.6, False)
     assert cli("agree", path, "--strict", "--target", "0.601").code == 1

@@ -57,9 +57,9 @@ def test_a_near_miss_is_not_rounded_onto_its_target():
 def test_charts_are_repeatable_and_keep_text_as_text():
     rows = [IntervalRow("$a_b$ <b> 日本語", [Estimate(0.5, 0.2, 0.7), Estimate(None)], 0.6)]
     with warnings.catch_warnings(action="error"):
-        one, other = (interval_plot(rows, axis="k", series=["_old", "new"]) for _ in range(2))
-    assert one == other
-    texts = [node.firstChild.data for node in parseString(one).getElementsByTagName("text")]
+        first, second = (interval_plot(rows, axis="k", series=["_old", "new"]) for _ in range(2))
+    assert first == second
+    texts = [node.firstChild.data for node in parseString(first).getElementsByTagName("text")]
     assert {"$a_b$ <b> 日本語", "_old", "N/A"} <= set(texts)
 
 

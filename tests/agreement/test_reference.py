@@ -18,8 +18,8 @@ def figure(category, statistic):
     if statistic.startswith("fleiss_kappa_category_"):
         return category["fleiss_by_level"][statistic[-1]]["value"]
     key = "alpha" if statistic.startswith("alpha") else KEYS.get(statistic, statistic)
-    found = (category | category["icc_forms"])[key]
-    return found["value"] if isinstance(found, dict) else found
+    value = (category | category["icc_forms"])[key]
+    return value["value"] if isinstance(value, dict) else value
 
 
 def level_of(statistic):
@@ -31,17 +31,19 @@ def test_public_ratings_match_the_peers(reference, dataset):
     @cache
     def categories(raters, level):
         names = raters.split(" vs ") if "pass" not in raters and " vs " in raters else []
-        options = [f"--rater={name}" for name in names] + ["--retest"] * ("1 vs 2" in raters)
+        options = [f"--rater={name}" for name in names]
+        if "1 vs 2" in raters:
+            options.append("--retest")
         path = reference / "data" / dataset / "ratings.csv"
-        found = answer("agree", path, "--level", level, *options)["categories"]
-        return {each["category"]: each for each in found}
+        results = answer("agree", path, "--level", level, *options)["categories"]
+        return {category["category"]: category for category in results}
 
     expected = pd.read_csv(reference / "data/expected.csv").query("dataset == @dataset")
     people = expected[~expected["raters"].str.contains("claude|gpt|gemini|deepseek|mean")]
     assert len(people)
     for row in people.itertuples():
-        found = figure(categories(row.raters, level_of(row.statistic))[row.category], row.statistic)
-        assert found == pytest.approx(row.expected, abs=1e-6), row
+        value = figure(categories(row.raters, level_of(row.statistic))[row.category], row.statistic)
+        assert value == pytest.approx(row.expected, abs=1e-6), row
 
 
 @pytest.mark.parametrize("name", LONG + TABLES)
@@ -56,16 +58,16 @@ def test_worked_examples(reference, name):
     measured = cache(lambda level: secondpass.agree(frame, level=level).to_dict()["categories"][0])
     for row in ours.itertuples():
         nominal = name == "krippendorff2011_nominal"
-        found = figure(measured("nominal" if nominal else level_of(row.statistic)), row.statistic)
-        assert found == pytest.approx(row.expected, abs=1e-6), row
+        value = figure(measured("nominal" if nominal else level_of(row.statistic)), row.statistic)
+        assert value == pytest.approx(row.expected, abs=1e-6), row
 
 
 def test_all_published_imagenhub_figures(reference):
     folder = reference / "data/imagenhub"
-    found = answer(
+    result = answer(
         "agree", folder / "ratings.csv", "--items", folder / "items.csv", "--by", "task+model"
     )
-    groups = {(each["group"], each["category"]): each for each in found["groups"]}
+    groups = {(group["group"], group["category"]): group for group in result["groups"]}
     published = pd.read_csv(folder / "published.csv")
     assert len(published) == len(groups) == 66
     for row in published.itertuples():
@@ -78,7 +80,7 @@ def test_all_published_imagenhub_figures(reference):
                 assert ours["exact"] == 1, row
             else:
                 assert ours[key]["value"] == pytest.approx(theirs, abs=0.005001), row
-    assert sum(each["alpha"]["value"] is None for each in groups.values()) == 1
+    assert sum(group["alpha"]["value"] is None for group in groups.values()) == 1
 
 
 def test_pairs_in_a_panel_match_scikit_learn(reference):
@@ -87,6 +89,6 @@ def test_pairs_in_a_panel_match_scikit_learn(reference):
     rows = expected.query("dataset == 'fetv' and statistic == 'weighted_kappa'")
     pairs = {(f"{p.first} vs {p.second}", p.category): p for p in result.rater_pairs}
     for row in rows.itertuples():
-        found = pairs[row.raters, row.category].weighted_kappa.value
-        assert found == pytest.approx(row.expected, abs=1e-6)
-    assert {each.rater for each in result.raters if each.stands_out} == {"human2"}
+        value = pairs[row.raters, row.category].weighted_kappa.value
+        assert value == pytest.approx(row.expected, abs=1e-6)
+    assert {row.rater for row in result.raters if row.stands_out} == {"human2"}

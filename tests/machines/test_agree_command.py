@@ -22,12 +22,12 @@ def saved(tmp_path):
 
 def test_without_double_scores_prmse_is_missing_and_the_rest_is_reported(saved):
     path = saved(long(ann=[1, 2, 3, 4], bot=[1.2, 2.4, 2.6, 3.7]))
-    (found,) = answer("agree", path, "--machine", "bot")["machines"]
-    assert found["verdict"] is found["prmse"]["value"] is None
-    assert "two people" in found["prmse"]["reason"]
-    assert found["machine_kappa"]["value"] == pytest.approx(0.944785, abs=1e-6)
-    assert found["alpha"]["value"] == pytest.approx(0.951680, abs=1e-6)
-    assert found["bias"]["value"] == pytest.approx(-0.025)
+    (machine,) = answer("agree", path, "--machine", "bot")["machines"]
+    assert machine["verdict"] is machine["prmse"]["value"] is None
+    assert "two people" in machine["prmse"]["reason"]
+    assert machine["machine_kappa"]["value"] == pytest.approx(0.944785, abs=1e-6)
+    assert machine["alpha"]["value"] == pytest.approx(0.951680, abs=1e-6)
+    assert machine["bias"]["value"] == pytest.approx(-0.025)
 
 
 def test_an_excluded_category_does_not_decide_the_gate(saved):
@@ -58,7 +58,7 @@ def test_groups_with_one_problem_are_named_together(saved):
 
 def test_a_machine_that_was_not_named_is_pointed_out(saved):
     assumed = answer("agree", saved(long(aisha=A, abbot=B, gpt4=THIRD)))["assumptions"]
-    assert any(each.startswith("Counted as people: gpt4. ") for each in assumed)
+    assert any(assumption.startswith("Counted as people: gpt4. ") for assumption in assumed)
     refused = cli("agree", saved(long(ann=A, ben=B, gpt4=["I cannot", *THIRD[1:]])))
     assert refused.code == 2
     assert 'If "gpt4" is a machine, name it with `--machine`' in refused.err

@@ -24,14 +24,14 @@ def test_what_was_planted_is_found_and_fails_a_strict_run(tmp_path):
     answer("ingest", study)
     outcome = cli("analyze", study, "--strict", "--json")
     assert (outcome.code, outcome.json["registered"]) == (1, True)
-    found = [(each["verdict"], each["problems"][:1]) for each in outcome.json["machines"]]
-    assert found == [
+    verdicts = [(result["verdict"], result["problems"][:1]) for result in outcome.json["machines"]]
+    assert verdicts == [
         ("fails", ["too lenient"]),
         ("fails", ["marks down the group other"]),
         ("meets", []),
         ("meets", []),
     ]
-    assert {each["n"] for each in outcome.json["categories"]} == {600}
+    assert {result["n"] for result in outcome.json["categories"]} == {600}
 
 
 def test_a_strict_run_passes_the_good_machine():

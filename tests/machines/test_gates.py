@@ -6,26 +6,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from secondpass.errors import InputError
 from secondpass.machines.judge import judge_machines
 from secondpass.machines.page import machine_sections
 from secondpass.machines.page_wording import machine_answer
 from secondpass.ratings import ratings_frame
 from secondpass.report.page import Page
 from secondpass.result import to_jsonable
-from support.machines import judged, long, people, protocol_for
+from support.machines import judged, long, people, protocol_for, with_first
 
 N = 1000
 A, B, BOT = people(N, 3)
-PLACE = np.arange(N)
-
-
-def with_first(count, value, scores=BOT):
-    return [value] * count + list(scores[count:])
+POSITION = np.arange(N)
 
 
 def test_a_machine_as_good_as_a_person_meets():
-    result = judged(a=A, b=B, bot=BOT, columns={"g": PLACE % 2}, group="g")
+    result = judged(a=A, b=B, bot=BOT, columns={"g": POSITION % 2}, group="g")
     assert (result.verdict, result.problems, result.falls_short) == ("meets", (), False)
 
 
@@ -36,8 +31,8 @@ def test_a_machine_as_good_as_a_person_meets():
         (BOT - 0.3, "too harsh"),
         (BOT + 0.3, "too lenient"),
         (np.full(N, 3.0), "agrees less than people"),
-        (with_first(60, "failed"), "fails to score"),
-        (with_first(60, "off_task"), "fails to score"),
+        (with_first(60, "failed", BOT), "fails to score"),
+        (with_first(60, "off_task", BOT), "fails to score"),
         (["failed"] * N, "fails to score"),
     ],
 )
@@ -63,7 +58,7 @@ def test_the_protocols_gates_are_the_ones_read():
 
 
 def test_a_group_that_is_marked_down_fails_a_machine_that_is_fine_overall():
-    few = PLACE % 5 == 0
+    few = POSITION % 5 == 0
     columns = {"g": np.where(few, "few", "many")}
     bot = BOT - 0.4 * few + 0.08
     assert judged(a=A, b=B, bot=bot).verdict == "meets"
@@ -72,26 +67,26 @@ def test_a_group_that_is_marked_down_fails_a_machine_that_is_fine_overall():
 
 
 def test_failures_that_fall_on_one_group_fail_the_machine():
-    columns = {"g": np.where(PLACE < 100, "few", "many")}
-    result = judged(a=A, b=B, bot=with_first(15, "failed"), columns=columns, group="g")
+    columns = {"g": np.where(POSITION < 100, "few", "many")}
+    result = judged(a=A, b=B, bot=with_first(15, "failed", BOT), columns=columns, group="g")
     assert result.failure_rate == 0.015
     assert (result.verdict, result.problems) == ("fails", ("fails to score in the group few",))
 
 
 def test_a_small_group_is_named_and_heard_only_where_its_evidence_is_plain():
-    options = {"columns": {"g": np.where(PLACE < 15, "rare", "")}, "group": "g"}
+    options = {"columns": {"g": np.where(POSITION < 15, "rare", "")}, "group": "g"}
     result = judged(a=A, b=B, bot=BOT, **options)
-    assert [(each.group, each.judged) for each in result.groups] == [
+    assert [(group.group, group.judged) for group in result.groups] == [
         ("(blank)", True),
         ("rare", False),
     ]
     assert result.verdict == "meets"
     assert result.reason.endswith("Groups too small to judge: rare.")
-    assert judged(a=A, b=B, bot=with_first(15, 1.0), **options).verdict == "inconclusive"
+    assert judged(a=A, b=B, bot=with_first(15, 1.0, BOT), **options).verdict == "inconclusive"
 
 
 def test_missing_rows_block_a_verdict_of_meets_however_many_others_were_scored():
-    result = judged(a=A, b=B, bot=with_first(100, np.nan) + [3.0] * 8000)
+    result = judged(a=A, b=B, bot=with_first(100, np.nan, BOT) + [3.0] * 8000)
     assert (result.failure_rate, result.failures.missing) == (0.1, 100)
     assert (result.verdict, result.problems) == ("inconclusive", ("rows missing",))
 
@@ -103,69 +98,11 @@ def test_failures_outside_the_human_sample_count_too():
 def test_a_category_that_the_machine_skipped_falls_short_unless_it_is_excused():
     ratings = ratings_frame(pd.concat([long(a=A, b=B, bot=BOT), long(a=A, b=B, category="voice")]))
     both = protocol_for(categories=["essay", "voice"])
-    assert [each.verdict for each in judge_machines(both, ratings, None)] == ["meets", None]
+    assert [result.verdict for result in judge_machines(both, ratings, None)] == ["meets", None]
     rules = both.machines.model_copy(update={"categories": ("essay",)})
     optional = protocol_for(categories={"essay": {}, "voice": {"optional": True}})
     for excused in (both.model_copy(update={"machines": rules}), optional):
-        assert [each.verdict for each in judge_machines(excused, ratings, None)] == ["meets"]
-
-
-@pytest.mark.parametrize(
-    "words", [("yes", "no"), ("TRUE", "false"), ("Test", "train"), (1, 0), ("x", "")]
-)
-def test_only_held_out_responses_count(words):
-    test = PLACE >= 700
-    bot = np.where(test, people(N, 3, noise=1.0)[2], A)
-    result = judged(a=A, b=B, bot=bot, columns={"t": np.where(test, *words)}, held_out="t")
-    assert (result.n, result.verdict, result.held_out) == (300, "fails", True)
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"held_out": "kind"}, 'held-out column "kind" holds maybe'),
-        ({"group": "kinds"}, 'no column "kinds". Did you mean "kind"'),
-        ({"group": "item"}, "1,000 values, and the limit is 200"),
-    ],
-)
-def test_a_column_that_cannot_serve_is_refused(options, message):
-    with pytest.raises(InputError, match=message):
-        judged(a=A, b=B, bot=BOT, columns={"kind": "maybe"}, **options)
-
-
-@pytest.mark.parametrize("base", [BOT, BOT + np.sin(PLACE) / 5])
-@pytest.mark.parametrize("stray", [55.0, -1.0, 0.0])
-@pytest.mark.parametrize("count", [3, 600])
-def test_off_scale_values_are_failures_and_distort_nothing(base, stray, count):
-    result = judged(a=A, b=B, bot=with_first(count, stray, base))
-    clean = judged(a=A[count:], b=B[count:], bot=base[count:])
-    assert (result.scale, result.failures.off_scale) == ("rubric", count)
-    assert result.machine_kappa.value == pytest.approx(clean.machine_kappa.value)
-    assert f"{count} values off the scale" in result.notes[0]
-
-
-def test_a_regression_may_overshoot_the_ends():
-    result = judged(a=A, b=B, bot=BOT + np.random.default_rng(1).normal(0, 0.5, N))
-    assert (result.scale, result.n) == ("rubric", N)
-    assert "used as given" in result.notes[0]
-
-
-@pytest.mark.parametrize("metric", [(BOT - 1) / 4, BOT * 20, BOT * 3 - 1 + np.sin(PLACE)])
-def test_a_metric_gets_a_rank_correlation_and_no_kappa(metric):
-    result = judged(a=A - 1, b=B - 1, bot=metric, scale=[0, 1, 2, 3, 4])
-    assert (result.scale, result.verdict, result.machine_kappa.value) == ("own", None, None)
-    assert (result.n, result.falls_short) == (N, True)
-    assert result.rank_correlation.low > 0.7
-
-
-def test_fractions_are_scores_where_people_hardly_go_above_one():
-    a, b, bot = (np.maximum(each - 3, 0) for each in (A, B, BOT))
-    assert judged(a=a, b=b, bot=bot * 0.45 + 0.05, scale=[0, 1, 2, 3, 4]).scale == "rubric"
-
-
-def test_the_protocol_can_state_the_scale():
-    assert judged(a=A, b=B, bot=BOT, scales={"bot": "own"}).machine_kappa.value is None
-    assert judged(a=A, b=B, bot=BOT / 5, scales={"bot": "rubric"}).verdict == "fails"
+        assert [result.verdict for result in judge_machines(excused, ratings, None)] == ["meets"]
 
 
 @pytest.mark.parametrize(
@@ -178,7 +115,7 @@ def test_the_protocol_can_state_the_scale():
         {"a": [1, 2, np.nan], "b": [1, 2], "bot": [np.nan, np.nan, 3]},
         {"a": [1, 2, 3], "b": [1, 2, 3], "bot": [1e300, 2, 3]},
         {"a": [1, 2], "b": [1, 2], "bot": [1, 2], "columns": {"t": "no"}, "held_out": "t"},
-        {"a": A[:20], "b": B[:20], "bot": BOT[:20], "columns": {"g": PLACE[:20]}, "group": "g"},
+        {"a": A[:20], "b": B[:20], "bot": BOT[:20], "columns": {"g": POSITION[:20]}, "group": "g"},
         {"a": A[:20] + 0.1, "b": B[:20], "bot": BOT[:20], "scale": {"low": 0, "high": 6}},
     ],
 )

@@ -28,14 +28,18 @@ def test_rsmtool_values_on_its_made_up_responses(reference):
     listed = pd.read_csv(reference / "oracles/expected.csv").dropna(subset="expected")
     expected = dict(listed[listed.iloc[:, 0] == "machine_synthetic.csv"].iloc[:, 1:3].to_numpy())
     # RSMTool takes the first human alone for everything but PRMSE.
-    one = judged(a=data.h1, bot=data.machine, columns={"g": data.group}, group="g")
-    both = judged(a=data.h1, b=data.h2, bot=data.machine)
-    found = {"qwk_continuous": one.machine_kappa, "smd_unpooled": one.smd, "prmse": both.prmse}
-    found |= {f"dsm_{each.group}": each.dsm for each in one.groups}
-    assert len(found) == 5
-    for name, estimate in found.items():
+    one_human = judged(a=data.h1, bot=data.machine, columns={"g": data.group}, group="g")
+    two_humans = judged(a=data.h1, b=data.h2, bot=data.machine)
+    estimates = {
+        "qwk_continuous": one_human.machine_kappa,
+        "smd_unpooled": one_human.smd,
+        "prmse": two_humans.prmse,
+    }
+    estimates |= {f"dsm_{group.group}": group.dsm for group in one_human.groups}
+    assert len(estimates) == 5
+    for name, estimate in estimates.items():
         assert estimate.value == pytest.approx(expected[name], abs=1e-6), name
-    assert (both.n, both.n_scored) == (6, 10)
+    assert (two_humans.n, two_humans.n_scored) == (6, 10)
 
 
 def test_scikit_learn_values_on_asap8(reference):
@@ -45,13 +49,13 @@ def test_scikit_learn_values_on_asap8(reference):
     flags = [part for name in names for part in ("--machine", name)]
     results = answer("agree", reference / "data/asap8/ratings.csv", *flags)["machines"]
     assert len(results) == 24
-    assert "meets" not in {each["verdict"] for each in results}
-    for each in results[:6]:
-        own = expected[each["category"]]
-        machine = (own["gpt-4o vs human1"] + own["gpt-4o vs human2"]) / 2
-        assert each["machine_kappa"]["value"] == pytest.approx(machine, abs=1e-6)
-        assert each["human_kappa"]["value"] == pytest.approx(own["human1 vs human2"], abs=1e-6)
-        assert (each["n"], each["verdict"]) == (723, "fails")
+    assert "meets" not in {result["verdict"] for result in results}
+    for result in results[:6]:
+        kappas = expected[result["category"]]
+        machine = (kappas["gpt-4o vs human1"] + kappas["gpt-4o vs human2"]) / 2
+        assert result["machine_kappa"]["value"] == pytest.approx(machine, abs=1e-6)
+        assert result["human_kappa"]["value"] == pytest.approx(kappas["human1 vs human2"], abs=1e-6)
+        assert (result["n"], result["verdict"]) == (723, "fails")
 
 
 def test_the_fetv_metrics_get_scipys_rank_correlation_and_no_kappa(reference):
@@ -61,23 +65,22 @@ def test_the_fetv_metrics_get_scipys_rank_correlation_and_no_kappa(reference):
     mean = humans.groupby("item")["score"].mean()[metrics.index]
     results = answer("agree", *files, *(f"--machine={name}" for name in metrics))["machines"]
     assert len(results) == 5
-    for each in results:
-        rho = spearmanr(metrics[each["machine"]], mean).statistic
-        assert each["rank_correlation"]["value"] == pytest.approx(rho, abs=1e-6)
-        assert (each["machine_kappa"]["value"], each["verdict"]) == (None, None)
+    for result in results:
+        rho = spearmanr(metrics[result["machine"]], mean).statistic
+        assert result["rank_correlation"]["value"] == pytest.approx(rho, abs=1e-6)
+        assert (result["machine_kappa"]["value"], result["verdict"]) == (None, None)
 
 
-def one_human(tmp_path, human, machine, scale):
+def against_one_human(tmp_path, human, machine, scale):
     rows = [(k, "ann", score) for k, score in enumerate(human)]
     rows += [(k, "bot", score) for k, score in enumerate(machine)]
     (tmp_path / "scores.csv").write_text(csv_text("item,rater,score", rows))
-    return answer("agree", tmp_path / "scores.csv", "--machine=bot", "--scale", scale)["machines"][
-        0
-    ]
+    result = answer("agree", tmp_path / "scores.csv", "--machine=bot", "--scale", scale)
+    return result["machines"][0]
 
 
 def test_continuous_scores_against_one_human(tmp_path):
-    result = one_human(tmp_path, [1, 2, 3, 4], [1.2, 2.4, 2.6, 3.7], "1,2,3,4")
+    result = against_one_human(tmp_path, [1, 2, 3, 4], [1.2, 2.4, 2.6, 3.7], "1,2,3,4")
     assert result["machine_kappa"]["value"] == pytest.approx(0.944785, abs=1e-6)
     assert result["alpha"]["value"] == pytest.approx(0.951680, abs=1e-6)
     assert result["verdict"] is result["prmse"]["value"] is None
@@ -85,7 +88,7 @@ def test_continuous_scores_against_one_human(tmp_path):
 
 
 def test_a_failure_is_a_rate_and_zero_is_a_score(tmp_path):
-    result = one_human(tmp_path, [0, 1, 2, 3, 4], [0, "ERR", 2, 3, 3], "0,1,2,3,4")
+    result = against_one_human(tmp_path, [0, 1, 2, 3, 4], [0, "ERR", 2, 3, 3], "0,1,2,3,4")
     assert (result["n"], result["failure_rate"]) == (4, 0.2)
     assert (result["lower"], result["exact"], result["higher"]) == (0.25, 0.75, 0)
 
@@ -94,10 +97,10 @@ def test_a_failure_is_a_rate_and_zero_is_a_score(tmp_path):
 def test_a_panel_gives_the_mean_over_raters_and_pairs(level, weights):
     *humans, bot = people(80, 4)
     result = judged(**dict(zip("abc", humans, strict=True)), bot=bot, level=level)
-    among = np.mean([kappa(*pair, weights) for pair in combinations(humans, 2)])
-    with_bot = np.mean([kappa(bot, each, weights) for each in humans])
-    assert result.human_kappa.value == pytest.approx(among)
-    assert result.difference.value == pytest.approx(with_bot - among)
+    between_people = np.mean([kappa(*pair, weights) for pair in combinations(humans, 2)])
+    with_bot = np.mean([kappa(bot, human, weights) for human in humans])
+    assert result.human_kappa.value == pytest.approx(between_people)
+    assert result.difference.value == pytest.approx(with_bot - between_people)
     assert result.human_exact == pytest.approx(
         np.mean([a == b for a, b in combinations(humans, 2)])
     )
@@ -144,11 +147,11 @@ def test_a_persons_second_pass_is_not_a_second_person():
     assert result.machine_kappa.value == pytest.approx(kappa(a, bot))
 
 
-def rounded(value):
+def approximately(value):
     if isinstance(value, dict):
-        return {key: rounded(each) for key, each in value.items()}
+        return {key: approximately(entry) for key, entry in value.items()}
     if isinstance(value, list):
-        return list(map(rounded, value))
+        return list(map(approximately, value))
     return pytest.approx(value, abs=1e-9) if isinstance(value, float) else value
 
 
@@ -156,11 +159,12 @@ def rounded(value):
 def test_row_order_names_and_swapped_people_change_nothing(seed, n, pool):
     rng = np.random.default_rng(seed)
     a, b, c, bot = people(n, 4, seed=seed)
-    c = np.where(rng.random(n) < 0.5 * pool, np.nan, c)
+    c = np.where(rng.random(n) < (0.5 if pool else 0), np.nan, c)
     frame = long(a=a, b=b, c=c, bot=bot + rng.normal(0, 0.2, n).round(1))
-    other = frame.sample(frac=1, random_state=seed).replace({"rater": {"a": "z", "c": "a"}})
-    other["item"] = other["item"].str[::-1]
+    relabelled = frame.sample(frac=1, random_state=seed).replace({"rater": {"a": "z", "c": "a"}})
+    relabelled["item"] = relabelled["item"].str[::-1]
     first, second = (
-        judge_machines(protocol_for(), ratings_frame(each), None) for each in (frame, other)
+        judge_machines(protocol_for(), ratings_frame(scores), None)
+        for scores in (frame, relabelled)
     )
-    assert to_jsonable(first) == rounded(to_jsonable(second))
+    assert to_jsonable(first) == approximately(to_jsonable(second))
