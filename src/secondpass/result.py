@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
+from html import escape
 from importlib import import_module
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -19,10 +20,13 @@ UNLISTED = {"listed": False}
 
 
 class Result:
-    """The base of the frozen dataclasses that commands answer with."""
+    """The base of the frozen dataclasses that commands return."""
 
     def page(self) -> "Page":
-        """The result laid out for reading, by `PAGES` in the page.py of its own package."""
+        """The result laid out for reading, by `PAGES` in the page.py of its own package.
+
+        That module is imported here, so a result can be shown by a process that only unpickled it.
+        """
         package = type(self).__module__.rpartition(".")[0]
         page: Page = import_module(f"{package}.page").PAGES[type(self)](self)
         return page
@@ -44,13 +48,11 @@ class Result:
         return self.page().to_text()
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """IPython's display where it has no HTML; a dataclass's own would fill the screen."""
+        """IPython's text display. The dataclass's own repr would fill the screen."""
         printer.text(str(self))
 
     def _repr_html_(self) -> str:
-        from html import escape
-
-        # A frame keeps the page's styles away from the notebook's.
+        # An iframe keeps the page's styles away from the notebook's.
         style = "width:100%;height:40rem;border:0"
         return f'<iframe sandbox style="{style}" srcdoc="{escape(self.to_html())}"></iframe>'
 
@@ -72,6 +74,7 @@ def to_jsonable(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, PurePath):
         return str(value)
+    # Pydantic models and numpy values are known by their methods, so neither library is imported.
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     return to_jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)

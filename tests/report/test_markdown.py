@@ -42,9 +42,9 @@ def test_users_text_stays_text_in_every_block(text):
     table = Table("t", [Column("a", text), Column("n", "N", "count")], [{"a": text, "n": 1200}])
     blocks = [Text(text), Bullets([Text(text)]), Facts([("Name", text)]), table]
     page = Page(text, Text(text), [Section(text, blocks, terminal=True)], [Text(text)])
-    inline = [each for each in RENDERER.parse(to_markdown(page)) if each.type == "inline"]
-    kinds = {child.type for each in inline for child in each.children}
-    lines = ["".join(child.content for child in each.children) for each in inline]
+    inline = [token for token in RENDERER.parse(to_markdown(page)) if token.type == "inline"]
+    kinds = {child.type for token in inline for child in token.children}
+    lines = ["".join(child.content for child in token.children) for token in inline]
     assert kinds == {"text", "strong_open", "strong_close"}
     assert lines == [*[text] * 6, f"Name: {text}", text, "N", text, "1,200"]
 
@@ -58,7 +58,7 @@ def test_an_address_is_broken_so_that_it_cannot_become_a_link(address):
 
 def test_code_cannot_close_its_own_fence():
     page = Page("T", Text("A"), [Section("", [Code("```\n# a")], terminal=True)])
-    fences = [each.content for each in RENDERER.parse(to_markdown(page)) if each.type == "fence"]
+    fences = [token.content for token in RENDERER.parse(to_markdown(page)) if token.type == "fence"]
     assert fences == ["```\n# a\n"]
 
 

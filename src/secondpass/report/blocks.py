@@ -30,6 +30,8 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Facts:
+    """Names, each with its value."""
+
     entries: Sequence[tuple[str, str]]
 
 
@@ -60,7 +62,8 @@ class Marked:
 class Column:
     """`key` names the column in files, frames and SQL; `label` heads it for readers.
 
-    `reach` is how far it goes: a terminal has room for fewer columns than a page or a file.
+    `reach` says where it appears: "terminal" everywhere, "page" on pages and in files, and "file"
+    in files alone. Frames and SQL have what files have.
     """
 
     key: str
@@ -69,9 +72,10 @@ class Column:
     reach: Literal["terminal", "page", "file"] = "terminal"
 
     def text(self, cell: Any) -> str:
+        """A cell as readers see it."""
         if isinstance(cell, Marked):
             return self.text(cell.value) if cell.text is None else cell.text
-        if cell is None or cell != cell:
+        if pd.api.types.is_scalar(cell) and pd.isna(cell):
             return "" if self.kind == "text" else "–"
         if isinstance(cell, bool):
             return "yes" if cell else "no"
@@ -87,13 +91,13 @@ def format_time(at: datetime) -> str:
     return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def tone_of(cell: Any) -> Tone:
+def cell_tone(cell: Any) -> Tone:
     return cell.tone if isinstance(cell, Marked) else "plain"
 
 
 @dataclass(frozen=True)
 class Table:
-    """Also a CSV file, a frame and an SQL table, each called `name` and each with every row.
+    """A table, which is also published in full as a CSV file, a frame and an SQL table `name`.
 
     A page shows the first `page_rows` and a terminal the first `terminal_rows`; with 0, none.
     `footer` rows, such as a total, are only shown. `unshown` rows are only in files and frames.
@@ -113,10 +117,11 @@ class Table:
         """The columns and rows that there is room for, with a note of those left out."""
         reach = ("terminal",) if terminal else ("terminal", "page")
         rows = self.rows[: self.terminal_rows if terminal else self.page_rows]
-        cut = f"The first {len(rows):,} of {len(self.rows):,} rows. " * (len(rows) < len(self.rows))
         columns = [column for column in self.columns if column.reach in reach]
-        note = (cut + self.note).strip()
-        return replace(self, columns=columns, rows=rows, note=note, unshown=())
+        note = self.note
+        if len(rows) < len(self.rows):
+            note = f"The first {len(rows):,} of {len(self.rows):,} rows. {note}"
+        return replace(self, columns=columns, rows=rows, note=note.strip(), unshown=())
 
     def to_frame(self) -> pd.DataFrame:
         """An estimate becomes three columns: `key`, `key_low` and `key_high`."""
@@ -125,17 +130,20 @@ class Table:
             cells = [row.get(column.key) for row in (*self.rows, *self.unshown)]
             values = [cell.value if isinstance(cell, Marked) else cell for cell in cells]
             if column.kind != "estimate":
-                data[column.key] = _array(column, values)
+                data[column.key] = _typed_array(column, values)
                 continue
             for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high")):
-                parts = [value and getattr(value, part) for value in values]
+                parts = [getattr(value, part) if value else None for value in values]
                 data[column.key + suffix] = np.array(parts, dtype=float)
         return pd.DataFrame(data, copy=False)
 
 
-def _array(column: Column, values: list[Any]) -> Any:
+def _typed_array(column: Column, values: list[Any]) -> Any:
+    """Values with the dtype that the column's kind calls for, even where all are missing."""
+    if column.kind == "count":
+        return pd.array(values, "Int64")
     if column.kind != "text":
-        return pd.array(values, "Int64") if column.kind == "count" else np.array(values, float)
+        return np.array(values, float)
     first = next((value for value in values if value is not None), "")
     if isinstance(first, datetime):
         return pd.Series(values).array
@@ -154,7 +162,7 @@ class Heat:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Shown on pages only, so its numbers also belong in a `Table`. Neighbours share a row."""
+    """Shown on pages only, so its numbers also belong in a `Table`. Adjacent maps share a row."""
 
     title: str
     rows: Sequence[str]
@@ -194,3 +202,7 @@ class Section:
     blocks: Sequence[Block]
     terminal: bool = False
     folded: bool = False
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {block.name: block for block in self.blocks if isinstance(block, Table)}

@@ -4,6 +4,7 @@ Pages import this module freely; matplotlib is loaded only when a chart is drawn
 """
 
 import io
+import math
 import re
 import textwrap
 import warnings
@@ -59,7 +60,7 @@ _STYLE: dict[Any, Any] = {
 }
 _FONTS = "font-family: system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 # Styles are global in matplotlib, and flows draw from several threads.
-_DRAWING = Lock()
+_DRAWING_LOCK = Lock()
 
 
 def chart(draw: Callable[["Figure"], object], *, height: float) -> str:
@@ -68,13 +69,13 @@ def chart(draw: Callable[["Figure"], object], *, height: float) -> str:
     from matplotlib.figure import Figure
 
     out = io.StringIO()
-    with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
-        # The reader's own fonts set the text, so a glyph missing here is missed by nobody.
+    with _DRAWING_LOCK, style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The browser sets the text in its own fonts, so a glyph that matplotlib lacks is harmless.
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")
         figure = Figure(figsize=(WIDTH, height), layout="constrained")
         draw(figure)
-        unsigned = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        figure.savefig(out, format="svg", metadata=unsigned)
+        no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        figure.savefig(out, format="svg", metadata=no_metadata)
     return _embeddable(out.getvalue())
 
 
@@ -83,11 +84,11 @@ def _embeddable(svg: str) -> str:
     svg = printable(svg[svg.index("<svg") :])
     prefix = "c" + sha256(svg.encode())[:6]
 
-    def tidy(tag: re.Match[str]) -> str:
-        own = re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{prefix}-", tag[0])
-        return re.sub(r'font-family: [^;"]*', _FONTS, own)
+    def rewrite_tag(tag: re.Match[str]) -> str:
+        prefixed = re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{prefix}-", tag[0])
+        return re.sub(r'font-family: [^;"]*', _FONTS, prefixed)
 
-    return re.sub(r"<[^>]*>", tidy, svg)
+    return re.sub(r"<[^>]*>", rewrite_tag, svg)
 
 
 def short_label(text: str, width: int = 22) -> str:
@@ -99,7 +100,7 @@ def short_label(text: str, width: int = 22) -> str:
 class IntervalRow:
     """A line of `interval_plot`: an estimate for each series, or None to leave one out.
 
-    `tone` colours a lone series, and gives it a marker of its own shape.
+    `tone` gives a lone series its colour, and a marker shape that can be told apart without it.
     """
 
     label: str
@@ -108,7 +109,13 @@ class IntervalRow:
     tone: Tone = "plain"
 
 
-_SHAPES: Mapping[Tone, str] = {"plain": "o", "good": "o", "warn": "D", "bad": "X", "muted": "s"}
+_TONE_MARKERS: Mapping[Tone, str] = {
+    "plain": "o",
+    "good": "o",
+    "warn": "D",
+    "bad": "X",
+    "muted": "s",
+}
 
 
 def interval_plot(
@@ -124,30 +131,35 @@ def interval_plot(
     `series` names the estimates of a row where there are several. The axis covers `span`, and
     more where an interval needs it.
     """
-    each_row = max(0.36, 0.12 + 0.17 * len(series))
+    row_height = max(0.36, 0.12 + 0.17 * len(series))
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
-        _frame(axes, rows, axis, span)
-        _targets(axes, rows, target_name)
-        for place, row in enumerate(rows):
-            _marks(axes, place, row)
+        _draw_axes(axes, rows, axis, span)
+        _draw_targets(axes, rows, target_name)
+        for position, row in enumerate(rows):
+            _draw_estimates(axes, position, row)
         if len(series) > 1:
-            keys = [axes.plot([], [], **_look(index))[0] for index in range(len(series))]
+            keys = [axes.plot([], [], **_series_style(index))[0] for index in range(len(series))]
             names = [short_label(name, 30) for name in series]
             figure.legend(keys, names, loc="outside upper right", ncols=min(len(series), 3))
 
-    return chart(draw, height=0.8 + each_row * len(rows) + 0.25 * -(-len(series) // 3))
+    legend_rows = math.ceil(len(series) / 3)
+    return chart(draw, height=0.8 + row_height * len(rows) + 0.25 * legend_rows)
 
 
-def _look(index: int) -> dict[str, Any]:
+def _series_style(index: int) -> dict[str, Any]:
     return {"color": SERIES[index % len(SERIES)], "marker": MARKERS[index % len(MARKERS)]}
 
 
-def _frame(axes: "Axes", rows: Sequence[IntervalRow], axis: str, span: tuple[float, float]) -> None:
-    found = [each for row in rows for each in row.estimates if each]
-    ends = [end for each in found for end in (each.low, each.value, each.high) if end is not None]
-    ends += [*span, *(row.target for row in rows if row.target is not None)]
+def _draw_axes(
+    axes: "Axes", rows: Sequence[IntervalRow], axis: str, span: tuple[float, float]
+) -> None:
+    values = [*span, *(row.target for row in rows)]
+    for row in rows:
+        for estimate in filter(None, row.estimates):
+            values += [estimate.low, estimate.value, estimate.high]
+    ends = [value for value in values if value is not None]
     margin = (max(ends) - min(ends)) * 0.03
     axes.set_xlim(min(ends) - margin, max(ends) + margin)
     axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
@@ -158,10 +170,11 @@ def _frame(axes: "Axes", rows: Sequence[IntervalRow], axis: str, span: tuple[flo
     axes.set_xlabel(axis)
 
 
-def _targets(axes: "Axes", rows: Sequence[IntervalRow], name: str) -> None:
+def _draw_targets(axes: "Axes", rows: Sequence[IntervalRow], name: str) -> None:
+    """A dashed line that steps to each row's target, and breaks where a row has none."""
     steps = [
-        (float("nan") if row.target is None else row.target, place + edge)
-        for place, row in enumerate(rows)
+        (math.nan if row.target is None else row.target, position + edge)
+        for position, row in enumerate(rows)
         for edge in (-0.5, 0.5)
     ]
     targets = [row.target for row in rows if row.target is not None]
@@ -173,20 +186,21 @@ def _targets(axes: "Axes", rows: Sequence[IntervalRow], name: str) -> None:
     axes.annotate(text, (targets[0], -0.5), ha="center", fontsize=9, **above)  # type: ignore[arg-type]
 
 
-def _marks(axes: "Axes", place: int, row: IntervalRow) -> None:
+def _draw_estimates(axes: "Axes", position: int, row: IntervalRow) -> None:
+    """A row's markers and intervals. A lone or missing estimate is also written in the margin."""
     count = len(row.estimates)
     for index, estimate in enumerate(row.estimates):
         if estimate is None:
             continue
-        y = place + (index - (count - 1) / 2) * 0.75 / count
-        lone = {"color": TONES[row.tone], "marker": _SHAPES[row.tone]}
-        look = _look(index) if count > 1 else lone
+        y = position + (index - (count - 1) / 2) * 0.75 / count
+        lone_style = {"color": TONES[row.tone], "marker": _TONE_MARKERS[row.tone]}
+        style = _series_style(index) if count > 1 else lone_style
         if count == 1 or estimate.value is None:
             text = "N/A" if estimate.value is None else f"{estimate.value:z.2f}"
             beside = axes.get_yaxis_transform()
-            axes.text(1.02, y, text, transform=beside, va="center", color=look["color"])
+            axes.text(1.02, y, text, transform=beside, va="center", color=style["color"])
         if estimate.low is not None and estimate.high is not None:
-            axes.plot([estimate.low, estimate.high], [y, y], color=look["color"], linewidth=1.8)
+            axes.plot([estimate.low, estimate.high], [y, y], color=style["color"], linewidth=1.8)
         if estimate.value is not None:
             size = 8.5 if count == 1 else 6.5
-            axes.plot(estimate.value, y, markersize=size, mec="white", mew=0.7, **look)
+            axes.plot(estimate.value, y, markersize=size, mec="white", mew=0.7, **style)

@@ -1,5 +1,6 @@
 """CSV files that a spreadsheet opens without running anything, and that read back exactly."""
 
+import codecs
 import io
 import json
 from collections.abc import Collection
@@ -16,45 +17,50 @@ _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8 with the mark that Excel needs."""
+    """UTF-8 with the byte-order mark that Excel needs."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
-    names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
-    columns = [_guarded(column.combine_chunks()) for column in table.columns]
+    names = _escape_formulas(pa.array(table.column_names, pa.string())).to_pylist()
+    columns = [_escape_formulas(column.combine_chunks()) for column in table.columns]
     out = io.BytesIO()
-    out.write(b"\xef\xbb\xbf")
+    out.write(codecs.BOM_UTF8)
     pacsv.write_csv(pa.table(columns, names), out, pacsv.WriteOptions(batch_size=65536))
     return out.getvalue()
 
 
-def from_csv(data: bytes, *, numbers: Collection[str] = ()) -> pd.DataFrame:
-    """A file that `to_csv` wrote, as categorical text (empty cells are "") but for `numbers`."""
+def from_csv(content: bytes, *, numbers: Collection[str] = ()) -> pd.DataFrame:
+    """Read a file that `to_csv` wrote.
+
+    The columns in `numbers` are integers. The rest are categorical text, with "" for empty cells.
+    """
     parsing = pacsv.ParseOptions(newlines_in_values=True)
-    names = pacsv.open_csv(pa.BufferReader(data), parse_options=parsing).schema.names
+    names = pacsv.open_csv(pa.BufferReader(content), parse_options=parsing).schema.names
     text = pa.dictionary(pa.int32(), pa.string())
     types = {name: pa.int64() if name in numbers else text for name in names}
     table = pacsv.read_csv(
-        pa.BufferReader(data),
+        pa.BufferReader(content),
         parse_options=parsing,
         convert_options=pacsv.ConvertOptions(column_types=types),
     )
-    columns = [_bare(column.combine_chunks()) for column in table.columns]
-    frame: pd.DataFrame = pa.table(columns, _bare(pa.array(names)).to_pylist()).to_pandas()
+    columns = [_unescape_formulas(column.combine_chunks()) for column in table.columns]
+    header = _unescape_formulas(pa.array(names)).to_pylist()
+    frame: pd.DataFrame = pa.table(columns, header).to_pandas()
     return frame
 
 
-def _bare(column: pa.Array) -> pa.Array:
+def _unescape_formulas(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         # Two spellings may come to the same text, so the dictionary is made distinct again.
-        texts = _bare(column.dictionary).dictionary_encode()
+        texts = _unescape_formulas(column.dictionary).dictionary_encode()
         return pa.DictionaryArray.from_arrays(texts.indices.take(column.indices), texts.dictionary)
     is_text = pa.types.is_string(column.type)
     return pc.replace_substring_regex(column, "^'", "", max_replacements=1) if is_text else column
 
 
-def _guarded(column: pa.Array) -> pa.Array:
+def _escape_formulas(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
-        return pa.DictionaryArray.from_arrays(column.indices, _guarded(column.dictionary))
+        return pa.DictionaryArray.from_arrays(column.indices, _escape_formulas(column.dictionary))
     if pa.types.is_nested(column.type) or pa.types.is_interval(column.type):
+        # Arrow cannot write these types to CSV.
         column = pa.array(
             [json.dumps(cell, default=str) for cell in column.to_pylist()], pa.string()
         )

@@ -1,4 +1,4 @@
-"""Pages in a browser. Templates escape everything that they are given."""
+"""Pages as HTML. Templates escape everything that they are given."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from secondpass import __version__
 from secondpass.errors import printable
-from secondpass.report.blocks import Block, Bullets, Contrasts, Facts, HeatMap, Table, tone_of
+from secondpass.report.blocks import Block, Bullets, Contrasts, Facts, HeatMap, Table, cell_tone
 
 
 @cache
@@ -21,12 +21,13 @@ def _environment(package: str) -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        optimized=False,  # a template is mostly rendered once, so optimizing it is a loss
     )
-    environment.filters["kind"] = _kind
-    environment.filters["tone"] = tone_of
-    environment.filters["runs"] = _runs
+    environment.filters["kind"] = _block_kind
+    environment.filters["tone"] = cell_tone
+    environment.filters["runs"] = _group_by_kind
+    # Splits text so that every second part is a command or an option that was in backticks.
     environment.filters["commands"] = re.compile(r"`((?:--|secondpass )[^`]*)`").split
+    # Splits "0.42 [0.10, 0.70]" at the bracket.
     environment.filters["interval"] = lambda text: text.partition(" [")
     environment.globals["version"] = __version__
     return environment
@@ -37,13 +38,13 @@ def render(package: str, template: str, **values: Any) -> str:
     return printable(_environment(package).get_template(template).render(**values))
 
 
-def _kind(block: Block) -> str:
+def _block_kind(block: Block) -> str:
     return type(block).__name__
 
 
-def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
+def _group_by_kind(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
     """The blocks that have something to show, with neighbours of one kind together."""
-    return [(kind, list(run)) for kind, run in groupby(_visible(blocks), _kind)]
+    return [(kind, list(run)) for kind, run in groupby(_visible(blocks), _block_kind)]
 
 
 def _visible(blocks: Sequence[Block]) -> Iterator[Block]:

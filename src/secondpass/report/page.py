@@ -24,9 +24,10 @@ class Page:
 
     @property
     def tables(self) -> dict[str, Table]:
-        blocks = (block for section in self.sections for block in section.blocks)
-        tables = [block for block in blocks if isinstance(block, Table)]
-        return {each.name: each for each in sorted(tables, key=lambda t: t.name != self.main)}
+        """Every table by its name, with the main one first."""
+        tables = [table for section in self.sections for table in section.tables.values()]
+        tables.sort(key=lambda table: table.name != self.main)
+        return {table.name: table for table in tables}
 
     @property
     def figures(self) -> dict[str, Figure]:
@@ -42,6 +43,7 @@ class Page:
         return tables[table].to_frame()
 
     def to_html(self) -> str:
+        # The renderers are imported on demand, so that --json loads neither jinja2 nor rich.
         from secondpass.report.html import render
 
         return render("secondpass.report", "page.html", page=self)
