@@ -1,4 +1,4 @@
-"""A frozen study's results: the figures, and all that says how far they can be believed."""
+"""A frozen study's results: the figures, with the checks and the history that qualify them."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -7,15 +7,14 @@ import pandas as pd
 
 from secondpass.agreement.results import Agreement
 from secondpass.agreement.verdicts import agreement_verdicts, measure_study
-from secondpass.pipeline.protocol_checks import protocol_checks, timing_of
-from secondpass.pipeline.results import Intake, StudyResults
-from secondpass.pipeline.sample_mix import concerns_about, mix_of
+from secondpass.pipeline.protocol_checks import check_protocol, check_timing
+from secondpass.pipeline.results import IntakeSummary, StudyResults
+from secondpass.pipeline.sample_mix import mix_concerns, mix_rows
 from secondpass.protocol.model import Protocol
-from secondpass.rewrites.round_scores import publishable_ratings
+from secondpass.ratings import by_humans
 from secondpass.rewrites.validation import validate_rounds
 from secondpass.study.amendments import RecordedVerdict, list_amendments, verdict_histories
 from secondpass.study.data import StudyData
-from secondpass.study.progress import Progress
 from secondpass.study.record import Record
 from secondpass.window.monitor import monitor_and_ratings
 from secondpass.window.results import Monitor
@@ -23,19 +22,18 @@ from secondpass.window.results import Monitor
 
 @dataclass(frozen=True)
 class StudyFigures:
-    """The figures alone, which the first read records before the results are put together."""
+    """The figures alone. Their verdicts go in the log before `assemble_results` reads the log."""
 
     agreement: Agreement
     window: Monitor | None
-    progress: Progress | None
-    ended: bool
 
 
 def compute_results(data: StudyData) -> StudyFigures:
-    window, ratings = None, data.version(1)
     if data.protocol.design.monitored:
         window, ratings = monitor_and_ratings(data)
-    return StudyFigures(measure_study(data, ratings), window, data.progress, data.collection_ended)
+    else:
+        window, ratings = None, data.version(1)
+    return StudyFigures(measure_study(data, ratings), window)
 
 
 def verdicts(figures: StudyFigures) -> dict[str, RecordedVerdict]:
@@ -46,18 +44,19 @@ def verdicts(figures: StudyFigures) -> dict[str, RecordedVerdict]:
     }
 
 
-def assemble_results(evidence: StudyData, found: StudyFigures, intake: Intake) -> StudyResults:
-    record, manifest = evidence.record, evidence.record.manifest
-    timing, mix = timing_of(evidence), mix_of(manifest)
-    figures = replace(
-        found.agreement,
+def assemble_results(data: StudyData, figures: StudyFigures, intake: IntakeSummary) -> StudyResults:
+    """Add to the figures everything that the record says about how the study was run."""
+    record, manifest = data.record, data.record.manifest
+    timing, mix = check_timing(data), mix_rows(manifest)
+    agreement = replace(
+        figures.agreement,
         registered=timing != "violated",
         timing=timing,
-        interim=not found.ended,
+        interim=not data.collection_ended,
         exploratory=False,
     )
     return StudyResults(
-        **{field.name: getattr(figures, field.name) for field in fields(Agreement)},
+        **{field.name: getattr(agreement, field.name) for field in fields(Agreement)},
         digest=manifest.digest,
         record_digest=record.head,
         frozen_at=manifest.frozen_at,
@@ -65,60 +64,65 @@ def assemble_results(evidence: StudyData, found: StudyFigures, intake: Intake) -
         closed=record.closing.data["reason"] if record.closing else None,
         protocol=record.protocol.frozen_part(),
         mix=mix,
-        mix_concerns=tuple(concerns_about(manifest, mix)),
+        mix_concerns=mix_concerns(manifest, mix),
         holdout=len(record.holdout),
         reserve=len(manifest.reserve),
-        progress=found.progress,
-        checks=protocol_checks(evidence, found.agreement, timing),
+        progress=data.progress,
+        checks=check_protocol(data, figures.agreement, timing),
         amendments=list_amendments(record),
-        verdict_history=verdict_histories(record, _verdicts_as_frozen(evidence), verdicts(found)),
+        verdict_history=verdict_histories(record, _verdicts_as_frozen(data), verdicts(figures)),
         intake=intake,
-        validation=validate_rounds(replace(evidence, ratings=publishable_ratings(evidence))),
-        window=found.window,
+        validation=validate_rounds(data),
+        window=figures.window,
     )
 
 
-def _verdicts_as_frozen(evidence: StudyData) -> dict[str, RecordedVerdict] | None:
-    """The same scores without the amendments of the protocol; None where there are none."""
-    record = evidence.record
-    undone = {e.number for e in record.amendments("protocol") + record.amendments("exclude")}
+def _verdicts_as_frozen(data: StudyData) -> dict[str, RecordedVerdict] | None:
+    """The verdicts on today's scores under the frozen protocol; None if it was never amended."""
+    record = data.record
+    undone = {
+        entry.number for entry in record.amendments("protocol") + record.amendments("exclude")
+    }
     if not undone:
         return None
-    original = Record(record.manifest, tuple(e for e in record.entries if e.number not in undone))
-    live = not original.protocol.design.draws_sample
-    items = evidence.items if live else pd.DataFrame(record.manifest.pool, dtype="str")
+    entries = tuple(entry for entry in record.entries if entry.number not in undone)
+    original = Record(record.manifest, entries)
+    items = data.items
+    if original.protocol.design.draws_sample:
+        items = pd.DataFrame(record.manifest.pool, dtype="str")
     if not set(original.protocol.item_columns()) <= set(items.columns):
         return {}
-    ratings = _allowed(original.protocol, evidence.ratings)
-    return verdicts(
-        compute_results(replace(evidence, record=original, ratings=ratings, items=items))
-    )
+    ratings = _ratings_allowed_by(original.protocol, data.ratings)
+    return verdicts(compute_results(replace(data, record=original, ratings=ratings, items=items)))
 
 
-def _allowed(protocol: Protocol, ratings: pd.DataFrame) -> pd.DataFrame:
-    """The ratings that `protocol` would have let in."""
+def _ratings_allowed_by(protocol: Protocol, ratings: pd.DataFrame) -> pd.DataFrame:
+    """The ratings in the protocol's categories and, for people's scores, on its scales."""
+    score = ratings["score"]
+    needs_no_scale = score.isna() | ~by_humans(ratings, protocol.machines.names)
     keep = pd.Series(False, index=ratings.index)
-    unbound = ratings["rater"].isin(protocol.machines.names) | ratings["score"].isna()
     for name in protocol.rubric.categories:
-        scale, score = protocol.rubric.scale_of(name), ratings["score"]
+        scale = protocol.rubric.scale_of(name)
         low, high = scale.values[0], scale.values[-1]
-        fits = score.between(low, high) if scale.continuous else score.isin(scale.values)
-        keep |= (ratings["category"] == name) & (fits | unbound)
-    kept = ratings[keep]
-    return kept.assign(category=kept["category"].cat.remove_unused_categories())
+        on_scale = score.between(low, high) if scale.continuous else score.isin(scale.values)
+        keep |= (ratings["category"] == name) & (on_scale | needs_no_scale)
+    allowed = ratings[keep]
+    return allowed.assign(category=allowed["category"].cat.remove_unused_categories())
 
 
 def agreement_rows(results: StudyResults) -> list[dict[str, Any]]:
     """The rows of the `agreement` view."""
-    numbers = ("category", "n", "exact", "adjacent", "mean_abs_diff")
-    reading = ("headline", "target", "band", "flagged", "certain", "quarantined")
-    return [
-        {name: getattr(each, name) for name in (*numbers, *reading)}
-        | {
-            name + suffix: getattr(getattr(each, name), part)
-            for name in ("kappa", "weighted_kappa", "alpha", "icc")
-            for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high"))
-        }
-        | {"interim": results.interim, "digest": results.digest}
-        for each in results.categories
-    ]
+    statistics = ("category", "n", "exact", "adjacent", "mean_abs_diff")
+    verdict = ("headline", "target", "band", "flagged", "certain", "quarantined")
+    rows = []
+    for category in results.categories:
+        row = {name: getattr(category, name) for name in statistics + verdict}
+        for name in ("kappa", "weighted_kappa", "alpha", "icc"):
+            estimate = getattr(category, name)
+            row |= {
+                name: estimate.value,
+                f"{name}_low": estimate.low,
+                f"{name}_high": estimate.high,
+            }
+        rows.append(row | {"interim": results.interim, "digest": results.digest})
+    return rows

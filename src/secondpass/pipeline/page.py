@@ -1,12 +1,13 @@
-"""The page of each of the pipeline's results."""
+"""The function that lays out each of the pipeline's results. `Result.page` looks it up here."""
 
+from secondpass.pipeline.page_amend import amend_page
 from secondpass.pipeline.page_freeze import freeze_page
 from secondpass.pipeline.page_ingest import ingest_page
 from secondpass.pipeline.page_inspect import inspect_page
-from secondpass.pipeline.page_record import amend_page, verify_page
 from secondpass.pipeline.page_sql import sql_page
 from secondpass.pipeline.page_status import status_page
 from secondpass.pipeline.page_study import report_page, study_page
+from secondpass.pipeline.page_verify import verify_page
 from secondpass.pipeline.results import (
     Amended,
     Frozen,
@@ -21,12 +22,12 @@ from secondpass.pipeline.results import (
 
 PAGES = {
     Frozen: freeze_page,
-    Ingested: ingest_page,
     Inspection: inspect_page,
+    Ingested: ingest_page,
     Status: status_page,
+    Amended: amend_page,
     StudyResults: study_page,
     Reported: report_page,
-    Amended: amend_page,
     Verification: verify_page,
     Rows: sql_page,
 }

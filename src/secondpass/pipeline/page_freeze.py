@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from secondpass.errors import counted, some_of
 from secondpass.pipeline.results import Frozen, MixRow
-from secondpass.protocol.designs import DESIGNS
+from secondpass.protocol.designs import DESIGNS, Design
 from secondpass.report.blocks import (
     Bullets,
     Column,
@@ -16,6 +16,43 @@ from secondpass.report.blocks import (
     format_time,
 )
 from secondpass.report.page import Page
+
+
+def freeze_page(frozen: Frozen) -> Page:
+    design = DESIGNS[frozen.design]
+    notes = [*(Text(concern, "warn") for concern in frozen.concerns), Text(frozen.outlook)]
+    sections = [
+        Section("", [mix_table(frozen.mix)], terminal=True),
+        Section("", [Bullets(notes)], terminal=True),
+    ]
+    if frozen.locked:
+        facts = Facts([("Digest", frozen.digest), ("Next", _next_step(frozen, design))])
+        sections.append(Section("", [facts], terminal=True))
+    return Page(frozen.study, _answer(frozen, design), sections)
+
+
+def _answer(frozen: Frozen, design: Design) -> Text:
+    if design.draws_sample:
+        subject = (
+            f"{counted(frozen.items, 'item')}, {frozen.holdout} of them held out, "
+            f"with {frozen.reserve} more in reserve"
+        )
+    else:
+        subject = "the window's rules"
+    if not frozen.locked:
+        return Text(f"Nothing is locked yet. Freezing would lock {subject}.")
+    if frozen.already_frozen:
+        when = format_time(frozen.frozen_at)
+        return Text(f"Already frozen on {when}: {subject}. Nothing changed.")
+    return Text(f"Frozen: {subject}.", "good")
+
+
+def _next_step(frozen: Frozen, design: Design) -> str:
+    if design.monitored:
+        start = "run `secondpass queue`"
+    else:
+        start = f"score from {some_of(frozen.orders, 4)}, or on the pages of `secondpass sheet`"
+    return f"Commit manifest.json, then {start}."
 
 
 def mix_table(mix: Sequence[MixRow]) -> Table:
@@ -33,32 +70,3 @@ def mix_table(mix: Sequence[MixRow]) -> Table:
         for row in mix
     ]
     return Table("mix", columns, rows, title="Planned and achieved mix", terminal_rows=40)
-
-
-def freeze_page(frozen: Frozen) -> Page:
-    what = "the window's rules"
-    if DESIGNS[frozen.design].draws_sample:
-        what = f"{counted(frozen.items, 'item')}, {frozen.holdout} of them held out, "
-        what += f"with {frozen.reserve} more in reserve"
-    if not frozen.locked:
-        answer = Text(f"Nothing is locked yet. Freezing would lock {what}.")
-    elif frozen.already_frozen:
-        answer = Text(
-            f"Already frozen on {format_time(frozen.frozen_at)}: {what}. Nothing changed."
-        )
-    else:
-        answer = Text(f"Frozen: {what}.", "good")
-    notes = [Text(concern, "warn") for concern in frozen.concerns] + [Text(frozen.outlook)]
-    sections = [
-        Section("", [mix_table(frozen.mix)], terminal=True),
-        Section("", [Bullets(notes)], terminal=True),
-    ]
-    if frozen.locked:
-        lists = (
-            f"score from {some_of(frozen.orders, 4)}, or on the pages of `secondpass sheet`"
-            if frozen.orders
-            else "run `secondpass queue`"
-        )
-        facts = [("Digest", frozen.digest), ("Next", f"Commit manifest.json, then {lists}.")]
-        sections.append(Section("", [Facts(facts)], terminal=True))
-    return Page(frozen.study, answer, sections)

@@ -1,6 +1,7 @@
 """What `inspect` shows."""
 
 import json
+from collections.abc import Iterator, Sequence
 
 from secondpass.errors import counted, some_of
 from secondpass.intake.inspection import InspectedFile, InspectedLink
@@ -9,9 +10,10 @@ from secondpass.report.blocks import Block, Bullets, Code, Column, Facts, Sectio
 from secondpass.report.page import Page
 from secondpass.result import to_jsonable
 
-_MOST_LINES = 60
-_MATCHES = [Column("name", "Read as"), Column("path", "Path"), Column("value", "Value")]
-_RATINGS = [
+_MAX_PAYLOAD_LINES = 60
+_MAX_VALUES = 8
+_MATCH_COLUMNS = [Column("name", "Read as"), Column("path", "Path"), Column("value", "Value")]
+_RATING_COLUMNS = [
     Column("row", "Row", "count"),
     *(Column(key, key.title()) for key in ("item", "rater", "category")),
     *(Column(key, key.title(), "count") for key in ("pass", "version")),
@@ -21,10 +23,15 @@ _RATINGS = [
 
 def inspect_page(inspection: Inspection) -> Page:
     link, file = inspection.link, inspection.file
-    sections = [*(_of_file(file) if file else ()), *(_of_link(link, file) if link else ())]
-    badges = [Text("Scores hidden while the study is blind or sealed", "muted")]
-    title = file.name if file else "Share link"
-    return Page(title, _answer(link, file), sections, badges * inspection.scores_hidden)
+    sections = []
+    if file:
+        sections.append(_file_section(file))
+    if link:
+        sections += _link_sections(link, from_file=file is not None)
+    badges = []
+    if inspection.scores_hidden:
+        badges.append(Text("Scores hidden while the study is blind or sealed", "muted"))
+    return Page(file.name if file else "Share link", _answer(link, file), sections, badges)
 
 
 def _answer(link: InspectedLink | None, file: InspectedFile | None) -> Text:
@@ -34,60 +41,71 @@ def _answer(link: InspectedLink | None, file: InspectedFile | None) -> Text:
             f"Read {file.read:,}: {counts}. Nothing was stored.", "bad" if file.rejected else "good"
         )
     if not link or link.problem:
-        return Text(f"This link would be rejected: {link and link.problem}", "bad")
-    scores = counted(sum(bool(each.value) for each in link.scores), "score")
-    if item := next((each.value for each in link.fields if each.name == "item"), None):
+        return Text(f"This link would be rejected: {link.problem if link else None}", "bad")
+    scores = counted(sum(bool(score.value) for score in link.scores), "score")
+    if item := next((field.value for field in link.fields if field.name == "item"), None):
         return Text(f'{scores} found for the item "{item}".', "good")
     return Text(
         f"{scores} found, and no item: a table's row or `input.links` must give it.", "warn"
     )
 
 
-def _of_file(file: InspectedFile) -> list[Section]:
-    found = [
-        (
-            key.title(),
-            f"{file.distinct[key]:,}: {', '.join(values[:8])}{', ...' * (len(values) > 8)}",
-        )
-        if len(values) > 2
-        else (key.title(), some_of(values))
+def _file_section(file: InspectedFile) -> Section:
+    facts = [
+        (key.title(), _list_values(values, file.distinct[key]))
         for key, values in file.found.items()
         if values
     ]
-    ratings = Table("ratings", _RATINGS, file.ratings, title="The first ratings")
     rejects = [Text(str(reject), "bad") for reject in file.rejects]
-    blocks: list[Block] = [Facts(found), Bullets([*map(Text, file.notes), *rejects]), ratings]
-    return [Section("", blocks, terminal=True)]
+    blocks: list[Block] = [
+        Facts(facts),
+        Bullets([*map(Text, file.notes), *rejects]),
+        Table("ratings", _RATING_COLUMNS, file.ratings, title="The first ratings"),
+    ]
+    return Section("", blocks, terminal=True)
 
 
-def _of_link(link: InspectedLink, file: InspectedFile | None) -> list[Section]:
+def _list_values(values: Sequence[str], total: int) -> str:
+    if len(values) <= 2:
+        return some_of(values)
+    return f"{total:,}: {', '.join(_truncate(values, _MAX_VALUES))}"
+
+
+def _truncate(texts: Sequence[str], limit: int) -> Sequence[str]:
+    return [*texts[:limit], "..."] if len(texts) > limit else texts
+
+
+def _link_sections(link: InspectedLink, *, from_file: bool) -> Iterator[Section]:
+    title = "One of its payloads" if from_file else "Payload"
+    yield Section(title, _payload_blocks(link), terminal=True)
+    if not link.problem:
+        yield Section("Matched", _match_blocks(link), terminal=True)
+    if link.section:
+        advice = (
+            "Check each path, replace any PATH, and paste this into study.yaml."
+            if link.problem
+            else "No setting is needed. To pin or change what was matched, paste this into "
+            "study.yaml."
+        )
+        yield Section("Settings", [Text(advice), Code(link.section)], terminal=True)
+
+
+def _payload_blocks(link: InspectedLink) -> list[Block]:
+    properties = {
+        "inside a redirect": link.wrapped,
+        "checksum passed": link.checksum,
+        "noprefill=1": link.noprefill,
+    }
+    remarks = [link.encoding, *(remark for remark, applies in properties.items() if applies)]
     lines = json.dumps(link.payload, indent=2, ensure_ascii=False).splitlines()
-    payload = "\n".join(lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES))
-    remarks = [
-        link.encoding,
-        *["inside a redirect"] * link.wrapped,
-        *["checksum passed"] * link.checksum,
-        *["noprefill=1"] * link.noprefill,
-    ]
-    shown: list[Block] = [
-        Text(", ".join(remarks), "muted"),
-        Code(payload.encode(errors="replace").decode()),
-    ]
-    matched: list[Block] = [
-        Table("matches", _MATCHES, to_jsonable([*link.fields, *link.scores]), terminal_rows=60)
-    ]
+    payload = "\n".join(_truncate(lines, _MAX_PAYLOAD_LINES))
+    # JSON may hold a lone surrogate, which cannot be printed.
+    return [Text(", ".join(remarks), "muted"), Code(payload.encode(errors="replace").decode())]
+
+
+def _match_blocks(link: InspectedLink) -> list[Block]:
+    matches = to_jsonable([*link.fields, *link.scores])
+    blocks: list[Block] = [Table("matches", _MATCH_COLUMNS, matches, terminal_rows=60)]
     if link.unmatched:
-        matched.append(Text(f"Not categories of the rubric: {some_of(link.unmatched)}.", "warn"))
-    advice = (
-        "Check each path, replace any PATH, and paste this into study.yaml."
-        if link.problem
-        else "No setting is needed. To pin or change what was matched, paste this into study.yaml."
-    )
-    sections = [
-        Section("One of its payloads" if file else "Payload", shown, terminal=True),
-        Section("Matched", matched, terminal=True) if not link.problem else None,
-        Section("Settings", [Text(advice), Code(link.section)], terminal=True)
-        if link.section
-        else None,
-    ]
-    return list(filter(None, sections))
+        blocks.append(Text(f"Not categories of the rubric: {some_of(link.unmatched)}.", "warn"))
+    return blocks

@@ -1,4 +1,6 @@
-"""What `status`, `close` and `init` show."""
+"""What `init`, `status`, `close` and `rebuild` show."""
+
+from collections.abc import Iterator
 
 from secondpass.errors import counted, some_of
 from secondpass.pipeline.results import Status
@@ -16,36 +18,44 @@ _STAGES = {
 }
 
 
-def coverage(done: Progress) -> str:
+def status_page(status: Status) -> Page:
+    blocks: list[Block] = [
+        Facts(list(_facts(status))),
+        *(Text(edit, "bad") for edit in status.edits),
+    ]
+    sections = [Section("", blocks, terminal=True)]
+    # Until one item is complete nearly everything is missing, and a list of it would not help.
+    if status.progress and (status.stage == "closed" or status.progress.items_done):
+        sections.append(Section("Gaps", [gaps_table(status.progress)], terminal=True))
+    sections.append(Section("", [Text(f"Next: {status.next}")], terminal=True))
+    return Page(status.study, Text(_STAGES[status.stage]), sections)
+
+
+def _facts(status: Status) -> Iterator[tuple[str, str]]:
+    if status.frozen_at:
+        yield "Frozen", f"{format_time(status.frozen_at)}, digest {status.digest:.12}"
+        yield "Stored", counted(status.ratings, "rating")
+    if status.version > 1:
+        yield "Anchors", f"version {status.version}"
+    if status.progress:
+        yield "Progress", describe_progress(status.progress)
+    if status.first_read_at:
+        yield "First read", format_time(status.first_read_at)
+    if status.unread:
+        yield "Not read yet", some_of(status.unread)
+    if status.open_rejects:
+        yield "Rejected", counted(status.open_rejects, "row")
+    if status.amendments:
+        yield "Amendments", str(status.amendments)
+
+
+def describe_progress(progress: Progress) -> str:
     return (
-        f"{done.have:,} of {done.need:,} required scores; {done.items_done:,} of "
-        f"{counted(done.items, 'item')} complete"
+        f"{progress.have:,} of {progress.need:,} required scores; {progress.items_done:,} of "
+        f"{counted(progress.items, 'item')} complete"
     )
 
 
-def gaps_table(done: Progress, *, terminal_rows: int = 10) -> Table:
+def gaps_table(progress: Progress) -> Table:
     columns = [Column("item", "Item"), Column("category", "Category"), Column("missing", "Missing")]
-    return Table("gaps", columns, [vars(gap) for gap in done.gaps], terminal_rows=terminal_rows)
-
-
-def status_page(status: Status) -> Page:
-    facts = {
-        "Frozen": status.frozen_at
-        and f"{format_time(status.frozen_at)}, digest {status.digest:.12}",
-        "Stored": status.digest and counted(status.ratings, "rating"),
-        "Anchors": status.version > 1 and f"version {status.version}",
-        "Progress": status.progress and coverage(status.progress),
-        "First read": status.first_read_at and format_time(status.first_read_at),
-        "Not read yet": some_of(status.unread),
-        "Rejected": status.open_rejects and counted(status.open_rejects, "row"),
-        "Amendments": status.amendments,
-    }
-    known = Facts([(name, str(value)) for name, value in facts.items() if value])
-    blocks: list[Block] = [known, *(Text(edit, "bad") for edit in status.edits)]
-    sections = [Section("", blocks, terminal=True)]
-    done = status.progress
-    # Early on nearly everything is missing, and a list of it says nothing.
-    if done and (status.stage == "closed" or done.items_done):
-        sections.append(Section("Gaps", [gaps_table(done)], terminal=True))
-    sections.append(Section("", [Text(f"Next: {status.next}")], terminal=True))
-    return Page(status.study, Text(_STAGES[status.stage]), sections)
+    return Table("gaps", columns, [vars(gap) for gap in progress.gaps], terminal_rows=10)

@@ -1,6 +1,6 @@
-"""A study's report: its figures, then all that says how far they can be believed."""
+"""A study's report, which `analyze` prints and `report` writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from secondpass.agreement.page import agreement_page
@@ -9,10 +9,10 @@ from secondpass.pipeline.page_provenance import (
     changes_section,
     checks_section,
     inputs_section,
-    named,
     protocol_section,
+    subject_label,
 )
-from secondpass.pipeline.page_status import coverage
+from secondpass.pipeline.page_status import describe_progress
 from secondpass.pipeline.results import Reported, StudyResults
 from secondpass.report.blocks import Block, Bullets, Section, Text
 from secondpass.report.page import Page
@@ -22,40 +22,85 @@ from secondpass.window.page import monitor_page
 
 
 def study_page(results: StudyResults) -> Page:
-    page = agreement_page(results)
-    *figures, limits = page.sections
-    if results.window:
-        daily = monitor_page(results.window)
-        folded = [replace(section, terminal=False, folded=True) for section in figures]
-        page, figures = daily, [*daily.sections, *folded]
-    if results.validation:
-        main = next(
-            n
-            for n, each in enumerate(figures)
-            if "agreement" in Page("", page.answer, [each]).tables
-        )
-        figures[main + 1 : main + 1] = validation_sections(results.validation)
-        since = validation_answer(results.validation).text
-        page = replace(page, answer=replace(page.answer, text=f"{page.answer.text} {since}"))
-    about, cautions = results.protocol["description"], list(_cautions(results))
-    opening: list[Block] = [Text(about, "muted")] if about else []
-    opening += [Bullets(cautions)] if cautions else []
+    """The report, from top to bottom.
+
+    To add a section, write a function from `StudyResults` to a `Section` (or to None, where it
+    does not apply) and call it in the list below. Each `Table` in it also becomes a CSV file in
+    reports/tables/, a table in the SQL schema `results`, and a frame.
+    """
+    figures, limits = _figures_page(results)
     sections = [
-        *([Section("", opening, terminal=True)] if opening else []),
-        *figures,
-        *([changes_section(results)] if results.amendments or results.verdict_history else []),
-        *([checks_section(results)] if results.checks else []),
+        _opening_section(results),
+        *figures.sections,
+        changes_section(results),
+        checks_section(results),
         limits,
         protocol_section(results),
         inputs_section(results),
     ]
-    return replace(page, title=results.name, sections=sections, badges=list(_badges(results)))
+    return Page(
+        title=results.name,
+        answer=figures.answer,
+        sections=[section for section in sections if section],
+        badges=list(_badges(results)),
+        main=figures.main,
+    )
 
 
 def report_page(reported: Reported) -> Page:
     page = study_page(reported.results)
-    where = Text(f"Report{'' if reported.changed else ' (unchanged)'}: {reported.path}")
-    return replace(page, sections=[*page.sections, Section("", [where], terminal=True)])
+    label = "Report" if reported.changed else "Report (unchanged)"
+    location = Section("", [Text(f"{label}: {reported.path}")], terminal=True)
+    return replace(page, sections=[*page.sections, location])
+
+
+def _figures_page(results: StudyResults) -> tuple[Page, Section]:
+    """The features' own pages as one, and the section on their limits, which is placed later."""
+    page = agreement_page(results)
+    *sections, limits = page.sections
+    if results.window:
+        # A window's report leads with the daily table, and agreement is folded away below it.
+        page = monitor_page(results.window)
+        folded = [replace(section, terminal=False, folded=True) for section in sections]
+        sections = [*page.sections, *folded]
+    answer = page.answer
+    if results.validation:
+        sections = _insert_after("agreement", sections, validation_sections(results.validation))
+        answer = replace(answer, text=f"{answer.text} {validation_answer(results.validation).text}")
+    return replace(page, answer=answer, sections=sections), limits
+
+
+def _insert_after(table: str, sections: Sequence[Section], new: Sequence[Section]) -> list[Section]:
+    """`sections`, with `new` after the one that holds the named table."""
+    split = 1 + next(index for index, section in enumerate(sections) if table in section.tables)
+    return [*sections[:split], *new, *sections[split:]]
+
+
+def _opening_section(results: StudyResults) -> Section | None:
+    blocks: list[Block] = []
+    if description := results.protocol["description"]:
+        blocks.append(Text(description, "muted"))
+    if cautions := list(_cautions(results)):
+        blocks.append(Bullets(cautions))
+    return Section("", blocks, terminal=True) if blocks else None
+
+
+def _cautions(results: StudyResults) -> Iterator[Text]:
+    """What a reader must know before any figure."""
+    progress = results.progress
+    if progress and not progress.complete:
+        state = "Still collecting" if results.interim else "Collection was closed with gaps"
+        yield Text(f"{state}: {describe_progress(progress)}.", "warn")
+    if rejects := results.intake.open_rejects:
+        first = results.intake.rejects[0]
+        yield Text(f"Not counted: {counted(rejects, 'rejected row')}. The first is {first}", "bad")
+    for history in results.verdict_history:
+        if history.replaced and history.now:
+            yield Text(
+                f"{subject_label(results, history)} was originally {history.replaced.verdict}; "
+                f"after later changes it is {history.now.verdict}.",
+                "warn",
+            )
 
 
 def _badges(results: StudyResults) -> Iterator[Text]:
@@ -67,21 +112,6 @@ def _badges(results: StudyResults) -> Iterator[Text]:
         yield Text("Registered", "good")
     else:
         yield Text("Registered, timing unverified")
-    if any(each.after_results for each in results.amendments):
+    if any(amendment.after_results for amendment in results.amendments):
         yield Text("Amended after results were seen", "warn")
     yield Text(f"Digest {results.digest:.12}", "muted")
-
-
-def _cautions(results: StudyResults) -> Iterator[Text]:
-    """What a reader must know before any figure."""
-    done = results.progress
-    if done and not done.complete:
-        state = "Still collecting" if results.interim else "Collection was closed with gaps"
-        yield Text(f"{state}: {coverage(done)}.", "warn")
-    if rejects := results.intake.open_rejects:
-        first = results.intake.rejects[0]
-        yield Text(f"Not counted: {counted(rejects, 'rejected row')}. The first is {first}", "bad")
-    for history in results.verdict_history:
-        if history.replaced and history.now:
-            was = f"{named(results, history)} was originally {history.replaced.verdict}"
-            yield Text(f"{was}; after later changes it is {history.now.verdict}.", "warn")

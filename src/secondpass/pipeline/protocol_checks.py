@@ -8,79 +8,77 @@ import pandas as pd
 from secondpass.agreement.results import Agreement, Timing
 from secondpass.errors import counted, some_of
 from secondpass.protocol.manifest import Order
+from secondpass.ratings import among, by_humans, positions
 from secondpass.study.data import StudyData
 from secondpass.study.timing import ProtocolCheck, dated_before, gap_check
 
-OUT_OF_ORDER = 0.1
+MAX_OUT_OF_ORDER = 0.1
 """The share of a list that may be scored out of turn. A shuffled list has about half."""
 
 
-def timing_of(evidence: StudyData) -> Timing:
-    if dated_before(evidence, evidence.ratings, evidence.record.manifest.frozen_at):
+def check_timing(data: StudyData) -> Timing:
+    """Whether the scores' dates show that they were given after the freeze."""
+    if dated_before(data, data.ratings, data.record.manifest.frozen_at):
         return "violated"
-    times = _by_people(evidence, evidence.ratings)["scored_at"]
+    times = data.human_ratings()["scored_at"]
     return "verified" if len(times) and times.notna().all() else "unverified"
 
 
-def protocol_checks(
-    evidence: StudyData, agreement: Agreement, timing: Timing
+def check_protocol(
+    data: StudyData, agreement: Agreement, timing: Timing
 ) -> tuple[ProtocolCheck, ...]:
-    if evidence.ratings.empty:
+    """Every check that applies, in the order in which the report lists them."""
+    if data.ratings.empty:
         return ()
-    checks = [_freeze(evidence, timing), *_rewrites(evidence), *_late(evidence)]
-    if evidence.protocol.design.compares_passes:
-        checks += [
-            gap_check(evidence, _by_people(evidence, evidence.version(1))),
-            *_same_link(evidence),
-        ]
-    checks += [each for order in evidence.record.orders for each in _order(evidence, order)]
-    return (*checks, *_prefill(evidence, agreement))
+    checks = [_check_freeze(data, timing), *_check_rewrites(data), *_check_blindness(data)]
+    if data.protocol.design.compares_passes:
+        checks += [gap_check(data, data.human_ratings(1)), *_check_same_link(data)]
+    for order in data.record.orders:
+        checks += _check_order(data, order)
+    return (*checks, *_check_prefill(data, agreement))
 
 
-def _by_people(evidence: StudyData, ratings: pd.DataFrame) -> pd.DataFrame:
-    machines = evidence.protocol.machines.names
-    return ratings[~ratings["rater"].isin(machines)] if machines else ratings
-
-
-def _freeze(evidence: StudyData, timing: Timing) -> ProtocolCheck:
+def _check_freeze(data: StudyData, timing: Timing) -> ProtocolCheck:
     if timing == "verified":
         return ProtocolCheck("freeze", "passed", "Every score is dated after the freeze.")
     if timing == "violated":
-        early = dated_before(evidence, evidence.ratings, evidence.record.manifest.frozen_at)
+        early = dated_before(data, data.ratings, data.record.manifest.frozen_at)
         detail = f"Dated before the freeze: {counted(early, 'score')}. The study is not registered."
         return ProtocolCheck("freeze", "failed", detail)
-    times = _by_people(evidence, evidence.ratings)["scored_at"]
-    which = f"{times.isna().sum():,} of the scores" if times.notna().any() else "The scores"
-    return ProtocolCheck(
-        "freeze", "unknown", f"{which} carry no date to show that they followed the freeze."
-    )
+    undated = data.human_ratings()["scored_at"].isna()
+    subject = "The scores" if undated.all() else f"{undated.sum():,} of the scores"
+    detail = f"{subject} carry no date to show that they followed the freeze."
+    return ProtocolCheck("freeze", "unknown", detail)
 
 
-def _rewrites(evidence: StudyData) -> Iterator[ProtocolCheck]:
-    for each in evidence.record.rounds:
-        if early := dated_before(evidence, evidence.version(each.version), each.entry.at):
-            detail = (
-                f"Dated before version {each.version} was registered: {counted(early, 'score')}."
-            )
+def _check_rewrites(data: StudyData) -> Iterator[ProtocolCheck]:
+    """A rewrite's scores must be given after it was registered."""
+    for round_ in data.record.rounds:
+        version = round_.version
+        if early := dated_before(data, data.version(version), round_.entry.at):
+            detail = f"Dated before version {version} was registered: {counted(early, 'score')}."
             yield ProtocolCheck("rewrite", "failed", detail)
 
 
-def _late(evidence: StudyData) -> Iterator[ProtocolCheck]:
-    record, ratings = evidence.record, _by_people(evidence, evidence.version(1))
-    if not (read := record.earliest_read):
+def _check_blindness(data: StudyData) -> Iterator[ProtocolCheck]:
+    """A score that arrived after the first read may have been given with the results in view."""
+    record, first_read = data.record, data.record.earliest_read
+    if not (first_read and data.protocol.design.blind):
         return
     files = [entry for entry in record.all("file") if entry.number not in record.withdrawn]
-    in_time = {entry.data["name"] for entry in files if entry.number < read.number}
-    later = {entry.data["name"] for entry in files} - in_time
+    timely_files = {entry.data["name"] for entry in files if entry.number < first_read.number}
+    late_files = {entry.data["name"] for entry in files} - timely_files
+    ratings = data.human_ratings(1)
+    in_late_files = int(among(ratings["file"], late_files).sum())
     # A file may also have grown under its old name.
-    late = max(int(ratings["file"].isin(later).sum()), len(ratings) - read.data["scores"])
-    if late > 0 and evidence.protocol.design.blind:
+    late = max(in_late_files, len(ratings) - first_read.data["scores"])
+    if late > 0:
         detail = f"{counted(late, 'score')} came after the first read, so not blind to it."
         yield ProtocolCheck("blindness", "failed", detail)
 
 
-def _same_link(evidence: StudyData) -> Iterator[ProtocolCheck]:
-    linked = evidence.ratings[evidence.ratings["link"].notna()]
+def _check_same_link(data: StudyData) -> Iterator[ProtocolCheck]:
+    linked = data.ratings[data.ratings["link"].notna()]
     passes = linked.groupby(["item", "link"])["pass"].nunique()
     if items := sorted(set(passes[passes > 1].index.get_level_values("item"))):
         yield ProtocolCheck(
@@ -91,41 +89,49 @@ def _same_link(evidence: StudyData) -> Iterator[ProtocolCheck]:
         )
 
 
-def _order(evidence: StudyData, order: Order) -> Iterator[ProtocolCheck]:
-    """A rater's times must rise along the list, if they tell its items apart."""
-    ratings = evidence.version(order.version)
-    mine = (ratings["pass"] == order.pass_) & (
-        ratings["rater"] == order.rater if order.rater else True
-    )
-    ratings = _by_people(evidence, ratings[mine])
-    if ratings.empty:
+def _check_order(data: StudyData, order: Order) -> Iterator[ProtocolCheck]:
+    """A rater's times must rise along the list. Where most are tied, they show nothing."""
+    ratings = data.version(order.version)
+    on_list = by_humans(ratings, data.protocol.machines.names) & (ratings["pass"] == order.pass_)
+    if order.rater:
+        on_list &= ratings["rater"] == order.rater
+    if not on_list.any():
         return
-    dated = ratings[ratings["scored_at"].notna()]
-    began = dated.groupby(["rater", "item"])["scored_at"].min().reset_index()
-    began["place"] = pd.Index(order.items, dtype="str").get_indexer(pd.Index(began["item"]))
-    began = began[began["place"] >= 0].sort_values(["rater", "place"])
-    steps = began.groupby("rater")["scored_at"].diff().dropna().dt.total_seconds().to_numpy()
-    name, told, back = f"order {order.name}", np.count_nonzero(steps), int((steps < 0).sum())
-    if not told or told < len(steps) / 2:
-        yield ProtocolCheck(
-            name, "unknown", f"The times do not show whether {order.name} kept its order."
-        )
-    elif back > OUT_OF_ORDER * told:
-        detail = f"{order.name} left its recorded order at {back:,} of {len(steps):,} steps."
+    steps = _seconds_between_items(ratings[on_list], order)
+    untied, backward = np.count_nonzero(steps), int((steps < 0).sum())
+    name = f"order {order.name}"
+    if not untied or untied < len(steps) / 2:
+        detail = f"The times do not show whether {order.name} kept its order."
+        yield ProtocolCheck(name, "unknown", detail)
+    elif backward > MAX_OUT_OF_ORDER * untied:
+        detail = f"{order.name} left its recorded order at {backward:,} of {len(steps):,} steps."
         yield ProtocolCheck(name, "failed", detail)
     else:
-        but = f", but for {counted(back, 'item')}" if back else ""
-        yield ProtocolCheck(name, "passed", f"{order.name} was scored in its recorded order{but}.")
+        exceptions = f", but for {counted(backward, 'item')}" if backward else ""
+        detail = f"{order.name} was scored in its recorded order{exceptions}."
+        yield ProtocolCheck(name, "passed", detail)
 
 
-def _prefill(evidence: StudyData, agreement: Agreement) -> Iterator[ProtocolCheck]:
-    rubric = evidence.protocol.rubric
-    for each in agreement.categories:
-        if not (each.ratings and rubric.categories[each.category].prefilled):
+def _seconds_between_items(ratings: pd.DataFrame, order: Order) -> np.ndarray:
+    """For each rater, the time from starting one item of the list to starting the next."""
+    dated = ratings[ratings["scored_at"].notna()]
+    starts = dated.groupby(["rater", "item"])["scored_at"].min().reset_index()
+    starts["position"] = positions(starts["item"], order.items)
+    starts = starts[starts["position"] >= 0].sort_values(["rater", "position"])
+    steps = starts.groupby("rater")["scored_at"].diff().dropna()
+    return np.asarray(steps.dt.total_seconds())
+
+
+def _check_prefill(data: StudyData, agreement: Agreement) -> Iterator[ProtocolCheck]:
+    """A score that the scoring tool filled in agrees with itself, whatever the rubric says."""
+    rubric = data.protocol.rubric
+    for result in agreement.categories:
+        if not (result.ratings and rubric.categories[result.category].prefilled):
             continue
-        if each.quarantine == "prefilled":
-            detail = f"{each.label} may have been prefilled, so it is in quarantine."
+        if result.quarantine == "prefilled":
+            detail = f"{result.label} may have been prefilled, so it is in quarantine."
             yield ProtocolCheck("prefill", "failed", detail)
-        elif each.quarantine is None:
-            how = "Every link shows" if evidence.protocol.prefill else "The protocol states"
-            yield ProtocolCheck("prefill", "passed", f"{how} that {each.label} was not prefilled.")
+        elif result.quarantine is None:
+            source = "Every link shows" if data.protocol.prefill else "The protocol states"
+            detail = f"{source} that {result.label} was not prefilled."
+            yield ProtocolCheck("prefill", "passed", detail)

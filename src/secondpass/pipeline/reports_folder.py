@@ -1,4 +1,4 @@
-"""The files of a reports folder. `report` writes them, and `verify` makes them again."""
+"""The files of a reports folder, each by its path. `report` writes them; `verify` remakes them."""
 
 import json
 from functools import cache
@@ -8,13 +8,27 @@ from typing import Any
 
 from secondpass import __version__
 from secondpass.files import sha256
-from secondpass.pipeline.dataset import dataset_digest, row_checks, to_dataset
+from secondpass.pipeline.dataset import Dataset
 from secondpass.pipeline.results import StudyResults
 from secondpass.report.csvs import to_csv
 from secondpass.study.data import StudyData
 from secondpass.study.log import log_text
+from secondpass.study.record import Record
 
-_SOURCES = (".py", ".html", ".css")
+REPORT_ENTRIES = (
+    "index.html",
+    "results.json",
+    "tables",
+    "inputs",
+    "dataset.csv",
+    "items.csv",
+    "key.csv",
+    "manifest.json",
+    "log.jsonl",
+)
+"""The files and folders that `report` replaces. Anything else in reports/ is the user's."""
+
+_SOURCE_SUFFIXES = (".py", ".html", ".css")
 _RESULT_PACKAGES = (
     "pipeline",
     "rewrites",
@@ -27,47 +41,59 @@ _RESULT_PACKAGES = (
     "protocol",
     "stats",
 )
-OWN_NAMES = (
-    *("index.html", "results.json", "tables", "inputs"),
-    *("dataset.csv", "items.csv", "key.csv", "manifest.json", "log.jsonl"),
-)
+
+
+def interim_files(results: StudyResults) -> dict[str, bytes]:
+    """The page and its figures. No rating is published before the first read."""
+    return _result_files(results, dataset_summary=None)
+
+
+def derived_files(results: StudyResults, data: StudyData, dataset: Dataset) -> dict[str, bytes]:
+    """The files of a final report that can be recomputed from its `source_files`."""
+    files = _result_files(results, {"rows": len(dataset.ratings), "digest": dataset.digest})
+    rosters = {"items.csv": data.items, "key.csv": data.key}
+    return files | {name: to_csv(table) for name, table in rosters.items() if len(table)}
+
+
+def source_files(record: Record, dataset: Dataset) -> dict[str, bytes]:
+    return {
+        "dataset.csv": dataset.to_csv(),
+        "manifest.json": record.manifest.to_text().encode(),
+        "log.jsonl": log_text(record.entries).encode(),
+    }
+
+
+def _result_files(
+    results: StudyResults, dataset_summary: dict[str, Any] | None
+) -> dict[str, bytes]:
+    page = results.page()
+    document = {**results.to_dict(), "software": software_versions(), "dataset": dataset_summary}
+    text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
+    return {
+        "index.html": page.to_html().encode(),
+        **{f"tables/{name}.csv": to_csv(table.to_frame()) for name, table in page.tables.items()},
+        "results.json": f"{text}\n".encode(),
+    }
+
+
+def software_versions() -> dict[str, str]:
+    """The versions that the numbers and the drawings depend on."""
+    return {"secondpass": build_id(), **{name: version(name) for name in ("numpy", "matplotlib")}}
 
 
 @cache
-def build() -> str:
-    """The version, with a digest of the code that makes results: a checkout changes within one."""
-    package = Path(__file__).parents[1]
-    parts = (part for part in package.iterdir() if part.name in _RESULT_PACKAGES)
-    paths = [path for part in parts for path in part.rglob("*") if path.suffix in _SOURCES]
+def build_id() -> str:
+    """The version, with a digest of the code that makes results.
+
+    A checkout's code changes while its version does not, and its reports must not pass as current.
+    """
+    root = Path(__file__).parents[1]
+    paths = [
+        path
+        for package in _RESULT_PACKAGES
+        for path in (root / package).rglob("*")
+        if path.suffix in _SOURCE_SUFFIXES
+    ]
     code = b"".join(path.read_bytes() for path in sorted(paths, key=Path.as_posix))
     digest = sha256(code.replace(b"\r", b""))
     return f"{__version__}+{digest:.8}"
-
-
-def software() -> dict[str, str]:
-    """What the numbers and the drawings depend on."""
-    return {"secondpass": build(), **{name: version(name) for name in ("numpy", "matplotlib")}}
-
-
-def bundle(results: StudyResults, evidence: StudyData | None) -> dict[str, bytes]:
-    """Each derived file by its path. Without `evidence` it is the page and its figures alone."""
-    page = results.page()
-    document: dict[str, Any] = {**results.to_dict(), "software": software(), "dataset": None}
-    files = {"index.html": page.to_html().encode()}
-    files |= {f"tables/{name}.csv": to_csv(each.to_frame()) for name, each in page.tables.items()}
-    if evidence:
-        digest = dataset_digest(row_checks(evidence.ratings))
-        document["dataset"] = {"rows": len(evidence.ratings), "digest": digest}
-        rosters = {"items.csv": evidence.items, "key.csv": evidence.key}
-        files |= {name: to_csv(table) for name, table in rosters.items() if len(table)}
-    text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
-    return files | {"results.json": f"{text}\n".encode()}
-
-
-def sources(evidence: StudyData) -> dict[str, bytes]:
-    """The files from which `bundle` can be made again."""
-    return {
-        "dataset.csv": to_csv(to_dataset(evidence.ratings, evidence.protocol.rubric)),
-        "manifest.json": evidence.record.manifest.to_text().encode(),
-        "log.jsonl": log_text(evidence.record.entries).encode(),
-    }

@@ -1,4 +1,7 @@
-"""The outcome of checking a reports folder."""
+"""What the pipeline's commands return, in the order of a study's life.
+
+Field names are the keys of `--json`, so they must not change.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,70 +21,13 @@ from secondpass.study.progress import Progress
 from secondpass.study.timing import ProtocolCheck
 from secondpass.window.results import Monitor
 
-
-@dataclass(frozen=True)
-class Verification(Result):
-    """`differences` say where each one is and what was found there."""
-
-    study: str
-    verified: bool
-    digest: str
-    ratings: int
-    figures: int
-    files: int
-    differences: tuple[str, ...]
-    notes: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Rows(Result):
-    table: pa.Table
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"columns": self.table.column_names, "rows": to_jsonable(self.table.to_pylist())}
-
-    def to_frame(self, table: str | None = None) -> pd.DataFrame:
-        frame: pd.DataFrame = self.table.to_pandas()
-        return frame
-
-
-@dataclass(frozen=True)
-class Intake:
-    """Every reading so far, and the first of the rejects that are still open."""
-
-    files: tuple[Receipt, ...]
-    rejects: tuple[Reject, ...]
-    open_rejects: int
-
-
-@dataclass(frozen=True)
-class Ingested(Result):
-    """The files read just now, and the first of the rejects that are still open.
-
-    Where files were named, the rejects are theirs alone. `waiting` files are still being written.
-    """
-
-    study: str
-    files: tuple[Receipt, ...]
-    accepted: int
-    duplicate: int
-    rejected: int
-    waiting: tuple[str, ...]
-    rejects: tuple[Reject, ...]
-    open_rejects: int
-
-
-@dataclass(frozen=True)
-class Inspection(Result):
-    """For a file of links, `link` is the first that cannot be matched, or else the first."""
-
-    link: InspectedLink | None
-    file: InspectedFile | None = None
-    scores_hidden: bool = False
+Stage = Literal["draft", "collecting", "complete", "closed", "testing a rewrite", "rewrite ended"]
 
 
 @dataclass(frozen=True)
 class MixRow:
+    """How many items have one level of one column: in items.csv, the plan and the draw."""
+
     column: str
     level: str
     available: int
@@ -92,7 +38,7 @@ class MixRow:
 
 @dataclass(frozen=True)
 class Frozen(Result):
-    """`concerns` are faults of the sample; `outlook` says what its size can decide."""
+    """From `freeze`. `concerns` are faults of the sample; `outlook` is what its size can decide."""
 
     study: str
     design: str
@@ -109,15 +55,45 @@ class Frozen(Result):
     orders: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Inspection(Result):
+    """From `inspect`.
+
+    For a file of links, `link` is the first that cannot be matched, or else the first.
+    """
+
+    link: InspectedLink | None
+    file: InspectedFile | None = None
+    scores_hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Ingested(Result):
+    """From `ingest`: the files that it read, and the first of the rejects that are still open.
+
+    Where files were named, the rejects are theirs alone. `waiting` files are still being written.
+    """
+
+    study: str
+    files: tuple[Receipt, ...]
+    accepted: int
+    duplicate: int
+    rejected: int
+    waiting: tuple[str, ...]
+    rejects: tuple[Reject, ...]
+    open_rejects: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Status(Result):
-    """`progress` is that of the latest round: the rewrite's, once there is one."""
+    """From `init`, `status`, `close` and `rebuild`.
+
+    Once the anchors have been rewritten, `progress` is that of the latest round.
+    """
 
     study: str
     design: str
-    stage: Literal[
-        "draft", "collecting", "complete", "closed", "testing a rewrite", "rewrite ended"
-    ]
+    stage: Stage
     digest: str | None = None
     frozen_at: datetime | None = None
     first_read_at: datetime | None = None
@@ -134,13 +110,24 @@ class Status(Result):
 
 @dataclass(frozen=True)
 class Amended(Result):
+    """From `amend`: the amendments that it recorded."""
+
     study: str
     amendments: tuple[Amendment, ...]
 
 
+@dataclass(frozen=True)
+class IntakeSummary:
+    """Every file read so far, and the first of the rejects that are still open."""
+
+    files: tuple[Receipt, ...]
+    rejects: tuple[Reject, ...]
+    open_rejects: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class StudyResults(Agreement):
-    """`digest` is the manifest's. `record_digest` covers the log as well."""
+    """From `analyze`. `digest` is the manifest's, and `record_digest` covers the log as well."""
 
     digest: str
     record_digest: str
@@ -156,7 +143,7 @@ class StudyResults(Agreement):
     checks: tuple[ProtocolCheck, ...]
     amendments: tuple[Amendment, ...]
     verdict_history: tuple[VerdictHistory, ...]
-    intake: Intake
+    intake: IntakeSummary
     validation: Validation | None
     window: Monitor | None
 
@@ -167,7 +154,7 @@ class StudyResults(Agreement):
 
 @dataclass(frozen=True)
 class Reported(Result):
-    """`changed` is false where the report was current already."""
+    """From `report`. `changed` is false where the report was current already."""
 
     path: Path
     changed: bool
@@ -179,3 +166,31 @@ class Reported(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {**self.results.to_dict(), "report": str(self.path), "changed": self.changed}
+
+
+@dataclass(frozen=True)
+class Verification(Result):
+    """From `verify`. `ratings`, `figures` and `files` count what was checked."""
+
+    study: str
+    verified: bool
+    digest: str
+    ratings: int
+    figures: int
+    files: int
+    differences: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rows(Result):
+    """From `sql`."""
+
+    table: pa.Table
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"columns": self.table.column_names, "rows": to_jsonable(self.table.to_pylist())}
+
+    def to_frame(self, table: str | None = None) -> pd.DataFrame:
+        frame: pd.DataFrame = self.table.to_pandas()
+        return frame

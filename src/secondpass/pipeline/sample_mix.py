@@ -1,7 +1,7 @@
-"""The sample that was drawn, beside the one that was planned."""
+"""The sample that was drawn, compared with the one that was planned."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from secondpass.errors import counted, some_of
 from secondpass.pipeline.results import MixRow
@@ -9,7 +9,8 @@ from secondpass.protocol.draws import planned_quotas, rows_of
 from secondpass.protocol.manifest import Manifest
 
 
-def mix_of(manifest: Manifest) -> tuple[MixRow, ...]:
+def mix_rows(manifest: Manifest) -> tuple[MixRow, ...]:
+    """A row for each level of each column that the sample is stratified by."""
     protocol, pool, splits = manifest.protocol, manifest.pool, manifest.splits
     if not protocol.sample.mix:
         return ()
@@ -18,33 +19,51 @@ def mix_of(manifest: Manifest) -> tuple[MixRow, ...]:
     quotas = planned_quotas(pool, protocol.sample.mix, len(splits), seed=protocol.seed)
     rows = []
     for column, planned in quotas.items():
-        there, drawn, held = (Counter(part[column]) for part in (pool, sample, holdout))
+        available, drawn, held_out = (Counter(part[column]) for part in (pool, sample, holdout))
         rows += [
-            MixRow(column, level, there[level], planned.get(level, 0), drawn[level], held[level])
+            MixRow(
+                column=column,
+                level=level,
+                available=available[level],
+                planned=planned.get(level, 0),
+                achieved=drawn[level],
+                holdout=held_out[level],
+            )
             for level in sorted({*planned, *drawn})
         ]
     return tuple(rows)
 
 
-def concerns_about(manifest: Manifest, mix: tuple[MixRow, ...]) -> Iterator[str]:
+def mix_concerns(manifest: Manifest, mix: Sequence[MixRow]) -> tuple[str, ...]:
     """What should be looked at before the sample is locked."""
-    written = manifest.protocol.sample
+    return (*_unfilled_quotas(manifest, mix), *_columns_without_variety(manifest))
+
+
+def _unfilled_quotas(manifest: Manifest, mix: Sequence[MixRow]) -> Iterator[str]:
+    settings = manifest.protocol.sample
     for row in mix:
-        # Taking every row follows no plan unless shares were written, and rounding may cost one.
-        drawn_to_plan = written.size is not None or written.mix[row.column]
-        if drawn_to_plan and (row.available < row.planned or row.achieved < row.planned - 1):
-            cause = "" if row.available < row.planned else " that fit the rest of the mix"
+        # A sample of every item has no quotas, unless shares were given for the column.
+        if settings.size is None and not settings.mix[row.column]:
+            continue
+        quota = f'{row.column} = "{row.level}": {counted(row.planned, "item")} planned'
+        if row.planned and not row.available:
             levels = some_of(sorted(set(manifest.pool[row.column])))
+            yield f"{quota}, but items.csv has 0. Its levels are {levels}."
+        elif row.available < row.planned:
+            yield f"{quota}, but items.csv has {row.available}."
+        elif row.achieved < row.planned - 1:  # rounding may cost one item
+            yield f"{quota}, but items.csv has {row.achieved} that fit the rest of the mix."
+
+
+def _columns_without_variety(manifest: Manifest) -> Iterator[str]:
+    mix = manifest.protocol.sample.mix
+    columns = [name for name in manifest.pool if name in mix or name.casefold() == "quality"]
+    if not columns:
+        return
+    sample = rows_of(manifest.pool, manifest.splits)
+    for column in columns:
+        if len(levels := set(sample[column])) == 1:
             yield (
-                f'{row.column} = "{row.level}": {counted(row.planned, "item")} planned, but '
-                f"items.csv has {row.achieved if cause else row.available}{cause}."
-                + ("" if row.available else f" Its levels are {levels}.")
-            )
-    spread = [c for c in manifest.pool if c in written.mix or c.casefold() == "quality"]
-    sample = rows_of(manifest.pool, manifest.splits) if spread else {}
-    for column in spread:
-        if len(levels_drawn := set(sample[column])) == 1:
-            yield (
-                f'Every sampled item has {column} = "{levels_drawn.pop()}". Items that are all '
+                f'Every sampled item has {column} = "{levels.pop()}". Items that are all '
                 "alike get like scores, and kappa is then low or undefined whatever the rubric."
             )

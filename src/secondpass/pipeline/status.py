@@ -4,23 +4,23 @@ from dataclasses import replace
 from shlex import quote
 
 from secondpass.errors import counted
-from secondpass.pipeline.results import Status
-from secondpass.protocol.designs import DESIGNS
+from secondpass.pipeline.results import Stage, Status
+from secondpass.protocol.designs import Design
 from secondpass.protocol.model import Protocol
 from secondpass.rewrites.round_scores import round_progress
 from secondpass.study.amendments import list_amendments
 from secondpass.study.data import StudyData
-from secondpass.study.progress import collection_progress
+from secondpass.study.progress import Progress
 
 
 def unfrozen_status(protocol: Protocol, folder: str) -> Status:
-    at = quote(folder)
-    step = f"See what it can decide with `secondpass plan {at}`, then `secondpass freeze {at}`."
+    path = quote(folder)
+    step = f"See what it can decide with `secondpass plan {path}`, then `secondpass freeze {path}`."
     return Status(study=protocol.name, design=protocol.design.name, stage="draft", next=step)
 
 
-def status_of(
-    evidence: StudyData,
+def frozen_status(
+    data: StudyData,
     *,
     folder: str,
     unread: tuple[str, ...],
@@ -28,56 +28,62 @@ def status_of(
     edits: tuple[str, ...],
     reported: bool,
 ) -> Status:
-    record, protocol = evidence.record, evidence.protocol
-    done = collection_progress(protocol, evidence.version(1), record.sample)
+    record, design = data.record, data.protocol.design
+    stage, progress = _stage_and_progress(data)
     status = Status(
-        study=protocol.name,
-        design=protocol.design.name,
-        stage="closed" if record.closing else "complete" if done.complete else "collecting",
+        study=data.protocol.name,
+        design=design.name,
+        stage=stage,
         digest=record.manifest.digest,
         frozen_at=record.manifest.frozen_at,
         first_read_at=record.first_read.at if record.first_read else None,
         version=len(record.rounds) + 1,
-        ratings=len(evidence.ratings),
-        progress=done if protocol.design.draws_sample else None,
+        ratings=len(data.ratings),
+        progress=progress,
         unread=unread,
         open_rejects=open_rejects,
         amendments=len(list_amendments(record)),
         edits=edits,
         reported=reported,
     )
+    return replace(status, next=_next_step(status, design, quote(folder)))
+
+
+def _stage_and_progress(data: StudyData) -> tuple[Stage, Progress | None]:
+    record = data.record
     if record.rounds and record.first_read:
-        status = replace(
-            status,
-            stage="testing a rewrite" if record.rounds[-1].open else "rewrite ended",
-            progress=round_progress(evidence, record.rounds[-1]),
-        )
-    return replace(status, next=_next(status, quote(folder)))
+        latest = record.rounds[-1]
+        return "testing a rewrite" if latest.open else "rewrite ended", round_progress(data, latest)
+    if record.closing:
+        return "closed", data.progress
+    return "complete" if data.collection_ended else "collecting", data.progress
 
 
-def _next(status: Status, at: str) -> str:
+def _next_step(status: Status, design: Design, path: str) -> str:
+    """The most pressing thing to do: put faults right, then score, then report."""
     if status.edits:
-        return f'Undo the edit, or record it: `secondpass amend {at} --reason "..."`.'
+        return f'Undo the edit, or record it: `secondpass amend {path} --reason "..."`.'
     if status.unread:
-        return f"Read {counted(len(status.unread), 'new file')}: `secondpass run {at}`."
+        return f"Read {counted(len(status.unread), 'new file')}: `secondpass run {path}`."
     if status.open_rejects:
-        return f"Correct the rejected rows, which `secondpass ingest {at}` lists."
-    if DESIGNS[status.design].monitored and status.stage == "collecting":
+        return f"Correct the rejected rows, which `secondpass ingest {path}` lists."
+    if design.monitored and status.stage == "collecting":
         return (
-            f"Hand out work with `secondpass queue {at}`, and check it with `monitor`. When all "
+            f"Hand out work with `secondpass queue {path}`, and check it with `monitor`. When all "
             "is scored, export with `finals` and end the window with `close`."
         )
-    if (
-        status.progress
-        and status.stage in ("collecting", "testing a rewrite")
-        and not status.progress.complete
-    ):
-        ending = f" `secondpass close {at}` ends collection early." * (status.version == 1)
-        return f"Score from orders/ or `secondpass sheet {at}`; exports go in inbox/.{ending}"
+    collecting = status.stage in ("collecting", "testing a rewrite")
+    if collecting and status.progress and not status.progress.complete:
+        step = f"Score from orders/ or `secondpass sheet {path}`; exports go in inbox/."
+        if status.version == 1:
+            step += f" `secondpass close {path}` ends collection early."
+        return step
     if not status.reported:
-        return f"Write the report: `secondpass run {at}`."
+        return f"Write the report: `secondpass run {path}`."
     if status.stage == "rewrite ended":
-        return f"Read its verdict with `secondpass validate {at}`, or in reports/index.html."
-    if DESIGNS[status.design].monitored:
-        return f"Export the final scores: `secondpass finals {at}`."
-    return f"Read reports/index.html. To test new anchors: `secondpass rewrite {at} ANCHORS.yaml`."
+        return f"Read its verdict with `secondpass validate {path}`, or in reports/index.html."
+    if design.monitored:
+        return f"Export the final scores: `secondpass finals {path}`."
+    return (
+        f"Read reports/index.html. To test new anchors: `secondpass rewrite {path} ANCHORS.yaml`."
+    )

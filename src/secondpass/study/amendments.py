@@ -1,4 +1,4 @@
-"""Changes on the record, and the verdicts that they replaced."""
+"""The amendments on the record as a report lists them, and the verdicts that they replaced."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -26,6 +26,8 @@ class Amendment:
 
 @dataclass(frozen=True)
 class RecordedVerdict:
+    """A verdict as the log keeps it, with the figure and the target that decided it."""
+
     verdict: str
     value: float | None = None
     target: float | None = None
@@ -48,18 +50,22 @@ class VerdictHistory:
     def replaced(self) -> RecordedVerdict | None:
         """An earlier verdict that differs from today's."""
         earlier = (self.first_read, self.as_frozen, self.interim)
-        now = self.now and self.now.verdict
-        return next((each for each in earlier if each and each.verdict != now), None)
+        current = self.now.verdict if self.now else None
+        return next((old for old in earlier if old and old.verdict != current), None)
 
 
 def list_amendments(record: Record) -> tuple[Amendment, ...]:
-    """`amend` entries, and a window's edits of its items or key that needed a reason."""
-    amending = (e for e in record.entries if e.kind in ("amend", "items", "key"))
-    found = [_amendment(record, entry) for entry in amending if "reason" in entry.data]
-    return tuple(sorted([*found, *_renamings(record)], key=lambda each: each.entry))
+    """`amend` entries, a window's edits that needed a reason, and changes of alias."""
+    amendments = [
+        _amendment(record, entry)
+        for entry in record.entries
+        if entry.kind in ("amend", "items", "key") and "reason" in entry.data
+    ]
+    amendments += _alias_changes(record)
+    return tuple(sorted(amendments, key=lambda amendment: amendment.entry))
 
 
-def _renamings(record: Record) -> Iterator[Amendment]:
+def _alias_changes(record: Record) -> Iterator[Amendment]:
     """Aliases need no amendment, but they do rename what is stored, so readers are told."""
     aliases: Mapping[str, str] = {}
     for entry in record.all("input"):
@@ -73,26 +79,35 @@ def _renamings(record: Record) -> Iterator[Amendment]:
 
 
 def _amendment(record: Record, entry: Entry) -> Amendment:
-    before = {each.kind for each in record.entries[: entry.number - 1]}
-    # A window's lead sees figures from the first day on.
-    interim = "interim" in before or (not record.protocol.design.blind and "file" in before)
-    if "look" in before:
+    earlier_kinds = {earlier.kind for earlier in record.entries[: entry.number - 1]}
+    has_scores, after_first_read = "file" in earlier_kinds, "first_read" in earlier_kinds
+    # Where the design is not blind, figures can be seen as soon as there are scores.
+    after_interim = "interim" in earlier_kinds or (has_scores and not record.protocol.design.blind)
+    if "look" in earlier_kinds:
         when = "after a rewrite was tested"
-    elif "first_read" in before:
+    elif after_first_read:
         when = "after the first read"
-    elif interim:
+    elif after_interim:
         when = "after interim results"
+    elif has_scores:
+        when = "after scores arrived, before any result"
     else:
-        when = "after scores arrived, before any result" if "file" in before else "before any score"
-    seen = interim or "first_read" in before
-    action, reason = entry.data.get("action", entry.kind), entry.data["reason"]
-    return Amendment(entry.number, entry.at, action, _change(entry.data), reason, when, seen)
+        when = "before any score"
+    return Amendment(
+        entry=entry.number,
+        at=entry.at,
+        action=entry.data.get("action", entry.kind),
+        change=_describe_change(entry.data),
+        reason=entry.data["reason"],
+        when=when,
+        after_results=after_interim or after_first_read,
+    )
 
 
-def _change(data: Mapping[str, Any]) -> str:
+def _describe_change(data: Mapping[str, Any]) -> str:
     match data.get("action"):
-        case None:
-            return f"Edited {data['name']} at {some_of(place for place, *_ in data['changes'])}"
+        case None:  # an `items` or `key` entry
+            return f"Edited {data['name']} at {some_of(path for path, *_ in data['changes'])}"
         case "exclude":
             return f"Left out of the headline: {', '.join(data['categories'])}"
         case "drop":
@@ -100,9 +115,8 @@ def _change(data: Mapping[str, Any]) -> str:
         case "withdraw":
             return f"Withdrew {data['name']}, with {counted(data['scores'], 'score')}"
         case "correct":
-            return "Corrected the score of {item}, {category}, pass {pass}, by {rater}".format(
-                **data
-            )
+            rating = "{item}, {category}, pass {pass}, by {rater}".format_map(data)
+            return f"Corrected the score of {rating}"
         case "reopen":
             return "Reopened collection"
     return "; ".join(data["changes"])
@@ -113,25 +127,28 @@ def verdict_histories(
     as_frozen: Mapping[str, RecordedVerdict] | None,
     now: Mapping[str, RecordedVerdict],
 ) -> tuple[VerdictHistory, ...]:
-    """Empty while the verdicts are still the registered ones."""
-    early = next((entry for entry in record.all("amend") if "verdicts" in entry.data), None)
-    interim, first = _recorded(early), _recorded(record.earliest_read)
-    moved = any(not _same(verdict, now.get(subject)) for subject, verdict in first.items())
+    """Each subject's verdict at every stage; empty while the verdicts are the registered ones.
+
+    `as_frozen` is None where the protocol was never amended.
+    """
+    amended_early = next((entry for entry in record.all("amend") if "verdicts" in entry.data), None)
+    interim, first = _logged_verdicts(amended_early), _logged_verdicts(record.earliest_read)
+    moved = any(not _same_verdict(verdict, now.get(subject)) for subject, verdict in first.items())
     if as_frozen is None and not moved and not interim:
         return ()
-    stages = interim, first, now if as_frozen is None else as_frozen, now
+    frozen = now if as_frozen is None else as_frozen
     return tuple(
-        VerdictHistory(subject, *(stage.get(subject) for stage in stages))
-        for subject in {**now, **stages[2], **first, **interim}
+        VerdictHistory(subject, *(stage.get(subject) for stage in (interim, first, frozen, now)))
+        for subject in {**now, **frozen, **first, **interim}
     )
 
 
-def _recorded(entry: Entry | None) -> dict[str, RecordedVerdict]:
+def _logged_verdicts(entry: Entry | None) -> dict[str, RecordedVerdict]:
     recorded = entry.data["verdicts"] if entry else {}
     return {subject: RecordedVerdict(**verdict) for subject, verdict in recorded.items()}
 
 
-def _same(one: RecordedVerdict, other: RecordedVerdict | None) -> bool:
-    if other is None or (one.verdict, one.target) != (other.verdict, other.target):
+def _same_verdict(old: RecordedVerdict, new: RecordedVerdict | None) -> bool:
+    if new is None or (old.verdict, old.target) != (new.verdict, new.target):
         return False
-    return abs((one.value or 0) - (other.value or 0)) < 1e-9
+    return abs((old.value or 0) - (new.value or 0)) < 1e-9

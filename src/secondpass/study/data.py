@@ -1,4 +1,4 @@
-"""All that a study's results are computed from."""
+"""Everything that a study's results are computed from."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from secondpass.study.record import Record
 
 @dataclass(frozen=True)
 class StudyData:
-    """Loaded from the study by the steps, and from a reports folder by `verify`.
+    """Loaded from the study by the commands, and from a reports folder by `verify`.
 
     `ratings` holds every version, with corrections applied and without dropped items. `items` is
     items.csv as text. `key` and `queue` are empty outside a window.
@@ -48,6 +48,7 @@ class StudyData:
 
     @property
     def collection_ended(self) -> bool:
+        """Whether every required score is in, or the study was closed."""
         return bool(self.record.closing or (self.progress and self.progress.complete))
 
     def with_record(self, record: Record) -> "StudyData":

@@ -8,8 +8,6 @@ from secondpass.ratings import positions
 from secondpass.stats.arrays import Ints
 
 MAX_GROUPS = 200
-
-
 BLANK = "(blank)"
 
 
@@ -20,9 +18,10 @@ def columns_of(by: str, items: pd.DataFrame) -> list[str]:
 
 def group_items(by: str, items: pd.DataFrame, names: pd.Index) -> tuple[Ints, list[str]]:
     """The group of each of the items in `names`, and the groups' names in order."""
-    # The place -1 takes the blank row at the end.
     cells = items[columns_of(by, items)].astype("str").reset_index(drop=True)
+    # An item that is not listed has the position -1, which takes a blank row added at the end.
     cells = cells.reindex(range(len(items) + 1)).fillna("").replace("", BLANK)
-    crossed = reduce(lambda one, other: one + " / " + other, (each for _, each in cells.items()))
+    columns = [column for _, column in cells.items()]
+    crossed = reduce(lambda left, right: left + " / " + right, columns)
     groups, labels = pd.factorize(crossed.take(positions(names, items["item"])), sort=True)
     return groups, list(labels)

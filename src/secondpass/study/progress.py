@@ -10,11 +10,13 @@ from secondpass.protocol.designs import Coverage
 from secondpass.protocol.model import Protocol
 from secondpass.ratings import human_ratings, positions
 
-LISTED = 200
+MAX_GAPS = 200
 
 
 @dataclass(frozen=True)
 class Gap:
+    """An item and category that lack a score. `missing` says whose, or which pass."""
+
     item: str
     category: str
     missing: str
@@ -45,24 +47,25 @@ def collection_progress(
 ) -> Progress:
     """How far `ratings`, all of one version, cover `items`. A code counts as an answer."""
     if categories is None:
-        every = protocol.rubric.categories
-        categories = [name for name in every if not every[name].optional] or list(every)
+        rubric = protocol.rubric.categories
+        categories = [name for name in rubric if not rubric[name].optional] or list(rubric)
     humans = human_ratings(ratings, protocol.machines.names)
     item = positions(humans["item"], items).astype(np.int64)
     category = positions(humans["category"], categories)
     wanted = (item >= 0) & (category >= 0)
+    # A cell is one item in one category, and cells are numbered item by item.
     cell = (item * len(categories) + category)[wanted]
     coverage = Coverage(humans.loc[wanted, ["rater", "pass"]], cell, len(items) * len(categories))
-    slots = protocol.design.required_scores(coverage, protocol.raters, passes)
-    filled = np.stack(list(slots.values()), axis=1)
-    short = ~filled.all(axis=1)
+    required = protocol.design.required_scores(coverage, protocol.raters, passes)
+    filled = np.stack(list(required.values()), axis=1)
+    cell_complete = filled.all(axis=1)
     gaps = tuple(
         Gap(
-            items[place // len(categories)],
-            categories[place % len(categories)],
-            " and ".join(name for name, there in slots.items() if not there[place]),
+            items[index // len(categories)],
+            categories[index % len(categories)],
+            " and ".join(name for name, present in required.items() if not present[index]),
         )
-        for place in np.flatnonzero(short)[:LISTED]
+        for index in np.flatnonzero(~cell_complete)[:MAX_GAPS]
     )
-    done = int((~short.reshape(len(items), len(categories)).any(axis=1)).sum())
-    return Progress(int(filled.sum()), filled.size, done, len(items), gaps)
+    items_done = int(cell_complete.reshape(len(items), len(categories)).all(axis=1).sum())
+    return Progress(int(filled.sum()), filled.size, items_done, len(items), gaps)

@@ -18,35 +18,41 @@ class ProtocolCheck:
     detail: str
 
 
-def dated_before(evidence: StudyData, ratings: pd.DataFrame, moment: datetime) -> int:
-    """Many tools give times to the minute, and a bare date stands for its whole day."""
-    zone, start = evidence.protocol.timezone, pd.Timestamp(moment).floor("min")
+def dated_before(data: StudyData, ratings: pd.DataFrame, moment: datetime) -> int:
+    """How many ratings were certainly given before `moment`.
+
+    Many tools give times to the minute, so the moment's own minute does not count as earlier.
+    Nor does a bare date on the moment's own day.
+    """
+    zone, start = data.protocol.timezone, pd.Timestamp(moment).floor("min")
     early = ratings["scored_at"][ratings["scored_at"] < start]
-    same_day = early.dt.tz_convert(zone).dt.tz_localize(None) >= _day(start, zone)
+    same_day = _local_days(early, zone) >= start.tz_convert(zone).tz_localize(None).normalize()
     return int((~(date_only(early) & same_day)).sum())
 
 
-def _day(moment: pd.Timestamp, zone: str) -> pd.Timestamp:
-    return moment.tz_convert(zone).tz_localize(None).normalize()
+def gap_check(data: StudyData, ratings: pd.DataFrame) -> ProtocolCheck:
+    """Whether each item's two passes were as far apart as the protocol asks.
 
-
-def gap_check(evidence: StudyData, ratings: pd.DataFrame) -> ProtocolCheck:
-    """In calendar days, so that Monday evening to the next Monday morning is a week."""
-    zone = evidence.protocol.timezone
-    days = ratings["scored_at"].dt.tz_convert(zone).dt.tz_localize(None).dt.normalize()
+    The gap is in calendar days, so that Monday evening to the next Monday morning is a week.
+    """
+    days = _local_days(ratings["scored_at"], data.protocol.timezone)
     first, second = (
-        days[ratings["pass"] == n].groupby([ratings["item"], ratings["rater"]]) for n in (1, 2)
+        days[ratings["pass"] == pass_].groupby([ratings["item"], ratings["rater"]])
+        for pass_ in (1, 2)
     )
     gaps = (second.min() - first.max()).dropna().dt.days
     if gaps.empty:
-        return ProtocolCheck(
-            "gap", "unknown", "No item has dates for both passes, so the gap is unknown."
-        )
-    planned, low, high = evidence.protocol.gap_days, int(gaps.min()), int(gaps.max())
-    seen = counted(high, "day") if low == high else f"{low} to {high} days"
-    detail = f"The passes were {seen} apart; the protocol asks for {planned:g}."
-    if short := int((gaps < planned).sum()):
-        return ProtocolCheck(
-            "gap", "failed", f"{detail} Memory may have helped on {counted(short, 'item')}."
-        )
+        detail = "No item has dates for both passes, so the gap is unknown."
+        return ProtocolCheck("gap", "unknown", detail)
+    planned, shortest, longest = data.protocol.gap_days, int(gaps.min()), int(gaps.max())
+    span = counted(longest, "day") if shortest == longest else f"{shortest} to {longest} days"
+    detail = f"The passes were {span} apart; the protocol asks for {planned:g}."
+    if too_soon := int((gaps < planned).sum()):
+        detail += f" Memory may have helped on {counted(too_soon, 'item')}."
+        return ProtocolCheck("gap", "failed", detail)
     return ProtocolCheck("gap", "passed", detail)
+
+
+def _local_days(times: pd.Series, zone: str) -> pd.Series:
+    days: pd.Series = times.dt.tz_convert(zone).dt.tz_localize(None).dt.normalize()
+    return days

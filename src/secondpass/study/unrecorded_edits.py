@@ -59,7 +59,7 @@ def items_digest(folder: Folder) -> str | None:
     return sha256(read_file(path)) if path else None
 
 
-def mark_items_frozen(folder: Folder, digest: str | None, manifest: Manifest) -> None:
+def mark_items_frozen(folder: Folder, digest: str, manifest: Manifest) -> None:
     """Note that `manifest` was made from the items.csv with this digest, so the two match."""
     write(folder.private / _CHECKED, _stamp(digest, manifest.digest))
 

@@ -1,4 +1,4 @@
-"""The simulated example studies, copied to where a user can run and change them."""
+"""`demo`: copy a simulated example study to where a user can run and change it."""
 
 import os
 import time
@@ -10,8 +10,10 @@ from pathlib import Path
 from secondpass.errors import InputError
 from secondpass.files import holds, write
 
-_BESIDE = {"pilot": {"rewrite": "pilot-rewrite"}}
-_KNOWN_BY = ("manifest.json", "study.yaml")
+# Other example folders that are copied into an example, by the subfolder that they become.
+_EXTRAS = {"pilot": {"rewrite": "pilot-rewrite"}}
+# An earlier copy is recognised by the first of these that the example has.
+_MARKER_FILES = ("manifest.json", "study.yaml")
 # Ingesting waits on a file that was modified a moment ago, in case it is still growing.
 _AGE_SECONDS = 60
 
@@ -20,21 +22,21 @@ def copy_example(name: str, directory: Path) -> Path:
     """Fill an empty or new folder. Of an earlier copy, every file that is there stays as it is."""
     target, examples = directory.expanduser(), files("secondpass.examples")
     contents = dict(_walk(examples / name, target))
-    for place, source in _BESIDE.get(name, {}).items():
-        contents |= _walk(examples / source, target / place)
-    marks = [target / mark for mark in _KNOWN_BY if target / mark in contents]
-    taken = target.exists() and (not target.is_dir() or any(target.iterdir()))
-    if taken and not holds(marks[0], contents[marks[0]]):
+    for subfolder, source in _EXTRAS.get(name, {}).items():
+        contents |= _walk(examples / source, target / subfolder)
+    markers = [target / marker for marker in _MARKER_FILES if target / marker in contents]
+    in_use = target.exists() and (not target.is_dir() or any(target.iterdir()))
+    if in_use and not holds(markers[0], contents[markers[0]]):
         raise InputError(
             f"{target} is in use and is not a copy of the {name} example, so it was left alone. "
             "Name a new or empty folder: `secondpass demo DIR`."
         )
-    written = time.time() - _AGE_SECONDS
-    # The marks go first, so that a copy that was cut short is recognised and completed.
-    for path in (*marks, *contents):
+    modified_at = time.time() - _AGE_SECONDS
+    # The markers go first, so that a copy that was cut short is recognised and completed.
+    for path in (*markers, *contents):
         if not os.path.lexists(path):
             write(path, contents[path])
-            os.utime(path, (written, written))
+            os.utime(path, (modified_at, modified_at))
     return target
 
 

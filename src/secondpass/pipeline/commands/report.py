@@ -1,18 +1,24 @@
 """`report`: write the reports folder."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 from secondpass.activity import report_progress
 from secondpass.files import holds, write
-from secondpass.pipeline.commands.analyze import analysis, stamp
-from secondpass.pipeline.reports_folder import OWN_NAMES, bundle, sources
+from secondpass.pipeline.commands.analyze import results_stamp, run_analysis
+from secondpass.pipeline.dataset import Dataset
+from secondpass.pipeline.reports_folder import (
+    REPORT_ENTRIES,
+    derived_files,
+    interim_files,
+    source_files,
+)
 from secondpass.pipeline.results import Reported, StudyResults
 from secondpass.rewrites.round_scores import publishable_ratings
+from secondpass.study.data import StudyData
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.record import Record
-from secondpass.study.session import Session, open_study
+from secondpass.study.session import open_study
 
 
 def report(study: StudyPath, results: StudyResults | None = None) -> Reported:
@@ -21,14 +27,20 @@ def report(study: StudyPath, results: StudyResults | None = None) -> Reported:
     `results` from `analyze` are used if they are still current. A current report is left alone.
     """
     with open_study(study, "report") as session:
+        folder, data = session.folder, None
         if results is None or results.record_digest != session.record.head:
-            results = analysis(session)
-        folder = session.folder
+            data = session.data()
+            results = run_analysis(session, data)
         changed = not is_current(folder, session.record)
         if changed:
             report_progress("Writing the report")
-            _replace(folder, _files(session, results))
-            write(folder.private / "reported", _state(folder, session.record))
+            if session.record.first_read:
+                data = data.with_record(session.record) if data else session.data()
+                files = _final_files(folder, results, data)
+            else:
+                files = interim_files(results)
+            _replace_reports(folder, files)
+            write(folder.private / "reported", _report_stamp(folder, session.record))
             session.changed = True
         return Reported(folder / "reports" / "index.html", changed, results)
 
@@ -40,26 +52,23 @@ def is_reported(study: StudyPath) -> bool:
 
 
 def is_current(folder: Folder, record: Record) -> bool:
-    return holds(folder.private / "reported", _state(folder, record))
+    return holds(folder.private / "reported", _report_stamp(folder, record))
 
 
-def _state(folder: Folder, record: Record) -> str:
-    """It changes with the record, and when a file of the report is lost or changes in size."""
+def _report_stamp(folder: Folder, record: Record) -> str:
+    """This changes with the results, and when a file of the report is lost or changes in size."""
     reports = folder / "reports"
-    paths = sorted(
-        path for name in OWN_NAMES for at in (name, f"{name}/*") for path in reports.glob(at)
-    )
+    patterns = [*REPORT_ENTRIES, *(f"{name}/*" for name in REPORT_ENTRIES)]
+    paths = sorted(path for pattern in patterns for path in reports.glob(pattern))
     sizes = (f"{path.name} {path.stat().st_size}" for path in paths if path.is_file())
-    return "\n".join([stamp(record), *sizes])
+    return "\n".join([results_stamp(record), *sizes])
 
 
-def _files(session: Session, results: StudyResults) -> dict[str, bytes]:
-    record = session.record
-    if not record.first_read:
-        return bundle(results, None)
-    evidence = session.data()
-    evidence = replace(evidence, ratings=publishable_ratings(evidence))
-    files = bundle(results, evidence) | sources(evidence)
+def _final_files(folder: Folder, results: StudyResults, data: StudyData) -> dict[str, bytes]:
+    """The report with everything that `verify` needs, less the scores that are still hidden."""
+    record = data.record
+    dataset = Dataset(publishable_ratings(data), data.protocol.rubric)
+    files = derived_files(results, data, dataset) | source_files(record, dataset)
     corrections = [
         entry
         for entry in record.amendments("correct")
@@ -67,21 +76,28 @@ def _files(session: Session, results: StudyResults) -> dict[str, bytes]:
     ]
     for entry in (*record.all("items"), *record.all("key"), *record.all("queue"), *corrections):
         name, digest = entry.data["name"], entry.data["sha256"]
-        files[f"inputs/{digest}"] = session.folder.archived(name, digest)
+        files[f"inputs/{digest}"] = folder.archived(name, digest)
     return files
 
 
-def _replace(folder: Folder, files: dict[str, bytes]) -> None:
-    """Readers get the old folder or the new one, never a mixture. Others' files in it are kept."""
+def _replace_reports(folder: Folder, files: dict[str, bytes]) -> None:
+    """Build a draft folder and swap it in, so that readers never see a mixture of two reports.
+
+    Files that the user put in reports/ are carried over.
+    """
     target = (folder / "reports").resolve()
     draft, retired = (target.with_name(f".{target.name}.{state}") for state in ("part", "old"))
-    if retired.exists() and not target.exists():
+    if retired.exists() and not target.exists():  # a run died between the two renames below
         retired.rename(target)
     for leftover in (draft, retired):
         shutil.rmtree(leftover, ignore_errors=True)
+
+    def replaced_entries(directory: str, _names: list[str]) -> tuple[str, ...]:
+        return REPORT_ENTRIES if Path(directory) == target else ()
+
     try:
         if target.exists():
-            shutil.copytree(target, draft, symlinks=True, ignore=lambda at, _: _ours(at, target))
+            shutil.copytree(target, draft, symlinks=True, ignore=replaced_entries)
         for name, content in files.items():
             write(draft / name, content)
         if target.exists():
@@ -90,7 +106,3 @@ def _replace(folder: Folder, files: dict[str, bytes]) -> None:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     shutil.rmtree(retired, ignore_errors=True)
-
-
-def _ours(directory: str, reports: Path) -> tuple[str, ...]:
-    return OWN_NAMES if Path(directory) == reports else ()

@@ -11,6 +11,7 @@ def sql(study: StudyPath, statement: str) -> Rows:
     """Query the read-only copy of the database. It neither waits for a run nor holds one up."""
     folder = Folder.at(study)
     if not (folder / "study.duckdb").exists():
+        # Opening the study publishes the copy.
         with open_study(study, "sql"):
             pass
     refuse_edits(folder, folder.record(), folder.protocol())
