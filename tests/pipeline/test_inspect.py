@@ -44,7 +44,7 @@ def test_any_other_file(tmp_path):
     shown = answer("inspect", file)
     assert shown["link"] is None
     assert [shown["file"][key] for key in ("read", "accepted", "duplicate")] == [3, 2, 1]
-    assert [(e["item"], e["rater"], e["score"]) for e in shown["file"]["ratings"]] == [
+    assert [(row["item"], row["rater"], row["score"]) for row in shown["file"]["ratings"]] == [
         ("007", "ana", "4"),
         ("007", "bo", "3"),
     ]
@@ -54,8 +54,8 @@ def test_a_file_shows_no_score_while_the_study_is_blind(tmp_path):
     study = shutil.copytree(Path(__file__).parents[2] / "data/pilot", tmp_path / "pilot")
     shown = answer("inspect", min((study / "inbox/pass-1").iterdir()), "--study", study)
     assert shown["file"]["distinct"]["item"] == 14
-    assert {each["score"] for each in shown["file"]["ratings"]} == {"•"}
-    assert {each["value"] for each in shown["link"]["scores"]} == {"•"}
+    assert {entry["score"] for entry in shown["file"]["ratings"]} == {"•"}
+    assert {entry["value"] for entry in shown["link"]["scores"]} == {"•"}
     assert set(shown["link"]["payload"]["scores"].values()) == {"•"}
 
 

@@ -12,7 +12,16 @@ import time
 import duckdb
 import pytest
 
-from support.studies import answer, cli, drop_pass, make_study, read_and_report, sitting
+from support.studies import (
+    FIRST,
+    SECOND,
+    answer,
+    cli,
+    drop_pass,
+    ingest_and_report_with_fault,
+    make_study,
+    read_and_report,
+)
 
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
@@ -29,9 +38,9 @@ PROCESSES.set_forkserver_preload(
 def prepared(tmp_path_factory):
     """Pass 1 is read and reported, and pass 2 waits in the inbox."""
     study = make_study(tmp_path_factory.mktemp("prepared"))
-    drop_pass(study, 1, [1, 1, 2, 2, 5, 5])
+    drop_pass(study, 1, FIRST)
     read_and_report(study)
-    drop_pass(study, 2, [1, 2, 1, 5, 2, 5])
+    drop_pass(study, 2, SECOND)
     return study
 
 
@@ -40,7 +49,7 @@ def study(prepared, tmp_path):
     return shutil.copytree(prepared, tmp_path / "study")
 
 
-def finishes(study):
+def assert_finishes(study):
     results = read_and_report(study)
     assert results["categories"][0]["weighted_kappa"]["value"] == pytest.approx(11 / 26)
     kinds = answer("sql", study, "SELECT list(kind) AS kinds FROM log")["rows"][0]["kinds"]
@@ -50,7 +59,7 @@ def finishes(study):
     assert answer("verify", study)["verified"]
 
 
-def is_whole(study):
+def assert_whole(study):
     """The copy opens, and the report is the old one or the new one."""
     with duckdb.connect(study / "study.duckdb", read_only=True) as db:
         assert db.sql("SELECT count(*) FROM ratings").fetchall() in ([(6,)], [(12,)])
@@ -61,7 +70,7 @@ def is_whole(study):
 
 
 def run(study, **fault):
-    process = PROCESSES.Process(target=sitting, args=(study,), kwargs=fault)
+    process = PROCESSES.Process(target=ingest_and_report_with_fault, args=(study,), kwargs=fault)
     process.start()
     return process
 
@@ -71,8 +80,8 @@ def test_kill_9_before_each_file_is_put_in_place(prepared, tmp_path):
         study = shutil.copytree(prepared, tmp_path / str(moment))
         process = run(study, die_at_rename=moment)
         process.join()
-        is_whole(study)
-        finishes(study)
+        assert_whole(study)
+        assert_finishes(study)
         if process.exitcode != -signal.SIGKILL:
             break
     assert process.exitcode == 0
@@ -82,15 +91,15 @@ def test_kill_9_before_each_file_is_put_in_place(prepared, tmp_path):
 def test_kill_9_at_any_time(prepared, tmp_path):
     began = time.monotonic()
     run(shutil.copytree(prepared, tmp_path / "timed")).join()
-    whole = time.monotonic() - began
+    duration = time.monotonic() - began
     for step in range(1, 7):
         study = shutil.copytree(prepared, tmp_path / str(step))
         process = run(study)
-        process.join(whole * step / 8)
+        process.join(duration * step / 8)
         process.kill()
         process.join()
-        is_whole(study)
-        finishes(study)
+        assert_whole(study)
+        assert_finishes(study)
 
 
 @pytest.mark.parametrize("room", [64, 2_000, 300_000])
@@ -98,8 +107,8 @@ def test_a_disk_that_takes_no_more(study, room):
     process = run(study, largest_file=room)
     process.join()
     assert process.exitcode == 2
-    is_whole(study)
-    finishes(study)
+    assert_whole(study)
+    assert_finishes(study)
 
 
 def test_a_full_disk(prepared, tmp_path):
@@ -113,9 +122,9 @@ def test_a_full_disk(prepared, tmp_path):
             process = run(study)
             process.join()
             assert process.exitcode == 2
-            is_whole(study)
+            assert_whole(study)
             (tmp_path / "filler").unlink()
-            finishes(study)
+            assert_finishes(study)
             shutil.rmtree(study)
     finally:
         subprocess.run(["umount", "--lazy", tmp_path], check=True)
@@ -126,7 +135,7 @@ def test_several_runs_at_once(study):
     for process in processes:
         process.join()
     assert [process.exitcode for process in processes] == [0, 0, 0]
-    finishes(study)
+    assert_finishes(study)
 
 
 @pytest.mark.parametrize("read_only", [True, False])
@@ -141,12 +150,12 @@ def test_an_open_sql_shell_never_blocks_a_run(study, read_only):
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as shell:
         assert shell.stdout.readline() == "open\n"
-        finishes(study)
+        assert_finishes(study)
         assert shell.communicate("\n")[0] == "6\n"
 
 
 def test_a_study_can_be_moved(study, tmp_path):
-    finishes(study.rename(tmp_path / "else where"))
+    assert_finishes(study.rename(tmp_path / "else where"))
 
 
 @pytest.mark.parametrize("loss", ["database", "damage", "copies of the inbox"])

@@ -29,8 +29,8 @@ def test_a_retest_of_format_1_opens_whole(stored):
     assert scores(study, "version = 2 AND pass = 2") == [1, 2, 3, 4, 5, 3] * 2
     results = answer("report", study)
     assert results["categories"][0]["weighted_kappa"]["value"] == pytest.approx(11 / 26)
-    assert [each["action"] for each in results["amendments"]] == ["withdraw", "correct"]
-    assert [each["file"] for each in results["intake"]["rejects"]] == ["inbox/typo.csv"]
+    assert [entry["action"] for entry in results["amendments"]] == ["withdraw", "correct"]
+    assert [entry["file"] for entry in results["intake"]["rejects"]] == ["inbox/typo.csv"]
     assert answer("validate", study)["categories"][0]["holdout"]["value"] == 1
     assert answer("verify", study)["verified"]
 

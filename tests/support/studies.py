@@ -11,6 +11,9 @@ from dataclasses import dataclass
 
 from secondpass.cli import main
 
+# Two passes whose quadratic weighted kappa is 11/26.
+FIRST, SECOND = [1, 1, 2, 2, 5, 5], [1, 2, 1, 5, 2, 5]
+
 
 @dataclass
 class Outcome:
@@ -49,8 +52,8 @@ def make_study(folder, *, items=6, frozen=True, **protocol):
     """A retest of `motion` on 1-5, unless `protocol` says otherwise. `items`: a count or CSV."""
     folder.mkdir(parents=True, exist_ok=True)
     rubric = {"scale": [1, 2, 3, 4, 5], "categories": {"motion": {}}}
-    written = {"name": "trial", "seed": 7, "design": "retest", "rubric": rubric, **protocol}
-    (folder / "study.yaml").write_text(json.dumps(written, indent=1))
+    settings = {"name": "trial", "seed": 7, "design": "retest", "rubric": rubric, **protocol}
+    (folder / "study.yaml").write_text(json.dumps(settings, indent=1))
     if isinstance(items, int):
         items = csv_text("item", ([f"c{number:02}"] for number in range(1, items + 1)))
     if items is not None:
@@ -66,10 +69,15 @@ def edit_protocol(folder, **changes):
 
 
 def drop(folder, name, content):
-    """Put a file in the inbox, aged so that nothing waits to see whether it is still growing."""
+    """Put a file in the inbox."""
     path = folder / "inbox" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return backdate(path)
+
+
+def backdate(path):
+    """Make a file a minute old, so that nothing waits to see whether it is still growing."""
     os.utime(path, (path.stat().st_atime, path.stat().st_mtime - 60))
     return path
 
@@ -78,6 +86,19 @@ def drop_pass(folder, number, scores, *, name=None, category="motion"):
     """One pass's scores for c01, c02 and so on."""
     rows = ([f"c{i:02}", category, number, score] for i, score in enumerate(scores, start=1))
     return drop(folder, name or f"pass{number}.csv", csv_text("item,category,pass,score", rows))
+
+
+def scored_study(folder, first=FIRST, second=SECOND, **protocol):
+    """A retest with both passes ingested."""
+    study = make_study(folder, items=len(first), **protocol)
+    drop_pass(study, 1, first)
+    drop_pass(study, 2, second)
+    answer("ingest", study)
+    return study
+
+
+def sql_rows(study, query):
+    return [tuple(row.values()) for row in answer("sql", study, query)["rows"]]
 
 
 def manifest_of(folder):
@@ -89,12 +110,12 @@ def read_and_report(folder):
     return answer("report", folder)
 
 
-def sitting(folder, *, die_at_rename=None, largest_file=None):
-    """Ingest and report in a process of its own, which meets the fault that is asked for."""
+def ingest_and_report_with_fault(folder, *, die_at_rename=None, largest_file=None):
+    """The target of a child process. It is here so that a fork server can import it by name."""
     renames = itertools.count(1)
 
     def die(event, details):
-        # The files of a report are drafted alike, so its first stands for the rest.
+        # A report's tables are all written in the same way, so they are not counted one by one.
         counts = event == "os.rename" and ".reports.part/tables" not in str(details[0])
         if counts and next(renames) == die_at_rename:
             os.kill(os.getpid(), signal.SIGKILL)

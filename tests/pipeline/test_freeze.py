@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from secondpass.study.folder import Folder
 from support.studies import answer, cli, csv_text, drop_pass, edit_protocol, make_study, manifest_of
 
-POOL = csv_text("item,quality", ((f"c{n:02}", ["low", "high"][n > 3]) for n in range(1, 21)))
+POOL = csv_text("item,quality", ((f"c{n:02}", "high" if n > 3 else "low") for n in range(1, 21)))
 
 
 def snapshot(folder):
@@ -143,3 +144,15 @@ def test_the_usual_short_forms_mean_the_same(tmp_path):
 )
 def test_a_misplaced_setting_is_told_where_to_go(tmp_path, misplaced, hint):
     assert hint in cli("freeze", make_study(tmp_path, frozen=False, **misplaced)).err
+
+
+def test_freezing_parses_the_items_once(tmp_path, monkeypatch):
+    calls, pool = [], Folder.pool
+
+    def counting_pool(folder, protocol):
+        calls.append(folder)
+        return pool(folder, protocol)
+
+    monkeypatch.setattr(Folder, "pool", counting_pool)
+    make_study(tmp_path)
+    assert len(calls) == 1

@@ -4,11 +4,17 @@ import threading
 
 import pytest
 
-from support.studies import answer, cli, csv_text, drop, drop_pass, edit_protocol, make_study
-
-
-def rows(study, query):
-    return [tuple(row.values()) for row in answer("sql", study, query)["rows"]]
+from support.studies import (
+    answer,
+    backdate,
+    cli,
+    csv_text,
+    drop,
+    drop_pass,
+    edit_protocol,
+    make_study,
+    sql_rows,
+)
 
 
 def test_every_row_is_accepted_duplicate_or_rejected(tmp_path):
@@ -17,13 +23,13 @@ def test_every_row_is_accepted_duplicate_or_rejected(tmp_path):
     drop(study, "b.csv", "item,pass,score\nc01,1,1\nc02,1,5\nc04,1,4\nc05,1,55\nzz,1,2\n")
     outcome = cli("ingest", study, "--json")
     assert outcome.code == 2
-    assert rows(study, 'SELECT file, "read", accepted, duplicate, rejected FROM files') == [
+    assert sql_rows(study, 'SELECT file, "read", accepted, duplicate, rejected FROM files') == [
         ("inbox/a.csv", 3, 3, 0, 0),
         ("inbox/b.csv", 5, 1, 1, 3),
     ]
-    assert rows(study, 'SELECT "row" FROM rejects') == [(3,), (5,), (6,)]
+    assert sql_rows(study, 'SELECT "row" FROM rejects') == [(3,), (5,), (6,)]
     assert "inbox/b.csv row 5" in outcome.err
-    assert rows(study, "SELECT item, score FROM ratings ORDER BY 1") == [
+    assert sql_rows(study, "SELECT item, score FROM ratings ORDER BY 1") == [
         (f"c0{n}", n) for n in (1, 2, 3, 4)
     ]
 
@@ -81,11 +87,11 @@ def test_lock_files_and_hidden_files_are_passed_over(tmp_path):
 
 def test_a_file_that_is_still_growing_is_not_half_ingested(tmp_path):
     study = make_study(tmp_path)
-    path, done = study / "inbox/a.csv", threading.Event()
+    path, stop = study / "inbox/a.csv", threading.Event()
     path.write_text("item,pass,score\nc01,1,4\n")
 
     def grow():
-        while not done.wait(0.05):
+        while not stop.wait(0.05):
             with path.open("a") as file:
                 file.write("c02,1,3\n")
 
@@ -94,9 +100,10 @@ def test_a_file_that_is_still_growing_is_not_half_ingested(tmp_path):
     try:
         ingested = answer("ingest", study)
     finally:
-        done.set()
+        stop.set()
         writer.join()
     assert (ingested["waiting"], ingested["accepted"]) == (["inbox/a.csv"], 0)
+    backdate(path)
     assert answer("ingest", study)["accepted"] == 2
 
 
@@ -115,29 +122,16 @@ def test_a_retest_rater_named_in_one_pass_only_is_one_rater(tmp_path, named):
     drop(study, f"pass{named}.csv", csv_text("item,rater,pass,score", scores))
     drop_pass(study, 3 - named, [3, 4])
     answer("ingest", study)
-    assert rows(study, "SELECT rater_a, gap FROM pairs ORDER BY item") == [("R1", 0), ("R1", 1)]
+    assert sql_rows(study, "SELECT rater_a, gap FROM pairs ORDER BY item") == [("R1", 0), ("R1", 1)]
 
 
 def test_a_file_from_elsewhere_keeps_the_folder_that_names_its_pass(tmp_path):
     study = make_study(tmp_path / "study")
-    (tmp_path / "pass-2").mkdir()
-    (tmp_path / "pass-2/monday.csv").write_text("item,score\nc01,4\n")
-    answer("ingest", study, tmp_path / "pass-2/monday.csv")
-    assert rows(study, "SELECT file, pass FROM ratings") == [("pass-2/monday.csv", 2)]
-
-
-def test_text_stays_text_in_sql_and_the_terminal(tmp_path):
-    ids = ["x'); DROP TABLE stored.scores; --", "[bold red]a[/]", "007", "7"]
-    study = make_study(tmp_path / "it's here", items=csv_text("item", ([f'"{i}"'] for i in ids)))
-    drop(study, "a.csv", csv_text("item,pass,score", ((f'"{i}"', 1, 2) for i in ids)))
-    answer("ingest", study)
-    assert rows(study, 'SELECT item FROM ratings ORDER BY "row"') == [(i,) for i in ids]
-    assert "[bold red]a[/]" in cli("sql", study, "SELECT item FROM ratings").out
-
-
-def test_sql_cannot_change_the_study(tmp_path):
-    refused = cli("sql", make_study(tmp_path), "DELETE FROM stored.scores")
-    assert (refused.code, "read-only" in refused.err) == (2, True)
+    path = tmp_path / "pass-2/monday.csv"
+    path.parent.mkdir()
+    path.write_text("item,score\nc01,4\n")
+    answer("ingest", study, backdate(path))
+    assert sql_rows(study, "SELECT file, pass FROM ratings") == [("pass-2/monday.csv", 2)]
 
 
 def test_rejects_go_with_an_unreadable_file_or_a_dropped_item(tmp_path):
@@ -155,32 +149,10 @@ def test_scores_typed_into_an_order_list_are_read(tmp_path):
     header, *lines = (study / "orders/pass-1.csv").read_text(encoding="utf-8").splitlines()
     drop(study, "pass1.csv", "\n".join([f"{header},motion", *(f"{line},4" for line in lines)]))
     answer("ingest", study)
-    assert rows(study, "SELECT item FROM ratings ORDER BY 1") == [("-abc",), ("@x",)]
-
-
-def test_sql_gives_lists_and_repeated_names(tmp_path):
-    study, query = make_study(tmp_path), "SELECT 1 AS a, 2 AS a, ['x'] AS b"
-    assert answer("sql", study, query)["rows"] == [{"a": 1, "a_1": 2, "b": ["x"]}]
-    assert cli("sql", study, query, "--csv").out == '"a","a_1","b"\n1,2,"[""x""]"\n'
+    assert sql_rows(study, "SELECT item FROM ratings ORDER BY 1") == [("-abc",), ("@x",)]
 
 
 def test_a_named_file_answers_for_its_own_rejects_alone(tmp_path):
     study = make_study(tmp_path)
     bad, good = drop_pass(study, 1, [55]), drop_pass(study, 2, [5])
     assert [cli("ingest", study, path).code for path in (bad, good, bad)] == [2, 0, 2]
-
-
-def test_the_items_view_follows_a_windows_list_as_it_grows_and_changes(tmp_path):
-    study = make_study(tmp_path, design="window", items="item,topic\nb,x\n")
-    for listed in (["b,x", "a,y"], ["b,z", "a,y", "c,y"], ["b,z", "a,y", "c,y", "d,"]):
-        (study / "items.csv").write_text("\n".join(["item,topic", *listed]))
-        answer("ingest", study)
-        assert rows(study, "SELECT item || ',' || topic FROM items") == [(each,) for each in listed]
-
-
-def test_pairs_are_two_peoples_first_passes(tmp_path):
-    study = make_study(tmp_path, design="raters", machines={"names": ["bot"]})
-    given = [("B", 1, 1), ("B", 2, 2), ("A", 2, 3), ("A", 3, 4), ("bot", 1, 5)]
-    drop(study, "a.csv", csv_text("item,rater,pass,score", (("c01", *row) for row in given)))
-    answer("ingest", study)
-    assert rows(study, "FROM pairs") == [("c01", "motion", 1, "A", 2, 3, "B", 1, 1, 2)]

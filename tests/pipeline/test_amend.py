@@ -3,6 +3,8 @@ import json
 import pytest
 
 from support.studies import (
+    FIRST,
+    SECOND,
     answer,
     cli,
     csv_text,
@@ -11,18 +13,14 @@ from support.studies import (
     edit_protocol,
     make_study,
     read_and_report,
+    scored_study,
 )
-
-FIRST, SECOND = [1, 1, 2, 2, 5, 5], [1, 2, 1, 5, 2, 5]
 
 
 @pytest.fixture
 def study(tmp_path):
     """A study after its first read, at which κw was 11/26."""
-    study = make_study(tmp_path)
-    drop_pass(study, 1, FIRST)
-    drop_pass(study, 2, SECOND)
-    answer("ingest", study)
+    study = scored_study(tmp_path)
     answer("analyze", study)
     return study
 
@@ -56,10 +54,7 @@ def test_an_amendment_before_any_score_says_so(tmp_path):
 
 
 def test_a_dropped_item_no_longer_counts_or_holds_up_completion(tmp_path):
-    study = make_study(tmp_path)
-    drop_pass(study, 1, FIRST)
-    drop_pass(study, 2, SECOND[:5])
-    answer("ingest", study)
+    study = scored_study(tmp_path, second=SECOND[:5])
     answer("amend", study, "--drop", "c06", "--reason", "the clip was lost")
     assert not answer("analyze", study)["interim"]
     assert scores(study, 1) == FIRST[:5]
@@ -126,14 +121,14 @@ def test_the_log_cannot_be_edited_or_cut_short(study):
     assert "has lost or changed entries" in cli("rebuild", study).err
 
 
-def rated(rater, given, number=1):
-    rows = ((f"c{n:02}", rater, number, score) for n, score in enumerate(given, start=1))
+def ratings_csv(rater, pass_scores, number=1):
+    rows = ((f"c{n:02}", rater, number, score) for n, score in enumerate(pass_scores, start=1))
     return csv_text("item,rater,pass,score", rows)
 
 
 def test_an_alias_renames_stored_scores_and_never_doubles_them(tmp_path):
     study = make_study(tmp_path, design="raters")
-    drop(study, "a.csv", rated("Ana", [*FIRST, 55]))
+    drop(study, "a.csv", ratings_csv("Ana", [*FIRST, 55]))
     cli("ingest", study)
     edit_protocol(study, input={"aliases": {"Ana": "R1"}})
     cli("ingest", study)
@@ -153,7 +148,7 @@ def test_a_new_mapping_does_not_store_a_file_twice(tmp_path, caplog):
 
 
 def test_a_machine_declared_late_does_not_take_a_persons_scores(study):
-    drop(study, "model.csv", rated("gpt", [3] * 6))
+    drop(study, "model.csv", ratings_csv("gpt", [3] * 6))
     cli("ingest", study)
     edit_protocol(study, machines={"names": ["gpt"]})
     answer("amend", study, "--reason", "it is a model")
@@ -189,8 +184,8 @@ def test_a_correction_outlives_its_file_when_a_repeat_export_has_the_same_score(
 
 def test_a_withdrawal_spares_earlier_files_of_the_same_name(tmp_path):
     study = make_study(tmp_path)
-    for given in (FIRST, SECOND):
-        drop_pass(study, 1, given, name="scores.csv")
+    for pass_scores in (FIRST, SECOND):
+        drop_pass(study, 1, pass_scores, name="scores.csv")
         cli("ingest", study)
     answer("amend", study, "--withdraw", "scores.csv", "--reason", "this was pass 2")
     assert (scores(study, 1), answer("ingest", study)["open_rejects"]) == (FIRST, 0)

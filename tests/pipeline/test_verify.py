@@ -1,18 +1,28 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from secondpass.protocol.manifest import digest_of
-from support.studies import answer, cli, csv_text, drop, drop_pass, make_study
+from support.studies import (
+    FIRST,
+    SECOND,
+    answer,
+    cli,
+    csv_text,
+    drop,
+    drop_pass,
+    make_study,
+)
 
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     study = make_study(tmp_path_factory.mktemp("study"), items=12, sample={"holdout": 0.25})
-    drop_pass(study, 1, [1, 1, 2, 2, 5, 5] * 2)
-    drop_pass(study, 2, [1, 2, 1, 5, 2, 5] * 2)
+    drop_pass(study, 1, FIRST * 2)
+    drop_pass(study, 2, SECOND * 2)
     answer("ingest", study)
     answer("report", study)
     return study / "reports"
@@ -36,7 +46,7 @@ def differences(reports):
 
 
 def test_the_folder_alone_verifies_even_with_other_line_ends(reports):
-    for path in filter(lambda each: each.is_file(), reports.rglob("*")):
+    for path in filter(Path.is_file, reports.rglob("*")):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert answer("verify", reports)["ratings"] == 24
 
@@ -45,8 +55,8 @@ def test_an_altered_score_is_named(reports):
     alter(
         reports / "dataset.csv", '"c04","rater","motion",2,1,"5"', '"c04","rater","motion",2,1,"2"'
     )
-    found = differences(reports)
-    assert found[0] == (
+    faults = differences(reports)
+    assert faults[0] == (
         "dataset.csv row 17 was altered: it now reads item c04, motion, pass 2, rater, score 2."
     )
 
@@ -59,9 +69,9 @@ def test_a_removed_score_is_noticed(reports):
 
 def test_an_altered_threshold_is_named(reports):
     alter(reports / "manifest.json", '"weighted_kappa": 0.6', '"weighted_kappa": 0.4')
-    found = differences(reports)
-    assert found[0].startswith("manifest.json was altered")
-    assert any("protocol.targets.weighted_kappa: it says 0.6" in line for line in found)
+    faults = differences(reports)
+    assert faults[0].startswith("manifest.json was altered")
+    assert any("protocol.targets.weighted_kappa: it says 0.6" in line for line in faults)
 
 
 @pytest.mark.parametrize(
@@ -75,8 +85,8 @@ def test_an_altered_threshold_is_named(reports):
 )
 def test_an_altered_figure_is_named(reports, name, old, new, place):
     alter(reports / name, old, new)
-    (found,) = differences(reports)
-    assert found.startswith(place)
+    (fault,) = differences(reports)
+    assert fault.startswith(place)
 
 
 def test_a_chosen_holdout_is_caught_even_under_a_fresh_digest(reports):
@@ -103,7 +113,7 @@ def test_hostile_text_stays_text_and_round_trips(tmp_path):
     category = {"label": "<i>$x$</i>", "anchors": {"-": "<img src=x>"}}
     study = make_study(
         tmp_path,
-        items=csv_text("item,=column", ((f'"{each}"', "+cell") for each in ids)),
+        items=csv_text("item,=column", ((f'"{item}"', "+cell") for item in ids)),
         rubric={"scale": labels, "categories": {"=c": category}},
     )
     scores = (
