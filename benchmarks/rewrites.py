@@ -38,12 +38,11 @@ BEFORE = 0.5
 ARMS = {"unchanged": 0.5, "lifted": 0.9}
 
 
-def simulated_scores(seed, shape):
+def simulate_scores(seed, shape):
     """Two passes for the first read and for each arm. An item keeps its trait throughout."""
     rng, shares = np.random.default_rng(seed), level_shares(len(SCALE), shape)
-    scorers = [
-        each for truth in (BEFORE, *ARMS.values()) for each in calibrate(SCALE, truth, shares)
-    ]
+    truths = (BEFORE, *ARMS.values())
+    scorers = [scorer for truth in truths for scorer in calibrate(SCALE, truth, shares)]
     return {
         category: dict(zip(POOL, 1 + sample_levels(scorers, shares, len(POOL), rng), strict=True))
         for category in CATEGORIES
@@ -51,7 +50,10 @@ def simulated_scores(seed, shape):
 
 
 def score_from_orders(folder, version, scores, column):
-    """Follow the orders as a scorer would, and drop a file for each pass."""
+    """Follow the orders as a scorer would, and ingest a file for each pass.
+
+    The two passes are columns `column` and `column + 1` of each item's simulated scores.
+    """
     for number in (1, 2):
         name = f"pass-{number}.csv" if version == 1 else f"v{version}-pass-{number}.csv"
         with (folder / "orders" / name).open(encoding="utf-8-sig") as order:
@@ -67,8 +69,8 @@ def score_from_orders(folder, version, scores, column):
     assert not ingest(folder).open_rejects
 
 
-def one_study(seed, shape):
-    scores, found = simulated_scores(seed, shape), {}
+def run_study(seed, shape):
+    scores, test_by_arm = simulate_scores(seed, shape), {}
     protocol = {
         "name": "benchmark",
         "seed": seed,
@@ -85,36 +87,38 @@ def one_study(seed, shape):
         score_from_orders(folder, 1, scores, 0)
         worst = analyze(folder).categories[0].category
         rewrite(folder, {worst: {3: "New words."}})
-        for place, arm in enumerate(ARMS, start=1):
-            own = shutil.copytree(folder, Path(scratch, arm))
-            score_from_orders(own, 2, {worst: scores[worst]}, 2 * place)
-            (found[arm],) = validate(own).categories
-    return found
+        for number, arm in enumerate(ARMS, start=1):
+            arm_folder = shutil.copytree(folder, Path(scratch, arm))
+            score_from_orders(arm_folder, 2, {worst: scores[worst]}, 2 * number)
+            (test_by_arm[arm],) = validate(arm_folder).categories
+    return test_by_arm
 
 
-def share(hits):
+def format_share(hits):
     low, high = wilson(sum(hits), len(hits))
     return f"{sum(hits)} of {len(hits)}, {np.mean(hits):.1%} (95% interval {low:.1%} to {high:.1%})"
 
 
 def summarise(arm, tests):
-    before = np.array([each.first_read.value for each in tests])
-    after = np.array([each.holdout.value for each in tests])
-    validated = [each.verdict == "validated" for each in tests]
+    before = np.array([test.first_read.value for test in tests])
+    after = np.array([test.holdout.value for test in tests])
+    validated = [test.verdict == "validated" for test in tests]
+    improved = [test.gain.improved for test in tests]
+    verdicts = Counter(test.verdict for test in tests)
     print(f"\n{arm}: true weighted kappa {BEFORE} before, {ARMS[arm]} after")
     print(f"  mean reading, first read then evidence  {before.mean():.2f}, {after.mean():.2f}")
-    print(f"  read higher than at first               {share(after > before)}")
-    print(f"  better on the paired comparison         {share([t.gain.improved for t in tests])}")
-    print(f"  validated                               {share(validated)}")
-    print(f"  verdicts                                {dict(Counter(t.verdict for t in tests))}")
+    print(f"  read higher than at first               {format_share(after > before)}")
+    print(f"  better on the paired comparison         {format_share(improved)}")
+    print(f"  validated                               {format_share(validated)}")
+    print(f"  verdicts                                {dict(verdicts)}")
     return np.mean(validated)
 
 
 def main(studies=120, shape="bell"):
     print(f"{studies} simulated studies, {shape}-shaped scores")
     with ProcessPoolExecutor() as workers:
-        found = list(workers.map(partial(one_study, shape=shape), range(int(studies))))
-    unchanged, lifted = (summarise(arm, [each[arm] for each in found]) for arm in ARMS)
+        results = list(workers.map(partial(run_study, shape=shape), range(int(studies))))
+    unchanged, lifted = (summarise(arm, [result[arm] for result in results]) for arm in ARMS)
     return int(unchanged > 0.05 or lifted < 0.8)
 
 

@@ -8,13 +8,13 @@ import duckdb
 from support.rounds import (
     RUBRIC,
     SAMPLE,
-    anchors,
+    ingest_scores,
     logged,
     query,
     register,
     sampled,
-    score,
     steady,
+    write_anchors,
 )
 from support.studies import answer, cli, csv_text, drop, make_study
 
@@ -24,22 +24,25 @@ COMMANDS = ("freeze", "ingest", "status", "analyze", "report", "validate", "shee
 def scored_with_notes(folder):
     """Only held-out items get a 5. They disagree the most, so any list would lead with them."""
     make_study(folder, items=60, rubric=RUBRIC, sample=SAMPLE, resamples=200)
-    held = sampled(folder, "holdout")
+    holdout = sampled(folder, "holdout")
     rows = [
         [item, category, side + 1, level, f"remark-{item}"]
         for place, item in enumerate(sampled(folder))
         for category in ("motion", "light")
-        for side, level in enumerate((1, 5) if item in held else (2 + place % 3, 3))
+        for side, level in enumerate((1, 5) if item in holdout else (2 + place % 3, 3))
     ]
     drop(folder, "first.csv", csv_text("item,category,pass,score,note", rows))
     answer("ingest", folder)
     return folder
 
 
-def everything_shown(folder, *more, names=COMMANDS):
+def everything_shown(folder, *extra_commands, names=COMMANDS):
     """Each place at which a reader meets results, with its text."""
     shown = {}
-    commands = [(name, folder) for name in names] + [("verify", folder / "reports"), *more]
+    commands = [(name, folder) for name in names] + [
+        ("verify", folder / "reports"),
+        *extra_commands,
+    ]
     for command in commands:
         for flags in ((), ("--json",)):
             outcome = cli(*command, *flags)
@@ -63,7 +66,8 @@ def places_naming(items, shown):
 
 
 def fives_in_heat_maps(folder):
-    tables = (each["confusion"]["counts"] for each in answer("analyze", folder)["categories"])
+    categories = answer("analyze", folder)["categories"]
+    tables = (category["confusion"]["counts"] for category in categories)
     return sum(row[4] for counts in tables for row in counts)
 
 
@@ -78,30 +82,30 @@ LISTS = {
 
 def test_held_out_items_show_nowhere_until_the_look(tmp_path):
     folder = scored_with_notes(tmp_path)
-    held, open_ = sampled(folder, "holdout"), sampled(folder, "development")
+    holdout, development = sampled(folder, "holdout"), sampled(folder, "development")
     shown = everything_shown(folder, ("plan", folder))
-    assert places_naming(open_, shown) >= LISTS
-    assert places_naming(held, shown) == set()
+    assert places_naming(development, shown) >= LISTS
+    assert places_naming(holdout, shown) == set()
 
-    evidence = register(folder)["evidence"]
-    score(folder, "v2/most.csv", [*held, *evidence[:15]], steady)
-    shown = everything_shown(folder, ("rewrite", folder, anchors(folder)))
-    assert places_naming(open_, shown) >= LISTS | {"rewrites/v2-worklist.csv"}
-    assert places_naming(evidence, shown) == set()
+    test_items = register(folder)["evidence"]
+    ingest_scores(folder, "v2/most.csv", [*holdout, *test_items[:15]], steady)
+    shown = everything_shown(folder, ("rewrite", folder, write_anchors(folder)))
+    assert places_naming(development, shown) >= LISTS | {"rewrites/v2-worklist.csv"}
+    assert places_naming(test_items, shown) == set()
     assert fives_in_heat_maps(folder) == 0
 
-    score(folder, "v2/all.csv", evidence, steady)
-    assert places_naming(held, everything_shown(folder, names=("analyze", "report"))) >= LISTS
+    ingest_scores(folder, "v2/all.csv", test_items, steady)
+    assert places_naming(holdout, everything_shown(folder, names=("analyze", "report"))) >= LISTS
     assert fives_in_heat_maps(folder) == 20
 
 
 def test_nothing_published_before_the_look_depends_on_the_evidence_scores(study, tmp_path):
     """Two studies that differ in those scores alone give the same results and dataset."""
-    evidence = register(study)["evidence"]
+    test_items = register(study)["evidence"]
     twin = shutil.copytree(study, tmp_path / "twin")
     published = []
-    for folder, how in ((study, steady), (twin, lambda item, side: 1 + 4 * side)):
-        score(folder, "v2/most.csv", evidence[:-1], how)
+    for folder, scorer in ((study, steady), (twin, lambda item, side: 1 + 4 * side)):
+        ingest_scores(folder, "v2/most.csv", test_items[:-1], scorer)
         answer("report", folder)
         assert not logged(folder, "look")
         dataset = (folder / "reports" / "dataset.csv").read_bytes()

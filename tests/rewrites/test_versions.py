@@ -3,16 +3,16 @@
 import pytest
 
 from support.rounds import (
-    NEW,
+    NEW_ANCHORS,
     erratic,
-    first_read,
+    ingest_scores,
+    latest_test,
     query,
     register,
     sampled,
-    score,
-    sheet,
+    scored_study,
+    scores_csv,
     steady,
-    verdict,
 )
 from support.studies import answer, cli, drop
 
@@ -31,25 +31,27 @@ def rejected(folder, name, content):
 )
 def test_a_version_comes_from_the_folder_the_name_or_a_column(study, name, version):
     before = answer("analyze", study)["pooled"]
-    score(study, name, register(study)["evidence"], steady, version=version)
+    ingest_scores(study, name, register(study)["evidence"], steady, version=version)
     assert query(study, BY_VERSION) == [[1, 112], [2, 60]]
     assert answer("analyze", study)["pooled"] == before
 
 
 def test_unlabelled_scores_are_told_where_to_go_and_are_taken_from_there(study):
-    path, lines = rejected(study, "new.csv", sheet(register(study)["evidence"], steady))
+    path, lines = rejected(study, "new.csv", scores_csv(register(study)["evidence"], steady))
     assert all("inbox/v2/" in line for line in lines)
     # Not even the reserve's: a tool's export may hold scores for it under the old anchors.
     assert query(study, BY_VERSION) == [[1, 112]]
-    assert verdict(study)["verdict"] == "waiting"
+    assert latest_test(study)["verdict"] == "waiting"
     path.rename(study / "inbox" / "v2" / "new.csv")
     assert answer("ingest", study)["accepted"] == 60
-    assert verdict(study)["verdict"] == "validated"
+    assert latest_test(study)["verdict"] == "validated"
 
 
 def test_an_unlabelled_third_pass_is_not_taken_for_version_1(study):
-    register(study, NEW, "--third-pass")
-    path, lines = rejected(study, "third.csv", sheet(sampled(study), steady, sides=[("ana", 3)]))
+    register(study, NEW_ANCHORS, "--third-pass")
+    path, lines = rejected(
+        study, "third.csv", scores_csv(sampled(study), steady, sides=[("ana", 3)])
+    )
     assert "reads as version 1" in lines[0]
     assert query(study, BY_VERSION) == [[1, 112]]
     path.rename(study / "inbox" / "v2" / "third.csv")
@@ -57,22 +59,22 @@ def test_an_unlabelled_third_pass_is_not_taken_for_version_1(study):
 
 
 def test_nor_is_a_new_rater(tmp_path):
-    folder = first_read(tmp_path, design="raters", sides=[("ana", 1), ("ben", 1)])
+    folder = scored_study(tmp_path, design="raters", sides=[("ana", 1), ("ben", 1)])
     register(folder)
-    rejected(folder, "cy.csv", sheet(sampled(folder), steady, sides=[("cy", 1)]))
+    rejected(folder, "cy.csv", scores_csv(sampled(folder), steady, sides=[("cy", 1)]))
     assert query(folder, BY_VERSION) == [[1, 112]]
 
 
 def test_a_first_read_that_was_taken_back_mid_round_can_be_made_again(study):
-    evidence = register(study)["evidence"]
+    test_items = register(study)["evidence"]
     answer("amend", study, "--reason", "The wrong export", "--withdraw", "first.csv")
-    assert [each["version"] for each in answer("sheet", study)["sheets"]] == [1, 1, 2, 2]
-    content = sheet(sampled(study), steady, categories=["motion", "light"])
+    assert [sheet["version"] for sheet in answer("sheet", study)["sheets"]] == [1, 1, 2, 2]
+    content = scores_csv(sampled(study), steady, categories=["motion", "light"])
     path, lines = rejected(study, "right.csv", content)
     assert "inbox/v1/" in lines[0]
     path.unlink()
     drop(study, "v1/right.csv", content)
-    score(study, "v2/all.csv", evidence, steady)
+    ingest_scores(study, "v2/all.csv", test_items, steady)
     assert query(study, BY_VERSION) == [[1, 112], [2, 60]]
     answer("report", study)
     assert answer("validate", study)["categories"][0]["gain"]["difference"]["value"] == 0
@@ -80,21 +82,22 @@ def test_a_first_read_that_was_taken_back_mid_round_can_be_made_again(study):
 
 
 def test_a_machine_may_join_the_first_read_after_a_rewrite(tmp_path):
-    folder = first_read(tmp_path, machines={"names": ["judge"]})
+    folder = scored_study(tmp_path, machines={"names": ["judge"]})
     register(folder)
     assert (
-        score(folder, "v1/m.csv", sampled(folder), steady, sides=[("judge", 1)])["accepted"] == 28
+        ingest_scores(folder, "v1/m.csv", sampled(folder), steady, sides=[("judge", 1)])["accepted"]
+        == 28
     )
 
 
 def test_an_old_export_given_again_is_only_a_duplicate(study):
     register(study)
-    done = score(study, "again.csv", sampled(study), erratic)
-    assert (done["accepted"], done["duplicate"]) == (0, 56)
+    receipt = ingest_scores(study, "again.csv", sampled(study), erratic)
+    assert (receipt["accepted"], receipt["duplicate"]) == (0, 56)
 
 
 def test_scores_from_before_the_registration_never_become_evidence(study):
-    rejected(study, "early.csv", sheet(sampled(study, "holdout"), steady, version=2))
+    rejected(study, "early.csv", scores_csv(sampled(study, "holdout"), steady, version=2))
     register(study)
     assert "before version 2 was registered" in cli("ingest", study).err
     assert query(study, BY_VERSION) == [[1, 112]]
@@ -102,23 +105,28 @@ def test_scores_from_before_the_registration_never_become_evidence(study):
 
 def test_after_the_look_only_development_items_take_scores(tmp_path):
     sides = [("ana", 1), ("ben", 1)]
-    folder = first_read(tmp_path, design="raters", sides=sides)
-    drawn = register(folder)
-    score(folder, "v2/evidence.csv", drawn["evidence"], steady, sides=sides)
-    looked = verdict(folder)
-    assert score(folder, "v2/rest.csv", drawn["development"], steady, sides=sides)["accepted"] == 36
-    _, lines = rejected(folder, "v2/cy.csv", sheet(drawn["evidence"], steady, sides=[("cy", 1)]))
+    folder = scored_study(tmp_path, design="raters", sides=sides)
+    round_ = register(folder)
+    ingest_scores(folder, "v2/evidence.csv", round_["evidence"], steady, sides=sides)
+    at_look = latest_test(folder)
+    assert (
+        ingest_scores(folder, "v2/rest.csv", round_["development"], steady, sides=sides)["accepted"]
+        == 36
+    )
+    _, lines = rejected(
+        folder, "v2/cy.csv", scores_csv(round_["evidence"], steady, sides=[("cy", 1)])
+    )
     assert "has had its one look" in lines[0]
-    now = verdict(folder)
-    assert (now["holdout"], now["development"]["n"]) == (looked["holdout"], 18)
+    current = latest_test(folder)
+    assert (current["holdout"], current["development"]["n"]) == (at_look["holdout"], 18)
     stored = query(folder, BY_VERSION)
     answer("rebuild", folder)
     assert query(folder, BY_VERSION) == stored == [[1, 112], [2, 96]]
 
 
 def test_a_replaced_version_takes_no_score(study):
-    drawn = register(study)
+    round_ = register(study)
     register(study, "motion: {3: Exactly one jump.}")
-    _, lines = rejected(study, "v2/late.csv", sheet(drawn["evidence"], steady))
+    _, lines = rejected(study, "v2/late.csv", scores_csv(round_["evidence"], steady))
     assert "has ended" in lines[0]
     assert "inbox/v3/" in lines[0]

@@ -1,73 +1,96 @@
-"""A small simulated study, taken to its first read and on through rewrites."""
+"""A small simulated study, taken to its first read and on through rewrites.
 
+A scorer is a function from an item and a side to a score. A side is one (rater, pass) of `sides`,
+by its index.
+"""
+
+import csv
 import json
 
-from support.studies import answer, csv_text, drop, make_study, manifest_of
+from support.studies import answer, cli, csv_text, drop, make_study, manifest_of
 
 RUBRIC = {
     "scale": [1, 2, 3, 4, 5],
     "categories": {"motion": {"anchors": {"1": "Broken.", "5": "Very smooth."}}, "light": {}},
 }
 SAMPLE = {"size": 28, "holdout": 0.35}
-NEW = "motion:\n  3: One or two jumps.\n  5: No jump at half speed.\n"
-PASSES = (("ana", 1), ("ana", 2))
+NEW_ANCHORS = "motion:\n  3: One or two jumps.\n  5: No jump at half speed.\n"
+OTHER_ANCHORS = "motion:\n  3: Exactly one jump.\n"
+RETEST_SIDES = (("ana", 1), ("ana", 2))
 
 
-def number(item):
+def item_number(item):
     return int(item[1:])
 
 
 def steady(item, side):
     """Agrees everywhere but on one item in ten, by a level."""
-    level = 1 + number(item) % 5
-    return level - (side == 1 and number(item) % 10 == 2)
+    number = item_number(item)
+    level = 1 + number % 5
+    return level - 1 if side == 1 and number % 10 == 2 else level
 
 
 def erratic(item, side):
-    return 1 + (number(item) * (1 + side) + number(item) // 5 * side) % 5
+    """Agrees about as often as chance would."""
+    number = item_number(item)
+    return 1 + (number * (1 + side) + number // 5 * side) % 5
 
 
-def score(folder, name, items, how, *, sides=PASSES, version=None, categories=("motion",)):
-    """Drop and ingest a file with `how(item, side)` as the scores. None in `sides` skips one."""
-    drop(folder, name, sheet(items, how, sides=sides, version=version, categories=categories))
-    return answer("ingest", folder)
+def middling(item, side):
+    """Erratic on one item in three, which makes a rewrite promising but not validated."""
+    return erratic(item, side if item_number(item) % 3 == 0 else 0)
 
 
-def sheet(items, how, *, sides=PASSES, version=None, categories=("motion",)):
-    stated = [version] if version else []
+def scores_csv(items, scorer, *, sides=RETEST_SIDES, version=None, categories=("motion",)):
+    """A file of scores. None in `sides` skips that side."""
+    header = "item,rater,pass,category,score"
     rows = [
-        [item, *who, category, how(item, side), *stated]
-        for side, who in enumerate(sides)
-        if who
+        [item, *rater_and_pass, category, scorer(item, side)]
+        for side, rater_and_pass in enumerate(sides)
+        if rater_and_pass
         for item in items
         for category in categories
     ]
-    return csv_text("item,rater,pass,category,score" + ",version" * bool(version), rows)
+    if version:
+        return csv_text(f"{header},version", ([*row, version] for row in rows))
+    return csv_text(header, rows)
 
 
-def first_read(folder, *, items=90, sides=PASSES, how=erratic, **protocol):
-    make_study(
-        folder, items=items, **{"rubric": RUBRIC, "sample": SAMPLE, "resamples": 500} | protocol
-    )
-    categories = tuple(protocol.get("rubric", RUBRIC)["categories"])
-    score(folder, "first.csv", sampled(folder), how, sides=sides, categories=categories)
+def ingest_scores(folder, name, items, scorer, **options):
+    drop(folder, name, scores_csv(items, scorer, **options))
+    return answer("ingest", folder)
+
+
+def scored_study(folder, *, items=90, sides=RETEST_SIDES, **protocol):
+    """A frozen study whose whole sample has been scored erratically."""
+    protocol = {"rubric": RUBRIC, "sample": SAMPLE, "resamples": 500} | protocol
+    make_study(folder, items=items, **protocol)
+    categories = tuple(protocol["rubric"]["categories"])
+    ingest_scores(folder, "first.csv", sampled(folder), erratic, sides=sides, categories=categories)
     return folder
 
 
 def sampled(folder, split=None):
-    return [each["item"] for each in manifest_of(folder)["items"] if split in (None, each["split"])]
+    return [row["item"] for row in manifest_of(folder)["items"] if split in (None, row["split"])]
 
 
-def anchors(folder, text=NEW):
+def write_anchors(folder, text=NEW_ANCHORS):
     path = folder / "anchors.yaml"
     path.write_text(text, encoding="utf-8")
     return path
 
 
-def register(folder, text=NEW, *options):
+def register(folder, text=NEW_ANCHORS, *options):
     """Rewrite, and return the round as the log has it."""
-    answer("rewrite", folder, anchors(folder, text), *options)
+    answer("rewrite", folder, write_anchors(folder, text), *options)
     return logged(folder, "rewrite")[-1]
+
+
+def rewrite_error(folder, text=NEW_ANCHORS, *options):
+    """The message of a rewrite that must be refused."""
+    outcome = cli("rewrite", folder, write_anchors(folder, text), *options)
+    assert outcome.code == 2
+    return outcome.err
 
 
 def logged(folder, kind):
@@ -75,11 +98,16 @@ def logged(folder, kind):
     return [entry["data"] for entry in entries if entry["kind"] == kind]
 
 
-def verdict(folder, *options):
-    """The latest test of the one rewritten category."""
-    (only,) = answer("validate", folder, *options)["categories"]
-    return only
+def latest_test(folder, *options):
+    """What `validate` says of the one rewritten category."""
+    (test,) = answer("validate", folder, *options)["categories"]
+    return test
 
 
 def query(folder, sql):
     return [list(row.values()) for row in answer("sql", folder, sql)["rows"]]
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from secondpass.activity import report_progress
 from secondpass.errors import InputError
 from secondpass.planning.power import make_plan
-from secondpass.planning.results import Plan, Sizes, WindowPlan
-from secondpass.planning.summary import summary
+from secondpass.planning.results import Plan, SplitSizes, WindowPlan
+from secondpass.planning.wording import summarize_plan
 from secondpass.protocol.manifest import EVIDENCE_SIZE, Manifest, build_manifest
 from secondpass.protocol.model import Protocol
 from secondpass.stats.simulate import Shape
@@ -33,24 +33,27 @@ def plan(
     `shape` is how the scores spread over the scale. A window gets its stop rule's curve.
     """
     folder = Folder.at(study)
-    protocol = folder.protocol()
-    record = folder.record() if folder.frozen else None
+    protocol, frozen = folder.protocol(), folder.frozen
+    record = folder.record() if frozen else None
     if record:
         refuse_edits(folder, record, protocol)
     report_progress("Simulating")
     if protocol.design.monitored:
-        return WindowPlan(study=protocol.name, frozen=bool(record), stop_curve=stop_curve(protocol))
-    manifest, notes = (record.manifest, []) if record else _draft(folder, protocol)
+        return WindowPlan(study=protocol.name, frozen=frozen, stop_curve=stop_curve(protocol))
+    assumptions: list[str] = []
+    if record is None:
+        manifest, assumptions = _draft_manifest(folder, protocol)
+        record = Record(manifest)
     return make_plan(
         protocol,
-        _sizes(record or Record(manifest)),
-        frozen=bool(record),
+        _split_sizes(record),
+        frozen=frozen,
         category=category,
         certainty=certainty,
         margin=margin,
         shape=shape,
         other_sizes=list(sizes),
-        assumptions=notes,
+        assumptions=assumptions,
     )
 
 
@@ -58,38 +61,41 @@ def plan_summary(manifest: Manifest) -> str:
     """The plan in one line, for `freeze` to print."""
     if manifest.protocol.design.monitored:
         return stop_curve(manifest.protocol).summary
-    return summary(manifest.protocol, _sizes(Record(manifest)))
+    return summarize_plan(manifest.protocol, _split_sizes(Record(manifest)))
 
 
-def _sizes(record: Record) -> Sizes:
+def _split_sizes(record: Record) -> SplitSizes:
     reserve = set(record.manifest.reserve) - record.dropped
-    return Sizes(items=len(record.sample), holdout=len(record.holdout), reserve=len(reserve))
+    return SplitSizes(items=len(record.sample), holdout=len(record.holdout), reserve=len(reserve))
 
 
-def _listed(folder: Folder, protocol: Protocol) -> Sequence[str]:
-    """`init` writes an items.csv that has a header alone."""
+def _read_item_ids(folder: Folder, protocol: Protocol) -> Sequence[str]:
+    """The ids in items.csv. It may be missing, or hold only the header that `init` wrote."""
     path = folder.roster("items")
     if not path or (path.suffix == ".csv" and len(read_file(path).strip().splitlines()) < 2):
         return []
     return folder.pool(protocol)["item"]
 
 
-def _draft(folder: Folder, protocol: Protocol) -> tuple[Manifest, list[str]]:
-    """The manifest that freezing would write. A size can be planned before its items are found."""
-    size, notes = protocol.sample.size, []
-    found = _listed(folder, protocol)
-    if not (found or size):
+def _draft_manifest(folder: Folder, protocol: Protocol) -> tuple[Manifest, list[str]]:
+    """A manifest with the sizes that freezing would draw, and what had to be assumed for it.
+
+    Placeholder ids stand in for a short items.csv, so a size can be planned before items exist.
+    """
+    size, assumptions = protocol.sample.size, []
+    items = _read_item_ids(folder, protocol)
+    if not (items or size):
         raise InputError(
             "There is no size to plan for. List the items in items.csv, or set sample.size in "
             "study.yaml."
         )
-    if size and len(found) < size:
-        notes = [f"items.csv does not have {size:,} items yet; it is taken to have enough."]
+    if size and len(items) < size:
+        assumptions = [f"items.csv does not have {size:,} items yet; it is taken to have enough."]
         reserve = protocol.sample.reserve or EVIDENCE_SIZE
-        found = [str(number) for number in range(size + reserve)]
+        items = [str(number) for number in range(size + reserve)]
     # The mix and the other columns decide which items are drawn, never how many.
     counts_only = Protocol.model_validate(
         protocol.model_dump(include={"name", "seed", "design", "rubric"})
         | {"sample": protocol.sample.model_dump(exclude={"mix"})}
     )
-    return build_manifest(counts_only, {"item": found}, frozen_at=datetime.now(UTC)), notes
+    return build_manifest(counts_only, {"item": items}, frozen_at=datetime.now(UTC)), assumptions

@@ -1,53 +1,58 @@
 """What `plan` shows."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from secondpass.errors import counted, some_of
-from secondpass.planning.results import Need, Plan, RewritePower, WindowPlan
-from secondpass.planning.simulation import MAX_ITEMS_NEEDED
-from secondpass.planning.summary import COEFFICIENT_SYMBOLS, how_often, in_words
+from secondpass.planning.results import ItemsNeeded, Plan, WindowPlan
+from secondpass.planning.sample_size import MAX_ITEMS_NEEDED
+from secondpass.planning.wording import (
+    COEFFICIENT_SYMBOLS,
+    describe_first_read,
+    describe_rewrite_power,
+    format_chance,
+)
 from secondpass.report.blocks import Block, Bullets, Column, Figure, Marked, Section, Table, Text
 from secondpass.report.charts import INK, MARKERS, chart
 from secondpass.report.page import Page
 from secondpass.window.page import stop_curve_sections
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
+    import matplotlib.figure
 
-Line = tuple[str, list[float], list[float]]
-"""A label, the true values, and the chance at each."""
+_BADGES = [Text("Plan"), Text("Simulated", "muted")]
+
+
+class _ChanceLine(NamedTuple):
+    label: str
+    truths: Sequence[float]
+    chances: Sequence[float]
 
 
 def plan_page(plan: Plan) -> Page:
-    answer = in_words(plan.headline, plan.reading, plan.sound, plan.weak)
-    return Page(
-        plan.study,
-        Text(
-            f"{answer} {power_in_words(plan.rewrite)}", "plain" if plan.rewrite.enough else "warn"
-        ),
-        [_first_read(plan), _rewrite(plan), _sizes(plan), _assumed(plan)],
-        [Text("Plan"), Text("Simulated", "muted")],
+    first_read = describe_first_read(plan.headline, plan.reading, plan.sound, plan.weak)
+    answer = Text(
+        f"{first_read} {describe_rewrite_power(plan.rewrite)}",
+        "plain" if plan.rewrite.enough else "warn",
     )
+    sections = [
+        _first_read_section(plan),
+        _rewrite_section(plan),
+        _sizes_section(plan),
+        _assumptions_section(plan),
+    ]
+    return Page(plan.study, answer, sections, _BADGES)
 
 
 def window_plan_page(plan: WindowPlan) -> Page:
-    badges = [Text("Plan"), Text("Simulated", "muted")]
     curve = plan.stop_curve
-    return Page(plan.study, Text(curve.summary), stop_curve_sections(curve), badges)
+    return Page(plan.study, Text(curve.summary), stop_curve_sections(curve), _BADGES)
 
 
-def power_in_words(power: RewritePower) -> str:
-    return (
-        f"On {counted(power.items, 'item')}, a rewrite that truly reaches {COEFFICIENT_SYMBOLS[power.headline]} "
-        f"{power.good:g} is validated {how_often(power.good_validated, step=5)}, and one at "
-        f"{power.fair:g} {how_often(power.fair_validated, step=5)}."
-    )
-
-
-def _first_read(plan: Plan) -> Section:
-    name = COEFFICIENT_SYMBOLS[plan.headline]
+def _first_read_section(plan: Plan) -> Section:
     columns = [
-        Column("truth", f"True {name}", "number"),
+        Column("truth", f"True {COEFFICIENT_SYMBOLS[plan.headline]}", "number"),
         Column("flagged", "Flagged", "share"),
         Column("certain", "Reading is certain", "share"),
         Column("validated", f"Rewrite validated on {plan.rewrite.items:,}", "share"),
@@ -55,73 +60,95 @@ def _first_read(plan: Plan) -> Section:
     if plan.outcomes[0].holdout_alone is not None:
         columns.append(Column("holdout_alone", f"On the {plan.holdout:,} held out", "share"))
     note = "A reading is certain when its whole interval lies on one side of the target."
-    table = Table("outcomes", columns, [vars(each) for each in plan.outcomes], note=note)
-    lines = [(f"{c.items:,} items", list(c.truths), list(c.chances)) for c in plan.curves]
+    lines = [
+        _ChanceLine(f"{curve.items:,} items", curve.truths, curve.chances) for curve in plan.curves
+    ]
     caption = "How often a category is flagged. A steeper curve tells sound from weak more surely."
     blocks: list[Block] = [
-        Figure("plan_flagged", caption, lambda: _plot(plan, lines, "Flagged")),
-        table,
+        Figure("plan_flagged", caption, partial(_plot_chances, plan, lines, "Flagged")),
+        Table("outcomes", columns, [vars(outcome) for outcome in plan.outcomes], note=note),
     ]
-    several = Text(
-        f"If all {len(plan.categories)} categories are truly at {plan.sound:g}, at least one is "
-        f"flagged {how_often(plan.any_flagged)}. A flag is a pointer, not a diagnosis."
-    )
+    if len(plan.categories) > 1:
+        multiplicity = (
+            f"If all {len(plan.categories)} categories are truly at {plan.sound:g}, at least one "
+            f"is flagged {format_chance(plan.any_flagged)}. A flag is a pointer, not a diagnosis."
+        )
+        blocks.append(Text(multiplicity))
     title = f"What {counted(plan.items, 'item')} can decide, against a target of {plan.target:g}"
-    return Section(title, [*blocks, *[several] * (len(plan.categories) > 1)], terminal=True)
+    return Section(title, blocks, terminal=True)
 
 
-def _rewrite(plan: Plan) -> Section:
-    truths, evidence = [each.truth for each in plan.outcomes], plan.rewrite.items
-    lines = [(f"{evidence:,} items", truths, [each.validated for each in plan.outcomes])]
-    if alone := [each.holdout_alone for each in plan.outcomes if each.holdout_alone is not None]:
-        lines.append((f"the {plan.holdout:,} held out alone", truths, alone))
+def _rewrite_section(plan: Plan) -> Section:
+    truths = [outcome.truth for outcome in plan.outcomes]
+    validated = [outcome.validated for outcome in plan.outcomes]
+    holdout_alone = [
+        outcome.holdout_alone for outcome in plan.outcomes if outcome.holdout_alone is not None
+    ]
+    lines = [_ChanceLine(f"{plan.rewrite.items:,} items", truths, validated)]
+    if holdout_alone:
+        lines.append(_ChanceLine(f"the {plan.holdout:,} held out alone", truths, holdout_alone))
+    caption = "How often a rewrite is validated, by the agreement that it truly reaches."
+    figure = Figure("plan_validated", caption, partial(_plot_chances, plan, lines, "Validated"))
+    return Section("Testing a rewrite", [_describe_test_items(plan), figure], terminal=True)
+
+
+def _describe_test_items(plan: Plan) -> Text:
     if plan.holdout or plan.reserve:
-        tested = (
+        route = (
             f"A rewrite is tested on {plan.holdout:,} held-out and {plan.reserve:,} reserve items."
         )
-        more = "Raise sample.reserve" if not plan.frozen else "Give `rewrite` a larger --size"
+        remedy = "Give `rewrite` a larger --size" if plan.frozen else "Raise sample.reserve"
     else:
-        tested = (
+        route = (
             "Nothing is held out, so a rewrite is tested by a third pass over the sample, which "
             "its author has studied."
         )
-        more = "Set sample.holdout" if not plan.frozen else "Give `rewrite` a --size"
-    advice = "" if plan.rewrite.enough else f" That is too few to decide. {more} to test on more."
-    caption = "How often a rewrite is validated, by the agreement that it truly reaches."
-    figure = Figure("plan_validated", caption, lambda: _plot(plan, lines, "Validated"))
-    text = Text(tested + advice, "warn" if advice else "plain")
-    return Section("Testing a rewrite", [text, figure], terminal=True)
+        remedy = "Give `rewrite` a --size" if plan.frozen else "Set sample.holdout"
+    if plan.rewrite.enough:
+        return Text(route)
+    return Text(f"{route} That is too few to decide. {remedy} to test on more.", "warn")
 
 
-def _sizes(plan: Plan) -> Section:
+def _sizes_section(plan: Plan) -> Section:
+    return Section("How many items", [_needed_table(plan), _sizes_table(plan)], terminal=True)
+
+
+def _needed_table(plan: Plan) -> Table:
+    columns = [Column("aim", "To"), Column("items", "Items needed", "count")]
+    out_of_reach = Marked(None, "muted", f"over {MAX_ITEMS_NEEDED:,}")
+    rows = [
+        {"aim": _describe_aim(needed, plan.certainty), "items": needed.items or out_of_reach}
+        for needed in plan.needed
+    ]
+    return Table("needed", columns, rows)
+
+
+def _describe_aim(needed: ItemsNeeded, certainty: float) -> str:
+    chance = f"{certainty:.0%} of the time"
+    return {
+        "pass": f"Pass a category that is truly at {needed.truth:g}, {chance}",
+        "flag": f"Flag a category that is truly at {needed.truth:g}, {chance}",
+        "validate": f"Validate a rewrite that truly reaches {needed.truth:g}, {chance}",
+        "narrow": "Narrow the interval to about ±0.1",
+    }[needed.aim]
+
+
+def _sizes_table(plan: Plan) -> Table:
     columns = [
         Column("items", "Items", "count"),
         Column("width", "Interval's width", "number"),
         Column("sound_flagged", f"True {plan.sound:g} flagged", "share"),
         Column("weak_missed", f"True {plan.weak:g} missed", "share"),
     ]
-    own = Marked(plan.items, text=f"{plan.items:,} (this study)")
+    this_study = Marked(plan.items, text=f"{plan.items:,} (this study)")
     rows = [
-        vars(each) | ({"items": own} if each.items == plan.items else {}) for each in plan.sizes
+        vars(risk) | {"items": this_study if risk.items == plan.items else risk.items}
+        for risk in plan.sizes
     ]
-    far = Marked(None, "muted", f"over {MAX_ITEMS_NEEDED:,}")
-    needs = [{"aim": _aim(plan, each), "items": each.items or far} for each in plan.needed]
-    needed = [Column("aim", "To"), Column("items", "Items needed", "count")]
-    tables = [Table("needed", needed, needs), Table("sizes", columns, rows)]
-    return Section("How many items", tables, terminal=True)
+    return Table("sizes", columns, rows)
 
 
-def _aim(plan: Plan, need: Need) -> str:
-    often = f"{plan.certainty:.0%} of the time"
-    return {
-        "pass": f"Pass a category that is truly at {need.truth:g}, {often}",
-        "flag": f"Flag a category that is truly at {need.truth:g}, {often}",
-        "validate": f"Validate a rewrite that truly reaches {need.truth:g}, {often}",
-        "narrow": "Narrow the interval to about ±0.1",
-    }[need.aim]
-
-
-def _assumed(plan: Plan) -> Section:
+def _assumptions_section(plan: Plan) -> Section:
     notes = [
         f"Scores are simulated from a normal trait cut into levels, in a {plan.shape} shape. Where "
         "one score dominates, more items are needed: try --shape ceiling.",
@@ -135,11 +162,13 @@ def _assumed(plan: Plan) -> Section:
     return Section("Assumptions", [Bullets([Text(note) for note in notes])], terminal=True)
 
 
-def _plot(plan: Plan, lines: list[Line], outcome: str) -> str:
-    def draw(figure: "Canvas") -> None:
+def _plot_chances(plan: Plan, lines: Sequence[_ChanceLine], outcome: str) -> str:
+    """The chance of `outcome` against the true coefficient, as SVG."""
+
+    def draw(figure: "matplotlib.figure.Figure") -> None:
         axes = figure.subplots()
-        for (label, truths, chances), marker in zip(lines, MARKERS, strict=False):
-            axes.plot(truths, chances, label=label, marker=marker, markersize=4)
+        for line, marker in zip(lines, MARKERS, strict=False):
+            axes.plot(line.truths, line.chances, label=line.label, marker=marker, markersize=4)
         axes.axvline(plan.target, color=INK, linewidth=0.9, linestyle=(0, (3, 2)))
         axes.text(plan.target, 1.06, f"target {plan.target:g}", ha="center", fontsize=9)
         axes.set(

@@ -1,74 +1,103 @@
-"""What a study of a given size can and cannot decide, found by simulating it."""
+"""The plan: error rates of the first read, the power to validate a rewrite, and sizes needed."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from secondpass.errors import InputError
-from secondpass.planning import simulation as trials
+from secondpass.planning.model import DEFAULT_MARGIN, SimulationModel, choose_model
 from secondpass.planning.results import (
-    Curve,
     FirstReadRisk,
-    Need,
+    FlagCurve,
+    ItemsNeeded,
     Plan,
     RewritePower,
     SimulatedOutcome,
-    Sizes,
+    SplitSizes,
 )
-from secondpass.planning.simulation import SimulationModel, simulate
+from secondpass.planning.sample_size import (
+    interval_width,
+    items_to_classify,
+    items_to_narrow,
+    items_to_validate,
+)
+from secondpass.planning.simulation import simulate
 from secondpass.protocol.model import Protocol
 from secondpass.stats.simulate import Shape
 
-MARGIN = 0.1
-MOST_SIZES = 8
-_GOOD, _FAIR = 0.75, 0.5
-_SIZES = (10, 20, 50, 100, 200)
-_WIDTH = 0.2
-_FEW = 20
+_MAX_COMPARED_SIZES = 8
+_DEFAULT_COMPARED_SIZES = (10, 20, 50, 100, 200)
+_DEFAULT_PLOTTED_SIZES = (10, 100)
+_NARROW_WIDTH = 0.2
 
 
 def make_plan(
     protocol: Protocol,
-    sizes: Sizes,
+    sizes: SplitSizes,
     *,
     frozen: bool,
-    category: str | None = None,
-    certainty: float = 0.9,
-    margin: float = MARGIN,
-    shape: Shape = "bell",
-    other_sizes: Sequence[int] = (),
-    assumptions: Sequence[str] = (),
+    category: str | None,
+    certainty: float,
+    margin: float,
+    shape: Shape,
+    other_sizes: Sequence[int],
+    assumptions: Sequence[str],
 ) -> Plan:
-    _check(protocol, category, certainty, margin, other_sizes)
-    model, alike = usual_model(protocol, category=category, shape=shape)
-    sound, weak = either_side(model, margin)
-    here = reading(model, sizes.items, margin)
-    compared = sorted({sizes.items, *(other_sizes or _SIZES)})
-    drawn = sorted({sizes.items, *(other_sizes[:3] or (10, 100))})
+    _check_options(protocol, category, certainty, margin, other_sizes)
+    model, categories = choose_model(protocol, category=category, shape=shape)
+    sound, weak = model.sound_and_weak(margin)
+    risk = first_read_risk(model, sizes.items, margin)
+    compared_sizes = sorted({sizes.items, *(other_sizes or _DEFAULT_COMPARED_SIZES)})
+    plotted_sizes = sorted({sizes.items, *(other_sizes[:3] or _DEFAULT_PLOTTED_SIZES)})
     return Plan(
         study=protocol.name,
         frozen=frozen,
-        **vars(sizes),
-        categories=alike,
-        others=tuple(name for name in protocol.rubric.categories if name not in alike),
+        items=sizes.items,
+        holdout=sizes.holdout,
+        reserve=sizes.reserve,
+        categories=categories,
+        others=tuple(name for name in protocol.rubric.categories if name not in categories),
         headline=model.headline,
         target=model.target,
         sound=sound,
         weak=weak,
         certainty=certainty,
         shape=shape,
-        reading=here,
-        any_flagged=1 - (1 - here.sound_flagged) ** len(alike),
-        rewrite=rewrite_power(model, sizes.evidence),
-        outcomes=tuple(_outcome(model, truth, sizes) for truth in _truths(model, margin)),
-        sizes=tuple(reading(model, items, margin) for items in compared),
-        needed=_needs(model, sound, weak, certainty),
-        assumptions=(*assumptions, *_assumptions(protocol, model, alike)),
-        curves=tuple(_curve(model, items) for items in drawn),
+        reading=risk,
+        any_flagged=1 - (1 - risk.sound_flagged) ** len(categories),
+        rewrite=rewrite_power(model, sizes.test_items),
+        outcomes=tuple(_outcome(model, truth, sizes) for truth in _tabulated_truths(model, margin)),
+        sizes=tuple(first_read_risk(model, items, margin) for items in compared_sizes),
+        needed=_items_needed(model, sound, weak, certainty),
+        assumptions=(*assumptions, *_model_assumptions(protocol, model, categories)),
+        curves=tuple(_flag_curve(model, items) for items in plotted_sizes),
     )
 
 
-def _check(
+def first_read_risk(
+    model: SimulationModel, items: int, margin: float = DEFAULT_MARGIN
+) -> FirstReadRisk:
+    sound, weak = model.sound_and_weak(margin)
+    return FirstReadRisk(
+        items=items,
+        width=interval_width(model, items),
+        sound_flagged=simulate(model, sound, items, intervals=0).flagged,
+        weak_missed=1 - simulate(model, weak, items, intervals=0).flagged,
+    )
+
+
+def rewrite_power(model: SimulationModel, items: int) -> RewritePower:
+    return RewritePower(
+        headline=model.headline,
+        items=items,
+        good=model.good_rewrite,
+        good_validated=simulate(model, model.good_rewrite, items).validated,
+        fair=model.fair_rewrite,
+        fair_validated=simulate(model, model.fair_rewrite, items).validated,
+    )
+
+
+def _check_options(
     protocol: Protocol, category: str | None, certainty: float, margin: float, sizes: Sequence[int]
 ) -> None:
     if category is not None and category not in protocol.rubric.categories:
@@ -77,91 +106,56 @@ def _check(
         raise InputError(f"--certainty is {certainty:g}. Give a share from 0.6 to 0.99, like 0.9.")
     if not 0.01 <= margin <= 0.5:
         raise InputError(f"--margin is {margin:g}. Give a distance from 0.01 to 0.5, like 0.1.")
-    if len(sizes) > MOST_SIZES or any(not 2 <= size <= 10**9 for size in sizes):
-        raise InputError(f"--size takes up to {MOST_SIZES} numbers of items, each 2 or more.")
+    if len(sizes) > _MAX_COMPARED_SIZES or any(not 2 <= size <= 10**9 for size in sizes):
+        raise InputError(
+            f"--size takes up to {_MAX_COMPARED_SIZES} numbers of items, each 2 or more."
+        )
 
 
-def usual_model(
-    protocol: Protocol, *, category: str | None = None, shape: Shape = "bell"
-) -> tuple[SimulationModel, tuple[str, ...]]:
-    """The model of `category`, or else of most categories, and the categories that share it."""
-    sharing: dict[SimulationModel, list[str]] = {}
-    for name in protocol.rubric.categories:
-        sharing.setdefault(SimulationModel.of(protocol, name, shape=shape), []).append(name)
-    model = max(sharing, key=lambda each: (category in sharing[each], len(sharing[each])))
-    return model, tuple(sharing[model])
+def _tabulated_truths(model: SimulationModel, margin: float) -> list[float]:
+    """The true coefficients for which the plan lists outcomes, from very weak to excellent."""
+    sound, weak = model.sound_and_weak(margin)
+    _, very_weak = model.sound_and_weak(2 * margin)
+    rewrites = (model.fair_rewrite, model.good_rewrite, model.above_target(0.875))
+    return sorted({sound, weak, very_weak, model.target, *rewrites})
 
 
-def either_side(model: SimulationModel, margin: float = MARGIN) -> tuple[float, float]:
-    """The true values of a sound category and of a weak one."""
-    sound = min(model.target + margin, max(model.target, 0.99))
-    return round(sound, 3), round(max(model.target - margin, 0.0), 3)
-
-
-def reading(model: SimulationModel, items: int, margin: float = MARGIN) -> FirstReadRisk:
-    sound, weak = either_side(model, margin)
-    return FirstReadRisk(
-        items=items,
-        width=simulate(model, model.target, items, _FEW).width,
-        sound_flagged=simulate(model, sound, items, 0).flagged,
-        weak_missed=1 - simulate(model, weak, items, 0).flagged,
-    )
-
-
-def good_rewrite(model: SimulationModel) -> float:
-    return model.above(_GOOD)
-
-
-def rewrite_power(model: SimulationModel, items: int) -> RewritePower:
-    good, fair = good_rewrite(model), model.above(_FAIR)
-    return RewritePower(
-        headline=model.headline,
-        items=items,
-        good=good,
-        good_validated=simulate(model, good, items).validated,
-        fair=fair,
-        fair_validated=simulate(model, fair, items).validated,
-    )
-
-
-def _truths(model: SimulationModel, margin: float) -> list[float]:
-    around = (*either_side(model, margin), either_side(model, 2 * margin)[1])
-    return sorted(
-        {*around, model.target, model.above(_FAIR), good_rewrite(model), model.above(0.875)}
-    )
-
-
-def _outcome(model: SimulationModel, truth: float, sizes: Sizes) -> SimulatedOutcome:
-    first = simulate(model, truth, sizes.items)
-    apart = sizes.holdout >= 2 and sizes.reserve
+def _outcome(model: SimulationModel, truth: float, sizes: SplitSizes) -> SimulatedOutcome:
+    first_read = simulate(model, truth, sizes.items)
+    has_both_splits = sizes.holdout >= 2 and sizes.reserve > 0
     return SimulatedOutcome(
         truth=truth,
-        flagged=first.flagged,
-        certain=first.certain,
-        validated=simulate(model, truth, sizes.evidence).validated,
-        holdout_alone=simulate(model, truth, sizes.holdout).validated if apart else None,
+        flagged=first_read.flagged,
+        certain=first_read.certain,
+        validated=simulate(model, truth, sizes.test_items).validated,
+        holdout_alone=simulate(model, truth, sizes.holdout).validated if has_both_splits else None,
     )
 
 
-def _needs(model: SimulationModel, sound: float, weak: float, certainty: float) -> tuple[Need, ...]:
-    rewrites = (good_rewrite(model), model.above(_FAIR))
+def _items_needed(
+    model: SimulationModel, sound: float, weak: float, certainty: float
+) -> tuple[ItemsNeeded, ...]:
+    good, fair = model.good_rewrite, model.fair_rewrite
     return (
-        Need("pass", sound, trials.items_to_read(model, sound, certainty)),
-        Need("flag", weak, trials.items_to_read(model, weak, certainty)),
-        *(Need("validate", k, trials.items_to_validate(model, k, certainty)) for k in rewrites),
-        Need("narrow", model.target, trials.items_to_narrow(model, _WIDTH)),
+        ItemsNeeded("pass", sound, items_to_classify(model, sound, certainty)),
+        ItemsNeeded("flag", weak, items_to_classify(model, weak, certainty)),
+        ItemsNeeded("validate", good, items_to_validate(model, good, certainty)),
+        ItemsNeeded("validate", fair, items_to_validate(model, fair, certainty)),
+        ItemsNeeded("narrow", model.target, items_to_narrow(model, _NARROW_WIDTH)),
     )
 
 
-def _curve(model: SimulationModel, items: int) -> Curve:
-    steps = np.arange(-7, 8) * 0.05 + model.target
-    truths = tuple(truth for truth in steps.round(3).tolist() if 0 <= truth < 1)
-    return Curve(items, truths, tuple(simulate(model, truth, items, 0).flagged for truth in truths))
+def _flag_curve(model: SimulationModel, items: int) -> FlagCurve:
+    grid = np.arange(-7, 8) * 0.05 + model.target
+    truths = tuple(truth for truth in grid.round(3).tolist() if 0 <= truth < 1)
+    chances = tuple(simulate(model, truth, items, intervals=0).flagged for truth in truths)
+    return FlagCurve(items, truths, chances)
 
 
-def _assumptions(
+def _model_assumptions(
     protocol: Protocol, model: SimulationModel, categories: Sequence[str]
 ) -> list[str]:
+    """Where the simulated study differs from the real one."""
     scale, notes = protocol.rubric.scale_of(categories[0]), []
     if len(model.values) != len(scale.values) or scale.continuous:
         notes.append(f"The scale {scale} is simulated as {len(model.values)} even levels.")

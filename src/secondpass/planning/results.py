@@ -7,8 +7,8 @@ from secondpass.result import UNLISTED, Result
 from secondpass.stats.simulate import Shape
 from secondpass.window.results import StopCurve
 
-ENOUGH = 0.75
-"""Evidence is called too small where a good rewrite is validated less often than this."""
+MIN_POWER = 0.75
+"""The test items are too few if a good rewrite is validated less often than this."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +23,9 @@ class FirstReadRisk:
 
 @dataclass(frozen=True, kw_only=True)
 class SimulatedOutcome:
-    """What becomes of a category whose true value is `truth`.
+    """What becomes of a category whose true coefficient is `truth`.
 
-    `validated` is for a rewrite tested on all the evidence; `holdout_alone` has no reserve.
+    `validated` is for a rewrite tested on all the test items; `holdout_alone` omits the reserve.
     """
 
     truth: float
@@ -48,11 +48,11 @@ class RewritePower:
 
     @property
     def enough(self) -> bool:
-        return self.good_validated >= ENOUGH
+        return self.good_validated >= MIN_POWER
 
 
 @dataclass(frozen=True)
-class Need:
+class ItemsNeeded:
     """The size that an `aim` takes; None if that is out of reach."""
 
     aim: str
@@ -61,22 +61,26 @@ class Need:
 
 
 @dataclass(frozen=True)
-class Curve:
+class FlagCurve:
+    """The operating characteristic on `items` items: the chance of a flag at each true value."""
+
     items: int
     truths: tuple[float, ...]
     chances: tuple[float, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sizes:
+class SplitSizes:
+    """The sample, the part of it that is held out, and the reserve outside it."""
+
     items: int
     holdout: int
     reserve: int
 
     @property
-    def evidence(self) -> int:
+    def test_items(self) -> int:
         """A study that holds nothing out tests a rewrite by a third pass over its sample."""
-        return self.holdout + self.reserve or self.items
+        return (self.holdout + self.reserve) or self.items
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +88,7 @@ class Plan(Result):
     """`sound` and `weak` are true values a margin above and below the target.
 
     It holds for `categories`; the `others` have another scale or target. `any_flagged` is the
-    chance that some of the categories is flagged though all are sound, if they err independently.
+    chance of at least one flag when all are sound, if their errors are independent.
     """
 
     study: str
@@ -105,9 +109,9 @@ class Plan(Result):
     rewrite: RewritePower
     outcomes: tuple[SimulatedOutcome, ...]
     sizes: tuple[FirstReadRisk, ...]
-    needed: tuple[Need, ...]
+    needed: tuple[ItemsNeeded, ...]
     assumptions: tuple[str, ...]
-    curves: tuple[Curve, ...] = field(metadata=UNLISTED)
+    curves: tuple[FlagCurve, ...] = field(metadata=UNLISTED)
 
 
 @dataclass(frozen=True, kw_only=True)

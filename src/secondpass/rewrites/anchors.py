@@ -1,132 +1,111 @@
-"""New anchors: what they change, and the disagreements that they have to settle."""
+"""New anchors: their file format, their check against the rubric, and what they change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
+from typing import Annotated, Any
 
-import numpy as np
-import pandas as pd
+from pydantic import BeforeValidator, Field
 
-from secondpass.agreement.comparison import Comparison, build_comparison
-from secondpass.errors import InputError
+from secondpass.errors import InputError, some_of
 from secondpass.protocol.rubric import Rubric
-from secondpass.rewrites.results import Reworded
-from secondpass.rewrites.round_scores import publishable_ratings
-from secondpass.study.data import StudyData
+from secondpass.protocol.scale import Scale
+from secondpass.protocol.settings import Name, Text
+from secondpass.rewrites.results import AnchorChange
 from secondpass.study.record import Record
 from secondpass.study.rounds import Anchors, Round
 
-_COLUMNS = ["category", "item", "version", "gap", "scores", "notes", "low_anchor", "high_anchor"]
+
+def _unwrap_levels(texts: Any) -> Any:
+    """Accept a category as pasted from study.yaml, under `anchors`, and read null as no text."""
+    if isinstance(texts, dict) and isinstance(texts.get("anchors"), dict):
+        if other_keys := [key for key in texts if key != "anchors"]:
+            raise ValueError(f"a rewrite changes anchors alone. Take out {some_of(other_keys)}.")
+        texts = texts["anchors"]
+    if not isinstance(texts, dict):
+        return texts
+    return {level: "" if text in ("null", "~") else text for level, text in texts.items()}
 
 
-def checked(given: Anchors, rubric: Rubric, source: str) -> Anchors:
-    """Anchors under the scale's own labels. Every category or level that is unknown is named."""
-    faults = [] if given else [f"{source} has no anchors. Write `category: {{level: text}}`."]
-    anchors: dict[str, dict[str, str]] = {}
-    for name, texts in given.items():
-        if name not in rubric.categories:
-            faults.append(f"{source}: {rubric.unknown(name)}")
+_LevelTexts = dict[Name, Annotated[Text, Field(max_length=10_000)]]
+AnchorsFile = dict[Name, Annotated[_LevelTexts, BeforeValidator(_unwrap_levels)]]
+
+
+def normalize_anchors(anchors: Anchors, rubric: Rubric, source: str) -> Anchors:
+    """Key the anchors by the scale's own labels. One error names every unknown key."""
+    if not anchors:
+        raise InputError(f"{source} has no anchors. Write `category: {{level: text}}`.")
+    normalized: dict[str, dict[str, str]] = {}
+    problems = []
+    for category, texts in anchors.items():
+        if category not in rubric.categories:
+            problems.append(f"{source}: {rubric.unknown(category)}")
             continue
-        scale, own = rubric.scale_of(name), anchors.setdefault(name, {})
+        scale, by_label = rubric.scale_of(category), normalized.setdefault(category, {})
         for level, text in texts.items():
             if (value := scale.value(level)) is None:
-                faults.append(
-                    f'{source}, {name}: "{level}" is not on the scale {scale}. Correct it, and '
+                problems.append(
+                    f'{source}, {category}: "{level}" is not on the scale {scale}. Correct it, and '
                     "put quotes around text that holds a comma."
                 )
-            elif own.setdefault(scale.label(value), text) != text:
-                faults.append(f"{source}, {name}: level {level} is given twice. Keep one.")
-    if faults:
-        raise InputError("\n".join(faults))
-    return anchors
+            elif by_label.setdefault(scale.label(value), text) != text:
+                problems.append(f"{source}, {category}: level {level} is given twice. Keep one.")
+    if problems:
+        raise InputError("\n".join(problems))
+    return normalized
 
 
-def applied(given: Anchors, rubric: Rubric) -> dict[str, dict[str, str]]:
-    """The whole wording of the given categories. Other levels keep theirs; no text removes one."""
-    whole = {}
-    for name, texts in given.items():
-        merged, scale = {**rubric.anchors_of(name), **texts}, rubric.scale_of(name)
-        levels = sorted(merged, key=lambda level: scale.value(level) or 0.0)
-        whole[name] = {level: merged[level] for level in levels if merged[level]}
-    return whole
+def merge_anchors(anchors: Anchors, rubric: Rubric) -> Anchors:
+    """The full wording of the categories in `anchors`.
+
+    A level that is left out keeps the rubric's text, and an empty text removes the anchor.
+    """
+    merged = {}
+    for category, new_texts in anchors.items():
+        texts = {**rubric.anchors_of(category), **new_texts}
+        levels = _in_scale_order(texts, rubric.scale_of(category))
+        merged[category] = {level: texts[level] for level in levels if texts[level]}
+    return merged
 
 
-def changed(given: Anchors, rubric: Rubric) -> list[str]:
+def changed_categories(anchors: Anchors, rubric: Rubric) -> list[str]:
     """The categories whose words would differ. Line breaks and spacing do not count."""
     return [
-        name
-        for name, texts in applied(given, rubric).items()
-        if _words(texts) != _words(rubric.anchors_of(name))
+        category
+        for category, texts in merge_anchors(anchors, rubric).items()
+        if _words_by_level(texts) != _words_by_level(rubric.anchors_of(category))
     ]
 
 
-def _words(texts: Mapping[str, str]) -> dict[str, list[str]]:
+def list_changes(record: Record, round_: Round) -> tuple[AnchorChange, ...]:
+    """How a round's wording differs from the version before it."""
+    rubric = record.rubric_at(round_.version - 1)
+    changes = []
+    for category, new_texts in round_.anchors.items():
+        old_texts = rubric.anchors_of(category)
+        for level in _in_scale_order({*old_texts, *new_texts}, rubric.scale_of(category)):
+            old, new = old_texts.get(level, ""), new_texts.get(level, "")
+            if old.split() != new.split():
+                difference = " ".join(_word_diff(old.split(), new.split()))
+                changes.append(AnchorChange(category, level, old, new, difference))
+    return tuple(changes)
+
+
+def _in_scale_order(levels: Iterable[str], scale: Scale) -> list[str]:
+    return sorted(levels, key=lambda level: scale.value(level) or 0.0)
+
+
+def _words_by_level(texts: Mapping[str, str]) -> dict[str, list[str]]:
     return {level: text.split() for level, text in texts.items()}
 
 
-def changes(record: Record, each: Round) -> tuple[Reworded, ...]:
-    """How a round's wording differs from the version before it."""
-    before = record.rubric_at(each.version - 1)
-    found = []
-    for name, new in each.anchors.items():
-        old, scale = before.anchors_of(name), before.scale_of(name)
-        for level in sorted({*old, *new}, key=lambda level: scale.value(level) or 0.0):
-            was, now = old.get(level, ""), new.get(level, "")
-            if was.split() != now.split():
-                found.append(Reworded(name, level, was, now, " ".join(_marked(was, now))))
-    return tuple(found)
-
-
-def _marked(old: str, new: str) -> Iterator[str]:
-    was, now = old.split(), new.split()
-    for kind, a, b, c, d in SequenceMatcher(None, was, now).get_opcodes():
-        if kind == "equal":
-            yield " ".join(was[a:b])
-            continue
-        if a < b:
-            yield f"[-{' '.join(was[a:b])}-]"
-        if c < d:
-            yield f"{{+{' '.join(now[c:d])}+}}"
-
-
-def worklist(evidence: StudyData, each: Round) -> pd.DataFrame:
-    """Each item's latest disagreement before the round, widest first, with no sealed item."""
-    record, ratings = evidence.record.until(each.entry.number), publishable_ratings(evidence)
-    parts, seen = [], dict.fromkeys(each.categories, frozenset[str]())
-    for version in range(each.version - 1, 0, -1):
-        own = ratings[(ratings["version"] == version) & ratings["category"].isin(each.categories)]
-        comparison = build_comparison(
-            record.protocol, own, hidden=record.hidden(version), blind=False
-        )
-        for name in each.categories:
-            compared = _compared(comparison, name, record.rubric_at(version))
-            parts.append(compared[~compared["item"].isin(seen[name])].assign(version=version))
-            seen[name] |= set(compared["item"])
-    table = pd.concat(parts).reindex(columns=_COLUMNS)
-    order = ["category", "gap", "item"]
-    return table[table["gap"] > 0].sort_values(order, ascending=[True, False, True])
-
-
-def _compared(comparison: Comparison, name: str, rubric: Rubric) -> pd.DataFrame:
-    """A row for each item that may be shown, whether its scores differ or not."""
-    marks = comparison.shown(comparison.scores[name].paired)
-    if not marks.n:
-        return pd.DataFrame({"item": pd.Series(dtype="str"), "gap": pd.Series(dtype=float)})
-    lows, highs = (end.reduceat(marks.scores, marks.starts) for end in (np.minimum, np.maximum))
-    gaps = (highs > lows) * 1.0 if marks.scale.level == "nominal" else (highs - lows).round(9)
-    anchors, label = rubric.anchors_of(name), marks.scale.label
-    rows = comparison.ratings.iloc[marks.rows]
-    who = "pass " + rows["pass"].astype("str") if comparison.design == "retest" else rows["rater"]
-    told = [f"{by}: {label(score)}" for by, score in zip(who, marks.scores.tolist(), strict=True)]
-    notes = rows["note"].astype("str").fillna("").tolist()
-    spans = [slice(at, at + size) for at, size in zip(marks.starts, marks.sizes, strict=True)]
-    return pd.DataFrame(
-        {
-            "category": name,
-            "item": comparison.item_names[marks.items[marks.starts]],
-            "gap": gaps,
-            "scores": ["; ".join(told[span]) for span in spans],
-            "notes": [" | ".join(dict.fromkeys(filter(None, notes[span]))) for span in spans],
-            "low_anchor": [anchors.get(label(score), "") for score in lows.tolist()],
-            "high_anchor": [anchors.get(label(score), "") for score in highs.tolist()],
-        }
-    )
+def _word_diff(old: list[str], new: list[str]) -> Iterator[str]:
+    """Runs of words, marked as `git diff --word-diff` marks them."""
+    opcodes = SequenceMatcher(None, old, new).get_opcodes()
+    for tag, old_start, old_end, new_start, new_end in opcodes:
+        old_run, new_run = " ".join(old[old_start:old_end]), " ".join(new[new_start:new_end])
+        if tag == "equal":
+            yield old_run
+        if tag in ("delete", "replace"):
+            yield f"[-{old_run}-]"
+        if tag in ("insert", "replace"):
+            yield f"{{+{new_run}+}}"

@@ -1,98 +1,107 @@
-"""What weakens a round's test without changing its verdict."""
+"""Threats to the validity of a round's test. They are reported, and change no verdict."""
 
 from collections.abc import Iterator, Sequence
 
 from secondpass.errors import counted, some_of
-from secondpass.rewrites.coefficients import on_evidence, verdict_on
+from secondpass.rewrites.coefficients import judge_rewrite, ratings_on_test_items
 from secondpass.rewrites.results import CategoryTest, verdict_label
-from secondpass.rewrites.round_scores import human_ratings_of, scored
+from secondpass.rewrites.round_scores import human_ratings_of, round_ratings
 from secondpass.study.amendments import list_amendments
 from secondpass.study.data import StudyData
 from secondpass.study.record import Record
 from secondpass.study.rounds import Round
 from secondpass.study.timing import dated_before, gap_check
 
-_SELDOM_ALL_EQUAL = 20
+_MIN_ITEMS_TO_SUSPECT_COPYING = 20
+"""On fewer items than this, perfect agreement is unremarkable."""
 
 
-def cautions(evidence: StudyData, each: Round, tests: Sequence[CategoryTest]) -> Iterator[str]:
-    yield from _new_names(evidence, each)
-    if not each.look:
+def list_cautions(data: StudyData, round_: Round, tests: Sequence[CategoryTest]) -> Iterator[str]:
+    yield from _new_rater_cautions(data, round_)
+    if not round_.look:
         return
-    if missing := each.look.data["missing"]:
+    if missing := round_.look.data["missing"]:
         yield (
             f"The round was closed with {counted(missing, 'score')} missing. If the hard items "
             "are the ones left out, the figure is too high."
         )
-    if each.route == "third_pass":
+    if round_.route == "third_pass":
         yield (
             "A third pass includes the items that the new anchors were written from, and its "
             "scorers had seen them all. Unseen items are the stronger test."
         )
-    yield from _amended(evidence.record, each)
+    yield from _amendment_cautions(data.record, round_)
     for test in tests:
-        yield from _of_category(evidence, each, test)
-    yield from _timing(evidence, each)
+        yield from _category_cautions(data, round_, test)
+    yield from _timing_cautions(data, round_)
 
 
-def _new_names(evidence: StudyData, each: Round) -> Iterator[str]:
-    """A name typed in two ways stalls a retest, and in a panel it agrees with itself."""
-    known = set(human_ratings_of(evidence, 1, evidence.record.sample)["rater"].unique())
-    new = sorted(
-        set(human_ratings_of(evidence, each.version, each.items)["rater"].unique()) - known
-    )
-    if known and new:
+def _new_rater_cautions(data: StudyData, round_: Round) -> Iterator[str]:
+    """A name spelt in two ways stalls a retest, and in a panel it agrees with itself."""
+    original_raters = set(human_ratings_of(data, 1, data.record.sample)["rater"].unique())
+    round_raters = set(human_ratings_of(data, round_.version, round_.items)["rater"].unique())
+    if original_raters and (newcomers := sorted(round_raters - original_raters)):
         yield (
-            f"Not among those who scored under the original anchors: {some_of(new)}. If that is "
-            "another spelling of a name, join the two under input.aliases in study.yaml."
+            f"Not among those who scored under the original anchors: {some_of(newcomers)}. If that "
+            "is another spelling of a name, join the two under input.aliases in study.yaml."
         )
 
 
-def _amended(record: Record, each: Round) -> Iterator[str]:
+def _amendment_cautions(record: Record, round_: Round) -> Iterator[str]:
     """Whoever amends before a look may have seen the scores, in the inbox or through SQL."""
-    assert each.look
-    if dropped := len(record.dropped.intersection(each.test_items)):
+    assert round_.look
+    test_items = set(round_.test_items)
+    if dropped := len(record.dropped & test_items):
         yield f"The evidence has lost {counted(dropped, 'item')} by amendment."
-    # A round that gave way without a look handed its items on.
-    earlier = record.rounds[: each.version - 1]
-    began = next(e.entry.number for e in earlier if set(e.test_items) & set(each.test_items))
-    read = next(entry.number for entry in record.all("file") if entry.number > began)
-    if changes := [
+    # The test items may have been inherited from a round that was replaced before its look.
+    first_drawn = next(
+        earlier.entry.number
+        for earlier in record.rounds
+        if not test_items.isdisjoint(earlier.test_items)
+    )
+    first_file = next(entry.number for entry in record.all("file") if entry.number > first_drawn)
+    changes = [
         amendment.change
         for amendment in list_amendments(record)
-        if read < amendment.entry < each.look.number and amendment.action != "drop"
-    ]:
+        if first_file < amendment.entry < round_.look.number and amendment.action != "drop"
+    ]
+    if changes:
         yield f"Amended while the evidence was coming in: {some_of(changes, 3)}."
 
 
-def _of_category(evidence: StudyData, each: Round, test: CategoryTest) -> Iterator[str]:
-    record, name, found = evidence.record, test.category, test.holdout
-    assert found
-    tries = sum(bool(e.look) and name in e.categories for e in record.rounds[: each.version - 1])
-    if tries > 1:
-        yield f"This is look {tries} at {test.label}, and each look is another chance of luck."
-    frozen = record.manifest.protocol
-    if name in frozen.rubric.categories:
-        target = getattr(frozen.targets_of(name), test.headline)
-        if target != test.target:
-            then = verdict_on(found, target, cross_version=test.cross_version)
-            yield f"Against its frozen target of {target:g}, {test.label} is {verdict_label(then)}."
-    if on_evidence(evidence, each, name)[0].result.quarantine == "prefilled":
+def _category_cautions(data: StudyData, round_: Round, test: CategoryTest) -> Iterator[str]:
+    category, estimate = test.category, test.holdout
+    assert estimate
+    rounds_so_far = data.record.rounds[: round_.version - 1]
+    looks = sum(1 for earlier in rounds_so_far if earlier.look and category in earlier.categories)
+    if looks > 1:
+        yield f"This is look {looks} at {test.label}, and each look is another chance of luck."
+    frozen = data.record.manifest.protocol
+    if category in frozen.rubric.categories:
+        frozen_target = getattr(frozen.targets_of(category), test.headline)
+        if frozen_target != test.target:
+            verdict = judge_rewrite(estimate, frozen_target, cross_version=test.cross_version)
+            yield (
+                f"Against its frozen target of {frozen_target:g}, {test.label} is "
+                f"{verdict_label(verdict)}."
+            )
+    if ratings_on_test_items(data, round_, category).result.quarantine == "prefilled":
         yield f"{test.label} is prefilled: a default that is accepted twice agrees with itself."
-    if found.exact == 1 and found.n >= _SELDOM_ALL_EQUAL:
+    if estimate.exact == 1 and estimate.n >= _MIN_ITEMS_TO_SUSPECT_COPYING:
         yield (
             f"No two scores of {test.label} differ. Check that one set of scores was not handed "
             "in twice."
         )
 
 
-def _timing(evidence: StudyData, each: Round) -> Iterator[str]:
-    ratings = scored(evidence, each, each.test_items)
-    if early := dated_before(evidence, ratings, each.entry.at):
+def _timing_cautions(data: StudyData, round_: Round) -> Iterator[str]:
+    ratings = round_ratings(data, round_, round_.test_items)
+    if early := dated_before(data, ratings, round_.entry.at):
         yield (
             f"Dated before the rewrite was registered: {counted(early, 'score')}. The test was "
             "not fixed in advance of them."
         )
-    if evidence.protocol.design.compares_passes:
-        gap = gap_check(evidence, ratings)
-        yield from [gap.detail] if gap.outcome != "passed" else []
+    if data.protocol.design.compares_passes:
+        gap = gap_check(data, ratings)
+        if gap.outcome != "passed":
+            yield gap.detail

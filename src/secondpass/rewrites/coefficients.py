@@ -1,8 +1,9 @@
-"""The coefficients of one category under one version of its anchors."""
+"""Agreement in one category under one version of its anchors, and the gain between versions."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,11 @@ from secondpass.agreement.categories import category_result
 from secondpass.agreement.category_scores import CategoryScores
 from secondpass.agreement.comparison import Comparison, build_comparison
 from secondpass.agreement.results import CategoryResult, Headline
-from secondpass.planning.simulation import SimulationModel
+from secondpass.planning.model import SimulationModel
 from secondpass.protocol.model import Protocol
 from secondpass.ratings import among
 from secondpass.rewrites.results import CategoryEstimate, Gain, RewriteVerdict
-from secondpass.rewrites.round_scores import human_ratings_of, scored
+from secondpass.rewrites.round_scores import human_ratings_of, round_ratings
 from secondpass.stats.arrays import Ints
 from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.disagreement import cohen, krippendorff
@@ -26,14 +27,20 @@ from secondpass.stats.verdict import compare_with_target
 from secondpass.study.data import StudyData
 from secondpass.study.rounds import Round
 
+_MAX_PAIRS_PER_ITEM = 2**20
+
 
 @dataclass(frozen=True)
-class Scoring:
-    """Some ratings, read in one category exactly as the study's first read was."""
+class CategoryRatings:
+    """Some ratings, analysed in one category exactly as the study's first read was.
+
+    `cross_version` says that scores under the original anchors stand in for one side of each pair.
+    """
 
     protocol: Protocol
     ratings: pd.DataFrame
     category: str
+    cross_version: bool = False
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -52,85 +59,115 @@ class Scoring:
         """The items that have scores to compare."""
         return set(self.comparison.item_names[np.unique(self.paired.items)])
 
-    def of(self, items: Collection[str]) -> "Scoring":
-        kept = self.ratings[among(self.ratings["item"], tuple(items))]
-        return Scoring(self.protocol, kept, self.category)
+    def restrict_to(self, items: Collection[str]) -> Self:
+        return replace(self, ratings=self.ratings[among(self.ratings["item"], items)])
 
-    def found(self, headline: Headline) -> CategoryEstimate:
+    def estimate(self, headline: Headline) -> CategoryEstimate:
         estimate: Estimate = getattr(self.result, headline)
         return CategoryEstimate(**vars(estimate), n=self.result.n, exact=self.result.exact)
 
-    def model(self, headline: Headline) -> SimulationModel:
-        """A model for simulating further scorings like this one."""
-        model = SimulationModel.of(self.protocol, self.category, alpha=headline == "alpha")
+    def simulation_model(self, headline: Headline) -> SimulationModel:
+        """A model for simulating more scores that are distributed like these."""
+        model = SimulationModel.from_protocol(
+            self.protocol, self.category, use_alpha=headline == "alpha"
+        )
         return model.spread_like(self.paired.scores)
 
 
-def on_evidence(evidence: StudyData, each: Round, name: str) -> tuple[Scoring, bool]:
-    """The scores that test a category, and whether old ones had to stand in for one side."""
-    protocol, ratings = evidence.protocol, scored(evidence, each, each.test_items)
-    new = Scoring(protocol, ratings, name)
-    ratings = ratings[among(ratings["category"], (name,))]
-    if each.route != "third_pass" or new.paired.n > 1 or ratings.empty:
-        return new, False
-    old = human_ratings_of(evidence, 1, each.test_items)
+def first_read_ratings(data: StudyData, category: str) -> CategoryRatings:
+    return CategoryRatings(data.protocol, data.version(1), category)
+
+
+def ratings_on_test_items(data: StudyData, round_: Round, category: str) -> CategoryRatings:
+    """The ratings that test a category.
+
+    A third pass that was scored only once has no pairs, so it is paired with the original scores.
+    """
+    protocol, ratings = data.protocol, round_ratings(data, round_, round_.test_items)
+    same_version = CategoryRatings(protocol, ratings, category)
+    new = ratings[among(ratings["category"], (category,))]
+    if round_.route != "third_pass" or same_version.paired.n > 1 or new.empty:
+        return same_version
+    old = human_ratings_of(data, 1, round_.test_items)
     if protocol.design.compares_passes:
-        third = ratings[ratings["pass"] == ratings["pass"].min()]
-        sides = [old[old["pass"] == 2].assign(**{"pass": 1}), third.assign(**{"pass": 2})]
+        old = old[old["pass"] == 2].assign(**{"pass": 1})
+        new = new[new["pass"] == new["pass"].min()].assign(**{"pass": 2})
     else:
-        sides = [old[~old["rater"].isin(set(ratings["rater"]))], ratings]
-    return Scoring(protocol, pd.concat(sides), name), True
+        old = old[~old["rater"].isin(set(new["rater"]))]
+    return CategoryRatings(protocol, pd.concat([old, new]), category, cross_version=True)
 
 
-def verdict_on(estimate: Estimate, target: float, *, cross_version: bool = False) -> RewriteVerdict:
-    """The interval validates; the estimate alone only promises."""
-    read = compare_with_target(estimate, target)
-    if estimate.value is None or read.flagged:
+def judge_rewrite(
+    estimate: Estimate, target: float, *, cross_version: bool = False
+) -> RewriteVerdict:
+    """Validated if the whole interval meets the target, and promising if only the estimate does."""
+    comparison = compare_with_target(estimate, target)
+    if estimate.value is None or comparison.flagged:
         return "not_validated"
-    return "validated" if read.certain and not cross_version else "promising"
+    return "validated" if comparison.certain and not cross_version else "promising"
 
 
-def headline_for(*scorings: Scoring) -> Headline:
+def choose_headline(*samples: CategoryRatings) -> Headline:
     """Alpha if any of them has more than two raters, so that a panel keeps its own target."""
-    return "weighted_kappa" if all(each.comparison.sided for each in scorings) else "alpha"
+    return "weighted_kappa" if all(sample.comparison.sided for sample in samples) else "alpha"
 
 
-def gain(new: Scoring, old: Scoring, headline: Headline) -> Gain | None:
-    """Both ratings must come from one frame, so that they number their items alike."""
-    both = new.items & old.items
-    if len(both) < 2:
+def paired_gain(new: CategoryRatings, old: CategoryRatings, headline: Headline) -> Gain | None:
+    """Do the new anchors give more agreement than the old, on the items scored under both?
+
+    The gain is the new coefficient minus the old, and 0 means no change. Its interval is from a
+    paired bootstrap: an item is resampled with its scores under both versions, so that what they
+    share cancels. `new` and `old` must come from one frame, so that their item codes match.
+    """
+    shared_items = new.items & old.items
+    if len(shared_items) < 2:
         return None
-    new, old = new.of(both), old.of(both)
-    bootstrap = new.protocol.bootstrap("gain", new.category)
-    difference = _difference(new.paired, old.paired, headline, bootstrap)
+    new, old = new.restrict_to(shared_items), old.restrict_to(shared_items)
+    compute_gain = _alpha_gain if headline == "alpha" else _kappa_gain
+    difference = compute_gain(new.paired, old.paired, new.protocol.bootstrap("gain", new.category))
     improved = difference.low is not None and difference.low > 0
-    return Gain(old.found(headline), new.found(headline), difference, improved)
+    return Gain(old.estimate(headline), new.estimate(headline), difference, improved)
 
 
-def _difference(
-    new: CategoryScores, old: CategoryScores, headline: Headline, bootstrap: Bootstrap
-) -> Estimate:
-    """Items are resampled with both their scorings, so what the two share cancels."""
-    values, level = new.values, new.scale.level
-    if headline == "alpha":
-        sets = [Scores(items=m.items, scores=m.scores, values=values) for m in (new, old)]
-        after, before = (
-            krippendorff(drawn, level) for drawn in resample(sets, bootstrap=bootstrap)
-        )
-        return from_resamples(after.coefficient - before.coefficient)
-    _, *shared = np.intersect1d(_turns(new), _turns(old), return_indices=True)
-    a, b = (m.scores.reshape(-1, 2)[rows] for m, rows in zip((new, old), shared, strict=True))
-    if level != "nominal":
+def _alpha_gain(new: CategoryScores, old: CategoryScores, bootstrap: Bootstrap) -> Estimate:
+    versions = [
+        Scores(items=version.items, scores=version.scores, values=new.values)
+        for version in (new, old)
+    ]
+    new_alphas, old_alphas = (
+        krippendorff(sample, new.scale.level).coefficient
+        for sample in resample(versions, bootstrap=bootstrap)
+    )
+    return from_resamples(new_alphas - old_alphas)
+
+
+def _kappa_gain(new: CategoryScores, old: CategoryScores, bootstrap: Bootstrap) -> Estimate:
+    _, new_rows, old_rows = np.intersect1d(_pair_keys(new), _pair_keys(old), return_indices=True)
+    new_pairs, old_pairs = new.scores.reshape(-1, 2)[new_rows], old.scores.reshape(-1, 2)[old_rows]
+    if new.scale.level != "nominal":
         return kappa_difference(
-            (a[:, 0], a[:, 1]), (b[:, 0], b[:, 1]), values=values, bootstrap=bootstrap
+            (new_pairs[:, 0], new_pairs[:, 1]),
+            (old_pairs[:, 0], old_pairs[:, 1]),
+            values=new.values,
+            bootstrap=bootstrap,
         )
-    items, sides = np.divmod(np.arange(a.size), 2)
-    sets = [Scores(items=items, raters=sides, scores=m.ravel(), values=values) for m in (a, b)]
-    after, before = (cohen(drawn, "unweighted") for drawn in resample(sets, bootstrap=bootstrap))
-    return from_resamples(after.coefficient - before.coefficient)
+    items, sides = np.divmod(np.arange(new_pairs.size), 2)
+    versions = [
+        Scores(items=items, raters=sides, scores=pairs.ravel(), values=new.values)
+        for pairs in (new_pairs, old_pairs)
+    ]
+    new_kappas, old_kappas = (
+        cohen(sample, "unweighted").coefficient
+        for sample in resample(versions, bootstrap=bootstrap)
+    )
+    return from_resamples(new_kappas - old_kappas)
 
 
-def _turns(pairs: CategoryScores) -> Ints:
-    """A key for each pair: its item and, where several people retested that, which of them."""
+def _pair_keys(pairs: CategoryScores) -> Ints:
+    """A key that matches pairs across versions: the item, and the pair's rank within the item.
+
+    An item has several pairs when several people retested it.
+    """
     items = pairs.items[::2].astype(np.int64)
-    return items * 2**20 + np.arange(len(items)) - np.searchsorted(items, items)
+    rank_within_item = np.arange(len(items)) - np.searchsorted(items, items)
+    return items * _MAX_PAIRS_PER_ITEM + rank_within_item

@@ -1,10 +1,10 @@
-"""What `validate` shows, and the report's before and after."""
+"""The tables and plots of a validation, for `validate` and for the study's report."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from secondpass.errors import counted
-from secondpass.planning.summary import COEFFICIENT_SYMBOLS
+from secondpass.planning.wording import COEFFICIENT_SYMBOLS
 from secondpass.report.blocks import (
     Block,
     Bullets,
@@ -14,62 +14,61 @@ from secondpass.report.blocks import (
     Marked,
     Section,
     Table,
-    Text,
     format_time,
 )
 from secondpass.report.charts import IntervalRow, interval_plot
-from secondpass.report.page import Page
-from secondpass.rewrites import page_wording as words
+from secondpass.rewrites.page_wording import VERDICT_TONES, describe_round
 from secondpass.rewrites.results import (
+    AnchorChange,
     CategoryTest,
-    Reworded,
     RewriteVerdict,
     RoundResult,
     Validation,
     verdict_label,
 )
 
-_ROUTES = {
+_ROUTE_DESCRIPTIONS = {
     "holdout": "unseen, the holdout among them",
     "fresh": "unseen, from outside the sample",
     "third_pass": "the whole sample, in a third blinded pass",
 }
-_BEFORE = (
+_REGRESSION_TO_THE_MEAN_NOTE = (
     "A category picked for reading low usually reads higher the next time, whatever is done to it. "
     "So a verdict rests on the evidence alone, and never on the rise from the first read."
 )
-_FLATTERED = (
+_SELECTION_BIAS_NOTE = (
     "The old scores helped to pick the category, which flatters the change. Meeting the target and "
     "doing better than before are separate claims."
 )
 
 
-def validation_page(validation: Validation) -> Page:
-    answer = words.validation_answer(validation)
-    return Page(validation.study, answer, validation_sections(validation))
-
-
 def validation_sections(validation: Validation) -> list[Section]:
-    tests = [test for each in validation.rounds for test in each.categories]
-    current = {test.version for test in validation.categories}
-    blocks: list[Block] = [*_figures(tests), _verdicts(tests), *_gains(tests)]
-    rounds = [
-        Section(f"Anchors, version {each.version}", list(_round(each)), each.version in current)
-        for each in validation.rounds
+    tests = [test for round_ in validation.rounds for test in round_.categories]
+    blocks: list[Block] = [*_interval_figures(tests), _verdicts_table(tests)]
+    if any(test.gain for test in tests):
+        blocks.append(_gains_table(tests))
+    sections = [Section("Before and after the rewrite", blocks, terminal=True)]
+
+    current_versions = {test.version for test in validation.categories}
+    sections += [
+        _round_section(round_, terminal=round_.version in current_versions)
+        for round_ in validation.rounds
     ]
-    reworded = [(each.version, change) for each in validation.rounds for change in each.changes]
-    return [
-        Section("Before and after the rewrite", blocks, terminal=True),
-        *rounds,
-        *[Section("What was reworded", [wording_table(reworded)])] * bool(reworded),
-        *[Section("Log of looks", [_looks(validation)], terminal=True)] * bool(validation.looks),
+    changes = [
+        (round_.version, change) for round_ in validation.rounds for change in round_.changes
     ]
+    if changes:
+        sections.append(Section("What was reworded", [changes_table(changes)]))
+    if validation.looks:
+        sections.append(Section("Log of looks", [_looks_table(validation)], terminal=True))
+    return sections
 
 
-def wording_table(changes: Sequence[tuple[int, Reworded]]) -> Table:
-    several = len({version for version, _ in changes}) > 1
+def changes_table(changes: Sequence[tuple[int, AnchorChange]]) -> Table:
+    """Reworded anchors, each given with the version that changed it."""
+    several_versions = len({version for version, _ in changes}) > 1
     columns = [
-        Column("version", "Version", "count", "page" if several else "file"),
+        Column("version", "Version", "count", "page" if several_versions else "file"),
         Column("category", "Category", reach="file"),
         Column("level", "Anchor"),
         Column("old", "Before"),
@@ -77,29 +76,54 @@ def wording_table(changes: Sequence[tuple[int, Reworded]]) -> Table:
         Column("difference", "Difference", reach="file"),
     ]
     rows = [
-        vars(each)
-        | {"version": version, "level": Marked(each.level, text=f"{each.category} {each.level}")}
-        for version, each in changes
+        {
+            **vars(change),
+            "version": version,
+            "level": Marked(change.level, text=f"{change.category} {change.level}"),
+        }
+        for version, change in changes
     ]
     return Table("rewrite_wording", columns, rows)
 
 
-def _verdict(verdict: RewriteVerdict) -> Marked:
-    return Marked(verdict, words.TONES[verdict], verdict_label(verdict))
+def _interval_figures(tests: Sequence[CategoryTest]) -> Iterator[Figure]:
+    """A plot for each category that has an estimate under new anchors."""
+    by_category: dict[str, list[CategoryTest]] = {}
+    for test in tests:
+        by_category.setdefault(test.category, []).append(test)
+    histories = [
+        history
+        for history in by_category.values()
+        if any(test.development or test.holdout for test in history)
+    ]
+    for number, history in enumerate(histories, start=1):
+        label = history[0].label
+        axis = f"{label}, {_coefficient_symbols(history)}"
+        plot = partial(interval_plot, list(_interval_rows(history)), axis=axis)
+        is_last = number == len(histories)
+        caption = _REGRESSION_TO_THE_MEAN_NOTE if is_last else f"{label}, before and after."
+        yield Figure(f"rewrite_{number}", caption, plot)
 
 
-def _category(test: CategoryTest) -> Marked:
-    return Marked(test.category, text=test.label)
+def _interval_rows(history: Sequence[CategoryTest]) -> Iterator[IntervalRow]:
+    yield IntervalRow("Original anchors", [history[0].first_read], history[0].target)
+    for test in history:
+        if test.development:
+            label = f"v{test.version}, exploratory"
+            yield IntervalRow(label, [test.development], test.target, "muted")
+        if test.holdout:
+            label = f"v{test.version}, {'cross-version' if test.cross_version else 'evidence'}"
+            yield IntervalRow(label, [test.holdout], test.target, VERDICT_TONES[test.verdict])
 
 
-def _verdicts(tests: Sequence[CategoryTest]) -> Table:
-    amended = any(test.as_amended for test in tests)
-    crossed = any(test.cross_version for test in tests)
+def _verdicts_table(tests: Sequence[CategoryTest]) -> Table:
+    any_amended = any(test.as_amended for test in tests)
+    any_cross_version = any(test.cross_version for test in tests)
     columns = [
         Column("category", "Category"),
         Column("version", "Version", "count"),
         Column("verdict", "Verdict"),
-        Column("verdict_at_look", "At the look", reach="terminal" if amended else "file"),
+        Column("verdict_at_look", "At the look", reach="terminal" if any_amended else "file"),
         Column("as_amended", "As amended", reach="file"),
         Column("holdout", "Evidence", "estimate"),
         Column("holdout_n", "Items", "count"),
@@ -108,29 +132,25 @@ def _verdicts(tests: Sequence[CategoryTest]) -> Table:
         Column("development_n", "Development items", "count", "file"),
         Column("headline", "Coefficient", reach="file"),
         Column("target", "Target", "number", "file"),
-        Column("cross_version", "Cross-version", reach="terminal" if crossed else "file"),
+        Column("cross_version", "Cross-version", reach="terminal" if any_cross_version else "file"),
         Column("needed", "Fresh items needed", "count", "file"),
     ]
     rows = [
-        vars(test)
-        | {
-            "category": _category(test),
-            "verdict": _verdict(test.verdict),
-            "verdict_at_look": test.at_look and _verdict(test.at_look.verdict),
-            "holdout_n": test.holdout and test.holdout.n,
-            "development_n": test.development and test.development.n,
+        {
+            **vars(test),
+            "category": _category_cell(test),
+            "verdict": _verdict_cell(test.verdict),
+            "verdict_at_look": _verdict_cell(test.at_look.verdict) if test.at_look else None,
+            "holdout_n": test.holdout.n if test.holdout else None,
+            "development_n": test.development.n if test.development else None,
         }
         for test in tests
     ]
-    note = f"{_coefficient(tests)} with its 95% interval. Development items decide nothing."
+    note = f"{_coefficient_symbols(tests)} with its 95% interval. Development items decide nothing."
     return Table("rewrite_verdicts", columns, rows, note=note)
 
 
-def _coefficient(tests: Sequence[CategoryTest]) -> str:
-    return " or ".join(dict.fromkeys(COEFFICIENT_SYMBOLS[test.headline] for test in tests))
-
-
-def _gains(tests: Sequence[CategoryTest]) -> Iterator[Block]:
+def _gains_table(tests: Sequence[CategoryTest]) -> Table:
     columns = [
         Column("category", "Category"),
         Column("version", "Version", "count"),
@@ -140,58 +160,32 @@ def _gains(tests: Sequence[CategoryTest]) -> Iterator[Block]:
         Column("difference", "Change, paired", "estimate"),
     ]
     rows = [
-        {"category": _category(test), "version": test.version, "n": test.gain.new.n}
-        | vars(test.gain)
+        {
+            "category": _category_cell(test),
+            "version": test.version,
+            "n": test.gain.new.n,
+            **vars(test.gain),
+        }
         for test in tests
         if test.gain
     ]
-    if rows:
-        yield Table("rewrite_gains", columns, rows, "Old against new on the same items", _FLATTERED)
+    title = "Old against new on the same items"
+    return Table("rewrite_gains", columns, rows, title, _SELECTION_BIAS_NOTE)
 
 
-def _figures(tests: Sequence[CategoryTest]) -> Iterator[Block]:
-    """A plot for each category that has a figure under new anchors."""
-    groups = [
-        [test for test in tests if test.category == name]
-        for name in dict.fromkeys(test.category for test in tests)
-    ]
-    drawn = [own for own in groups if any(test.development or test.holdout for test in own)]
-    for place, own in enumerate(drawn, start=1):
-        first = own[0]
-        rows = [IntervalRow("Original anchors", [first.first_read], first.target)]
-        rows += [row for test in own for row in _rows(test)]
-        plot = partial(interval_plot, rows, axis=f"{first.label}, {_coefficient(own)}")
-        caption = _BEFORE if own is drawn[-1] else f"{first.label}, before and after."
-        yield Figure(f"rewrite_{place}", caption, plot)
-
-
-def _rows(test: CategoryTest) -> Iterator[IntervalRow]:
-    if test.development:
-        yield IntervalRow(f"v{test.version}, exploratory", [test.development], test.target, "muted")
-    if test.holdout:
-        kind = "cross-version" if test.cross_version else "evidence"
-        yield IntervalRow(
-            f"v{test.version}, {kind}", [test.holdout], test.target, words.TONES[test.verdict]
-        )
-
-
-def _round(each: RoundResult) -> Iterator[Block]:
+def _round_section(round_: RoundResult, *, terminal: bool) -> Section:
     facts = [
-        ("Hypothesis", each.hypothesis or "None was given."),
-        ("Registered", format_time(each.registered_at)),
-        ("Evidence", f"{counted(each.evidence, 'item')}: {_ROUTES[each.route]}"),
+        ("Hypothesis", round_.hypothesis or "None was given."),
+        ("Registered", format_time(round_.registered_at)),
+        ("Evidence", f"{counted(round_.evidence, 'item')}: {_ROUTE_DESCRIPTIONS[round_.route]}"),
     ]
-    yield Facts(facts + [("Closed", each.reason or "")] * bool(each.reason))
-    said = [words.standing(each)]
-    for test in each.categories:
-        said += [words.finding(test, each), words.amendment(test), words.improvement(test)]
-    if each.development_under_way:
-        said.append(Text("Development figures wait until the pass over those items is complete."))
-    said += [Text(caution, "warn") for caution in each.cautions]
-    yield Bullets([text for text in said if text])
+    if round_.reason:
+        facts.append(("Closed", round_.reason))
+    blocks: list[Block] = [Facts(facts), Bullets(list(describe_round(round_)))]
+    return Section(f"Anchors, version {round_.version}", blocks, terminal=terminal)
 
 
-def _looks(validation: Validation) -> Table:
+def _looks_table(validation: Validation) -> Table:
     columns = [
         Column("entry", "Log entry", "count", "page"),
         Column("at", "When"),
@@ -203,16 +197,28 @@ def _looks(validation: Validation) -> Table:
         Column("target", "Target", "number", "page"),
         Column("verdict", "Verdict"),
     ]
-    labels = {test.category: _category(test) for test in validation.categories}
+    category_cells = {test.category: _category_cell(test) for test in validation.categories}
     rows = [
-        vars(look)
-        | {
-            "category": labels[look.category],
+        {
+            **vars(look),
+            "category": category_cells[look.category],
             "estimate": look.result.estimate,
             "target": look.result.target,
-            "verdict": _verdict(look.result.verdict),
+            "verdict": _verdict_cell(look.result.verdict),
         }
         for look in validation.looks
     ]
     note = "A round has one look. Its items can test no other rewrite."
     return Table("rewrite_looks", columns, rows, note=note)
+
+
+def _verdict_cell(verdict: RewriteVerdict) -> Marked:
+    return Marked(verdict, VERDICT_TONES[verdict], verdict_label(verdict))
+
+
+def _category_cell(test: CategoryTest) -> Marked:
+    return Marked(test.category, text=test.label)
+
+
+def _coefficient_symbols(tests: Sequence[CategoryTest]) -> str:
+    return " or ".join(dict.fromkeys(COEFFICIENT_SYMBOLS[test.headline] for test in tests))

@@ -1,137 +1,159 @@
-"""A rewrite's verdict in plain words."""
+"""A validation's findings as sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from secondpass.agreement.page_wording import rounded
 from secondpass.agreement.results import TargetCheck
 from secondpass.errors import counted, some_of
-from secondpass.planning.simulation import MAX_ITEMS_NEEDED
-from secondpass.planning.summary import COEFFICIENT_SYMBOLS
+from secondpass.planning.sample_size import MAX_ITEMS_NEEDED
+from secondpass.planning.wording import COEFFICIENT_SYMBOLS
 from secondpass.report.blocks import Text, Tone
 from secondpass.rewrites.results import (
+    CategoryEstimate,
     CategoryTest,
+    Gain,
+    RecordedTest,
     RewriteVerdict,
     RoundResult,
     Validation,
     verdict_label,
 )
-from secondpass.rewrites.validation import CERTAINTY
+from secondpass.rewrites.validation import TARGET_POWER
 from secondpass.stats.estimate import Estimate
 
-TONES: Mapping[RewriteVerdict, Tone] = {
+VERDICT_TONES: Mapping[RewriteVerdict, Tone] = {
     "validated": "good",
     "promising": "warn",
     "not_validated": "bad",
     "exploratory": "muted",
     "waiting": "muted",
 }
+_VERDICT_PHRASES: Mapping[RewriteVerdict, str] = {
+    "validated": "validated",
+    "promising": "promising, not validated",
+    "not_validated": "not validated",
+    "exploratory": "exploratory figures only, no test",
+    "waiting": "waiting for scores",
+}
+_TONES_WORST_FIRST: tuple[Tone, ...] = ("bad", "warn", "muted", "good")
 
 
 def validation_answer(validation: Validation) -> Text:
-    """Every rewritten category's verdict, in a sentence for each kind."""
-    kinds: dict[str, list[str]] = {}
+    """Every rewritten category's verdict, with one sentence for those that share a verdict."""
+    labels_by_phrase: dict[str, list[str]] = {}
     for test in validation.categories:
-        kinds.setdefault(_standing(test), []).append(test.label)
-    said = " ".join(f"New anchors for {some_of(labels)}: {kind}." for kind, labels in kinds.items())
-    tones = {TONES[test.verdict] for test in validation.categories}
-    worst: tuple[Tone, ...] = ("bad", "warn", "muted", "good")
-    tone = next(each for each in worst if each in tones)
-    return Text(said, "plain" if tone == "muted" else tone)
+        labels_by_phrase.setdefault(_verdict_phrase(test), []).append(test.label)
+    answer = " ".join(
+        f"New anchors for {some_of(labels)}: {phrase}."
+        for phrase, labels in labels_by_phrase.items()
+    )
+    tones = [VERDICT_TONES[test.verdict] for test in validation.categories]
+    worst_tone = min(tones, key=_TONES_WORST_FIRST.index)
+    return Text(answer, "plain" if worst_tone == "muted" else worst_tone)
 
 
-def _standing(test: CategoryTest) -> str:
+def _verdict_phrase(test: CategoryTest) -> str:
     if test.at_look and test.as_amended and test.as_amended != test.at_look.verdict:
         at_look, as_amended = verdict_label(test.at_look.verdict), verdict_label(test.as_amended)
         return f"{at_look} at the look, {as_amended} as amended"
-    return {
-        "validated": "validated",
-        "promising": "promising, not validated",
-        "not_validated": "not validated",
-        "exploratory": "exploratory figures only, no test",
-        "waiting": "waiting for scores",
-    }[test.verdict]
+    return _VERDICT_PHRASES[test.verdict]
 
 
-def finding(test: CategoryTest, each: RoundResult) -> Text | None:
-    """What the look showed about the target."""
-    found = test.holdout
-    if found is None:
-        return None
-    if found.value is None:
-        return Text(f"{test.label}: there is no coefficient to judge, as {found.reason}.", "bad")
-    value, low = (_beside(number, test) for number in (found.value, found.low))
-    said = f"{test.label}: {COEFFICIENT_SYMBOLS[test.headline]} is {value} on {counted(found.n, 'item')}"
-    target, now = f"the target of {test.target:g}", test.as_amended or test.verdict
+def describe_round(round_: RoundResult) -> Iterator[Text]:
+    """Where the round stands, what it showed for each category, and its cautions."""
+    if round_.state == "open":
+        yield _describe_progress(round_)
+    elif round_.state == "replaced":
+        yield Text("A later version took its place before any evidence was scored.", "muted")
+    elif round_.state == "abandoned":
+        yield Text("It was closed before any evidence was scored, and spent no item.", "muted")
+    for test in round_.categories:
+        if test.holdout:
+            yield _describe_estimate(test, test.holdout, round_.unused)
+        if test.at_look and test.as_amended:
+            yield _describe_amendment(test.label, test.at_look)
+        if test.gain and test.gain.difference.value is not None:
+            yield _describe_gain(test.label, test.gain)
+    if round_.development_under_way:
+        yield Text("Development figures wait until the pass over those items is complete.")
+    for caution in round_.cautions:
+        yield Text(caution, "warn")
+
+
+def _describe_progress(round_: RoundResult) -> Text:
+    progress = round_.progress
+    text = (
+        f"{progress.have:,} of {counted(progress.need, 'score')} on the evidence are in, and no "
+        "figure is shown until all are."
+    )
+    if progress.gaps:
+        gaps = (f"{gap.item} {gap.category} ({gap.missing})" for gap in progress.gaps)
+        text += f" Missing: {some_of(gaps, 5)}."
+    if not progress.have:
+        return Text(f"{text} Scores under the new anchors go in inbox/v{round_.version}/.")
+    if round_.route == "third_pass":
+        text += " Closed after one scoring, it is read against the old: at best promising."
+    return Text(
+        f'{text} If the rest will never come: `secondpass validate --close --reason "..."`.'
+    )
+
+
+def _describe_estimate(test: CategoryTest, estimate: CategoryEstimate, unused_items: int) -> Text:
+    """How the estimate on the test items compares with the target."""
+    if estimate.value is None:
+        return Text(f"{test.label}: there is no coefficient to judge, as {estimate.reason}.", "bad")
+    value, low = _format_coefficient(estimate.value, test), _format_coefficient(estimate.low, test)
+    symbol, target = COEFFICIENT_SYMBOLS[test.headline], f"the target of {test.target:g}"
+    text = f"{test.label}: {symbol} is {value} on {counted(estimate.n, 'item')}"
+    current_verdict = test.as_amended or test.verdict
     if test.cross_version:
-        said += ", new scores against old. A cross-version figure can never validate."
-    elif now == "validated":
-        said += f", and even the interval's lower end, {low}, meets {target}."
-    elif now == "promising":
-        said += f", but the interval reaches down to {low}, under {target}."
+        text += ", new scores against old. A cross-version figure can never validate."
+    elif current_verdict == "validated":
+        text += f", and even the interval's lower end, {low}, meets {target}."
+    elif current_verdict == "promising":
+        text += f", but the interval reaches down to {low}, under {target}."
     else:
-        said += f", under {target}."
-    return Text(said + _further(test, each) * (now == "promising"), TONES[test.verdict])
+        text += f", under {target}."
+    if current_verdict == "promising":
+        text += f" {_describe_further_round(test.needed, unused_items)}"
+    return Text(text, VERDICT_TONES[test.verdict])
 
 
-def _beside(value: float | None, test: CategoryTest) -> str:
-    under = value is not None and value < test.target
-    return rounded(TargetCheck(test.headline, Estimate(value), test.target, under, certain=False))
+def _format_coefficient(value: float | None, test: CategoryTest) -> str:
+    """The value, with enough digits to show which side of the target it is on."""
+    flagged = value is not None and value < test.target
+    return rounded(TargetCheck(test.headline, Estimate(value), test.target, flagged, certain=False))
 
 
-def _further(test: CategoryTest, each: RoundResult) -> str:
-    if not test.needed:
+def _describe_further_round(needed: int | None, unused_items: int) -> str:
+    if not needed:
         return (
-            f" So near the target, even {MAX_ITEMS_NEEDED:,} fresh items would hardly validate it."
+            f"So near the target, even {MAX_ITEMS_NEEDED:,} fresh items would hardly validate it."
         )
-    short = f" items.csv has {each.unused:,} left; add more." * (each.unused < test.needed)
+    shortage = f" items.csv has {unused_items:,} left; add more." if unused_items < needed else ""
     return (
-        f" If the estimate holds, a round on about {test.needed:,} fresh items validates it "
-        f"{CERTAINTY:.0%} of the time (`rewrite --again --size {test.needed}`).{short}"
+        f"If the estimate holds, a round on about {needed:,} fresh items validates it "
+        f"{TARGET_POWER:.0%} of the time (`rewrite --again --size {needed}`).{shortage}"
     )
 
 
-def improvement(test: CategoryTest) -> Text | None:
-    """The second claim: whether the new anchors do better than the old."""
-    if test.gain is None or test.gain.difference.value is None:
-        return None
-    change = test.gain.difference
-    worse = change.high is not None and change.high < 0
-    shown = "better" if test.gain.improved else "worse" if worse else "not shown to be better"
+def _describe_amendment(label: str, at_look: RecordedTest) -> Text:
     return Text(
-        f"{test.label}: on the {counted(test.gain.new.n, 'item')} scored under both, the new "
-        f"anchors are {shown}: the change is {change}."
-    )
-
-
-def amendment(test: CategoryTest) -> Text | None:
-    if not (test.as_amended and (then := test.at_look)):
-        return None
-    return Text(
-        f"{test.label} was {verdict_label(then.verdict)} at the look, with {then.estimate} on "
-        f"{counted(then.n, 'item')} against {then.target:g}. The figures here differ from that, "
-        "through an amendment made after it, which can lower a verdict and never raise one.",
+        f"{label} was {verdict_label(at_look.verdict)} at the look, with {at_look.estimate} on "
+        f"{counted(at_look.n, 'item')} against {at_look.target:g}. The figures here differ from "
+        "that, through an amendment made after it, which can lower a verdict and never raise one.",
         "warn",
     )
 
 
-def standing(each: RoundResult) -> Text | None:
-    """Where a round that has had no look stands."""
-    done = each.progress
-    if each.state == "replaced":
-        return Text("A later version took its place before any evidence was scored.", "muted")
-    if each.state == "abandoned":
-        return Text("It was closed before any evidence was scored, and spent no item.", "muted")
-    if each.state == "tested":
-        return None
-    gaps = some_of((f"{gap.item} {gap.category} ({gap.missing})" for gap in done.gaps), 5)
-    said = (
-        f"{done.have:,} of {counted(done.need, 'score')} on the evidence are in, and no figure is "
-        "shown until all are." + f" Missing: {gaps}." * bool(gaps)
-    )
-    if each.route == "third_pass" and done.have:
-        said += " Closed after one scoring, it is read against the old: at best promising."
-    if done.have:
-        said += ' If the rest will never come: `secondpass validate --close --reason "..."`.'
+def _describe_gain(label: str, gain: Gain) -> Text:
+    if gain.improved:
+        finding = "better"
+    elif gain.difference.high is not None and gain.difference.high < 0:
+        finding = "worse"
     else:
-        said += f" Scores under the new anchors go in inbox/v{each.version}/."
-    return Text(said)
+        finding = "not shown to be better"
+    return Text(
+        f"{label}: on the {counted(gain.new.n, 'item')} scored under both, the new anchors are "
+        f"{finding}: the change is {gain.difference}."
+    )

@@ -20,7 +20,7 @@ def verdict_label(verdict: RewriteVerdict) -> str:
 
 
 @dataclass(frozen=True)
-class Reworded:
+class AnchorChange:
     """One anchor. `difference` marks words taken out as [-so-] and words put in as {+so+}."""
 
     category: str
@@ -49,7 +49,7 @@ class Gain:
 
 
 @dataclass(frozen=True)
-class Recorded:
+class RecordedTest:
     """A category's result as the log holds it."""
 
     verdict: RewriteVerdict
@@ -69,9 +69,9 @@ class Recorded:
 class CategoryTest:
     """One category under one version of its anchors.
 
-    `holdout` is the figure on the evidence, by whichever route, and None until the look.
+    `holdout` is the estimate on the test items, by whichever route, and None until the look.
     `development` is exploratory. `needed` is the size of a fresh round that would probably validate
-    a `promising` rewrite. `as_amended` is the verdict on today's figures, if they differ from
+    a `promising` rewrite. `as_amended` is the verdict on the current data, if those differ from
     those `at_look`; `verdict` is then the lower of the two.
     """
 
@@ -87,13 +87,16 @@ class CategoryTest:
     cross_version: bool
     gain: Gain | None
     needed: int | None
-    at_look: Recorded | None
+    at_look: RecordedTest | None
     as_amended: RewriteVerdict | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class RoundResult:
-    """`progress` counts the scores on the `evidence` items; `reason` is why it was closed."""
+    """One round. `evidence` counts its test items, and `progress` the scores on them.
+
+    `unused` counts the items that could test a further rewrite. `reason` is why it was closed.
+    """
 
     version: int
     registered_at: datetime
@@ -102,7 +105,7 @@ class RoundResult:
     state: RoundState
     evidence: int
     unused: int
-    changes: tuple[Reworded, ...]
+    changes: tuple[AnchorChange, ...]
     progress: Progress
     development_under_way: bool
     reason: str | None
@@ -111,7 +114,7 @@ class RoundResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Look:
+class CategoryLook:
     """One category at one look. `spent` items can test no other rewrite."""
 
     entry: int
@@ -121,7 +124,7 @@ class Look:
     spent: int
     missing: int
     category: str
-    result: Recorded
+    result: RecordedTest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,17 +135,17 @@ class Validation(Result):
     digest: str
     categories: tuple[CategoryTest, ...]
     rounds: tuple[RoundResult, ...]
-    looks: tuple[Look, ...]
+    looks: tuple[CategoryLook, ...]
 
     @property
     def falls_short(self) -> bool:
         """Whether `--strict` exits with 1: some rewrite is not, or not yet, validated."""
-        return any(each.verdict != "validated" for each in self.categories)
+        return any(test.verdict != "validated" for test in self.categories)
 
 
 @dataclass(frozen=True)
-class Prospect:
-    """What the evidence can decide for one category, and the size that would be enough."""
+class CategoryPower:
+    """What the test items can decide for one category, and the size that would be enough."""
 
     category: str
     power: RewritePower
@@ -151,10 +154,12 @@ class Prospect:
 
 @dataclass(frozen=True, kw_only=True)
 class Rewritten(Result):
-    """`holdout`, `reserve` and `fresh` count the `evidence` by where its items come from.
+    """A registered rewrite.
 
-    `replaces` is the version whose round this one ended before it had any evidence.
-    `also_scored` get no verdict, and `unused` counts the rows that no draw has taken.
+    `evidence` counts the test items, and `holdout`, `reserve` and `fresh` say where they come from.
+    `listed` also counts the development items mixed into the orders, and `unused` counts the rows
+    of items.csv that no draw has taken. `replaces` is the version whose round this one ended
+    before it had any scores. The categories in `also_scored` get no verdict.
     """
 
     study: str
@@ -167,7 +172,7 @@ class Rewritten(Result):
     route: Route
     categories: tuple[str, ...]
     also_scored: tuple[str, ...]
-    changes: tuple[Reworded, ...]
+    changes: tuple[AnchorChange, ...]
     evidence: int
     holdout: int
     reserve: int
@@ -179,4 +184,4 @@ class Rewritten(Result):
     to_settle: int
     inbox: str
     gap_days: float | None
-    prospects: tuple[Prospect, ...]
+    prospects: tuple[CategoryPower, ...]

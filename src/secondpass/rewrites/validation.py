@@ -4,146 +4,152 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from secondpass.planning.power import good_rewrite, rewrite_power
-from secondpass.planning.simulation import items_to_validate
-from secondpass.rewrites.anchors import changes
-from secondpass.rewrites.cautions import cautions
-from secondpass.rewrites.coefficients import Scoring, gain, headline_for, on_evidence, verdict_on
-from secondpass.rewrites.draws import unspent, untouched
+from secondpass.planning.sample_size import items_to_validate
+from secondpass.rewrites.anchors import list_changes
+from secondpass.rewrites.cautions import list_cautions
+from secondpass.rewrites.coefficients import (
+    CategoryRatings,
+    choose_headline,
+    first_read_ratings,
+    judge_rewrite,
+    paired_gain,
+    ratings_on_test_items,
+)
+from secondpass.rewrites.draws import undrawn_items, unspent_items
 from secondpass.rewrites.results import (
+    CategoryLook,
     CategoryTest,
-    Look,
-    Prospect,
-    Recorded,
+    RecordedTest,
+    RewriteVerdict,
     RoundResult,
     RoundState,
     Validation,
 )
 from secondpass.rewrites.round_scores import (
-    counted_items,
     development_under_way,
     publishable_ratings,
     round_progress,
-    scored,
+    round_ratings,
 )
 from secondpass.study.data import StudyData
 from secondpass.study.rounds import Round
 
-CERTAINTY = 0.8
-"""The chance of validation for which the size of a further round is given."""
-_RISING = ("not_validated", "promising", "validated")
+TARGET_POWER = 0.8
+"""The chance of validation for which the size of a further round is worked out."""
+_WORST_TO_BEST = ("not_validated", "promising", "validated")
 
 
-def validate_rounds(evidence: StudyData) -> Validation | None:
-    """Every round as it stands. It works on what may be published, so it cannot show more."""
-    record = evidence.record
+def validate_rounds(data: StudyData) -> Validation | None:
+    """Every round as it stands. Blind scores are withheld first, so none can leak into it."""
+    record = data.record
     if not record.rounds:
         return None
-    evidence = replace(evidence, ratings=publishable_ratings(evidence))
-    rounds = tuple(_round(evidence, each) for each in record.rounds)
-    latest = {test.category: test for each in rounds for test in each.categories}
+    data = replace(data, ratings=publishable_ratings(data))
+    results = tuple(_round_result(data, round_) for round_ in record.rounds)
+    latest_tests = {test.category: test for result in results for test in result.categories}
     return Validation(
         study=record.protocol.name,
         digest=record.manifest.digest,
-        categories=tuple(latest.values()),
-        rounds=rounds,
-        looks=tuple(look for each in record.rounds for look in _looks(each)),
+        categories=tuple(latest_tests.values()),
+        rounds=results,
+        looks=tuple(look for round_ in record.rounds for look in _logged_looks(round_)),
     )
 
 
-def look_at(evidence: StudyData, each: Round) -> dict[str, Any]:
-    """What the log keeps of a look. Only a step that is about to record it may call this."""
-    done = round_progress(evidence, each)
-    tests = [_tested(evidence, each, name) for name in each.categories] if done.have else []
+def look_entry(data: StudyData, round_: Round) -> dict[str, Any]:
+    """The log entry of a round's look. This unblinds the test items, so the caller must log it."""
+    progress = round_progress(data, round_)
+    scored_categories = round_.categories if progress.have else ()
     return {
-        "version": each.version,
-        "missing": done.need - done.have,
-        "categories": {test.category: _as_recorded(test) for test in tests},
+        "version": round_.version,
+        "missing": progress.need - progress.have,
+        "categories": {
+            category: _to_recorded(_unblinded_test(data, round_, category))
+            for category in scored_categories
+        },
+        "closed": False,
     }
 
 
-def prospects(evidence: StudyData, each: Round) -> tuple[Prospect, ...]:
-    """What the round's items can decide, if scores spread as they did at the first read."""
-    found = []
-    for name in each.categories:
-        first = _first_read(evidence, name)
-        model = first.model(headline_for(first))
-        # A category that some items lacked will lack as large a share of these.
-        share = len(first.items) / max(len(evidence.record.sample), 1) or 1
-        items = len(counted_items(evidence, each.test_items))
-        chances = rewrite_power(model, max(round(items * share), 2))
-        needed = (
-            None if chances.enough else items_to_validate(model, good_rewrite(model), CERTAINTY)
-        )
-        found.append(Prospect(name, chances, needed and round(needed / share)))
-    return tuple(found)
+def closing_entry(data: StudyData, round_: Round, reason: str) -> dict[str, Any]:
+    """The log entry that ends a round. It is also the round's look, unless that has been taken."""
+    if round_.look:
+        entry = {"version": round_.version, "missing": 0, "categories": {}}
+    else:
+        entry = look_entry(data, round_)
+    return entry | {"closed": True, "reason": reason}
 
 
-def state_of(each: Round) -> RoundState:
-    if each.look or not each.end:
-        return "tested" if each.look else "open"
-    return "replaced" if each.end.kind == "rewrite" else "abandoned"
+def round_state(round_: Round) -> RoundState:
+    if round_.look:
+        return "tested"
+    if not round_.end:
+        return "open"
+    return "replaced" if round_.end.kind == "rewrite" else "abandoned"
 
 
-def _round(evidence: StudyData, each: Round) -> RoundResult:
-    record, done = evidence.record, round_progress(evidence, each)
-    tests = tuple(_test(evidence, each, name) for name in each.categories)
+def _round_result(data: StudyData, round_: Round) -> RoundResult:
+    record, progress = data.record, round_progress(data, round_)
+    tests = tuple(_category_test(data, round_, category) for category in round_.categories)
     return RoundResult(
-        version=each.version,
-        registered_at=each.entry.at,
-        hypothesis=each.hypothesis,
-        route=each.route,
-        state=state_of(each),
-        evidence=done.items,
-        unused=len(unspent(record)) + len(untouched(record)),
-        changes=changes(record, each),
-        progress=done,
-        development_under_way=development_under_way(evidence, each),
-        reason=each.end.data.get("reason") if each.end else None,
-        cautions=tuple(cautions(evidence, each, tests)),
+        version=round_.version,
+        registered_at=round_.entry.at,
+        hypothesis=round_.hypothesis,
+        route=round_.route,
+        state=round_state(round_),
+        evidence=progress.items,
+        unused=len(unspent_items(record)) + len(undrawn_items(record)),
+        changes=list_changes(record, round_),
+        progress=progress,
+        development_under_way=development_under_way(data, round_),
+        reason=round_.end.data.get("reason") if round_.end else None,
+        cautions=tuple(list_cautions(data, round_, tests)),
         categories=tests,
     )
 
 
-def _first_read(evidence: StudyData, name: str) -> Scoring:
-    return Scoring(evidence.protocol, evidence.version(1), name)
-
-
-def _test(evidence: StudyData, each: Round, name: str) -> CategoryTest:
-    if not each.look:
-        return _untested(evidence, each, _first_read(evidence, name))
-    test = _tested(evidence, each, name)
-    recorded = Recorded(**each.look.data["categories"][name])
-    now = test.verdict
-    test = replace(
-        test,
-        # Otherwise a correction, a dropped item or a kinder target would be a second look.
-        verdict=min(now, recorded.verdict, key=_RISING.index),
-        at_look=recorded,
-        as_amended=now if _differ(recorded, _as_recorded(test)) else None,
+def _category_test(data: StudyData, round_: Round, category: str) -> CategoryTest:
+    """A category's result on the current data, held to what the look recorded."""
+    if not round_.look:
+        return _blind_test(data, round_, first_read_ratings(data, category))
+    current = _unblinded_test(data, round_, category)
+    at_look = RecordedTest(**round_.look.data["categories"][category])
+    return replace(
+        current,
+        # A verdict can only fall after the look. Otherwise a correction, a dropped item or a lower
+        # target would amount to a second look.
+        verdict=min(current.verdict, at_look.verdict, key=_WORST_TO_BEST.index),
+        at_look=at_look,
+        as_amended=current.verdict if _differs(_to_recorded(current), at_look) else None,
+        needed=_fresh_items_needed(data, round_, current),
     )
-    if not (now == "promising" and test.holdout and test.holdout.value):
-        return test
-    model = on_evidence(evidence, each, name)[0].model(test.headline)
-    # An estimate that is this high and still in doubt rests on a few items, and on some luck.
-    truth = min(round(test.holdout.value, 2), good_rewrite(model))
-    return replace(test, needed=items_to_validate(model, truth, CERTAINTY))
 
 
-def _untested(evidence: StudyData, each: Round, first: Scoring, *others: Scoring) -> CategoryTest:
-    """All that can be said without the evidence."""
-    protocol, name = evidence.protocol, first.category
-    headline = headline_for(first, *others)
-    tried = Scoring(protocol, scored(evidence, each, each.development), name)
-    development = tried.found(headline_for(first, tried, *others)) if tried.paired.n else None
+def _blind_test(
+    data: StudyData, round_: Round, first_read: CategoryRatings, *tested: CategoryRatings
+) -> CategoryTest:
+    """All that can be said without the test items' scores.
+
+    After the look, their ratings are passed as `tested`, only to help choose the coefficient.
+    """
+    protocol, category = data.protocol, first_read.category
+    headline = choose_headline(first_read, *tested)
+    ratings = CategoryRatings(protocol, round_ratings(data, round_, round_.development), category)
+    verdict: RewriteVerdict
+    if ratings.paired.n:
+        development = ratings.estimate(choose_headline(first_read, ratings, *tested))
+        verdict = "exploratory"
+    else:
+        development = None
+        verdict = "waiting" if round_.open else "not_validated"
     return CategoryTest(
-        category=name,
-        label=protocol.rubric.label_of(name),
-        version=each.version,
-        verdict="exploratory" if development else "waiting" if each.open else "not_validated",
+        category=category,
+        label=protocol.rubric.label_of(category),
+        version=round_.version,
+        verdict=verdict,
         headline=headline,
-        target=getattr(protocol.targets_of(name), headline),
-        first_read=first.found(headline),
+        target=getattr(protocol.targets_of(category), headline),
+        first_read=first_read.estimate(headline),
         holdout=None,
         development=development,
         cross_version=False,
@@ -154,45 +160,61 @@ def _untested(evidence: StudyData, each: Round, first: Scoring, *others: Scoring
     )
 
 
-def _tested(evidence: StudyData, each: Round, name: str) -> CategoryTest:
-    new, crossed = on_evidence(evidence, each, name)
-    first = _first_read(evidence, name)
-    test = _untested(evidence, each, first, new)
-    found = new.found(test.headline)
+def _unblinded_test(data: StudyData, round_: Round, category: str) -> CategoryTest:
+    tested = ratings_on_test_items(data, round_, category)
+    first_read = first_read_ratings(data, category)
+    test = _blind_test(data, round_, first_read, tested)
+    estimate = tested.estimate(test.headline)
     return replace(
         test,
-        verdict=verdict_on(found, test.target, cross_version=crossed),
-        holdout=found,
-        cross_version=crossed,
-        gain=None if crossed else gain(new, first, test.headline),
+        verdict=judge_rewrite(estimate, test.target, cross_version=tested.cross_version),
+        holdout=estimate,
+        cross_version=tested.cross_version,
+        gain=None if tested.cross_version else paired_gain(tested, first_read, test.headline),
     )
 
 
-def _as_recorded(test: CategoryTest) -> Recorded:
-    assert test.holdout
-    found = test.holdout
-    return Recorded(
-        test.verdict, test.headline, test.target, found.n, found.value, found.low, found.high
+def _fresh_items_needed(data: StudyData, round_: Round, test: CategoryTest) -> int | None:
+    """The size of a further round that would probably validate a promising rewrite."""
+    if not (test.verdict == "promising" and test.holdout and test.holdout.value):
+        return None
+    model = ratings_on_test_items(data, round_, test.category).simulation_model(test.headline)
+    # A very high estimate that is still in doubt rests on few items and is likely too high.
+    truth = min(round(test.holdout.value, 2), model.good_rewrite)
+    return items_to_validate(model, truth, TARGET_POWER)
+
+
+def _to_recorded(test: CategoryTest) -> RecordedTest:
+    estimate = test.holdout
+    assert estimate
+    return RecordedTest(
+        verdict=test.verdict,
+        headline=test.headline,
+        target=test.target,
+        n=estimate.n,
+        value=estimate.value,
+        low=estimate.low,
+        high=estimate.high,
     )
 
 
-def _differ(one: Recorded, other: Recorded) -> bool:
-    if (one.verdict, one.target, one.n) != (other.verdict, other.target, other.n):
+def _differs(current: RecordedTest, at_look: RecordedTest) -> bool:
+    if (current.verdict, current.target, current.n) != (at_look.verdict, at_look.target, at_look.n):
         return True
-    return abs((one.value or 0) - (other.value or 0)) > 1e-9
+    return abs((current.value or 0) - (at_look.value or 0)) > 1e-9
 
 
-def _looks(each: Round) -> Iterator[Look]:
-    if not each.look:
+def _logged_looks(round_: Round) -> Iterator[CategoryLook]:
+    if not round_.look:
         return
-    for name, recorded in each.look.data["categories"].items():
-        yield Look(
-            entry=each.look.number,
-            at=each.look.at,
-            version=each.version,
-            route=each.route,
-            spent=len(each.test_items),
-            missing=each.look.data["missing"],
-            category=name,
-            result=Recorded(**recorded),
+    for category, recorded in round_.look.data["categories"].items():
+        yield CategoryLook(
+            entry=round_.look.number,
+            at=round_.look.at,
+            version=round_.version,
+            route=round_.route,
+            spent=len(round_.test_items),
+            missing=round_.look.data["missing"],
+            category=category,
+            result=RecordedTest(**recorded),
         )
