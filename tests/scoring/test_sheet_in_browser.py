@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 import wave
 from datetime import UTC, datetime, timedelta
 
@@ -22,18 +20,21 @@ ITEMS = csv_text("item,text", ([f"c{n}", f"Essay {n}"] for n in range(8)))
 RECORD_A_VIDEO = """async () => {
   const canvas = document.createElement("canvas"), pen = canvas.getContext("2d");
   const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: "video/webm" });
-  const recorded = new Promise((done) => (recorder.ondataavailable = done));
-  recorder.start();
-  for (let x = 0; x < 20; x++) {
-    pen.fillRect(x, x, 9, 9);
-    await new Promise((done) => setTimeout(done, 50));
+  const chunks = [];
+  recorder.ondataavailable = ({ data }) => chunks.push(data);
+  const stopped = new Promise((resolve) => (recorder.onstop = resolve));
+  recorder.start(20);
+  for (let frame = 0; chunks.filter(({ size }) => size).length < 3; frame++) {
+    pen.fillRect(frame % 100, frame % 100, 9, 9);
+    await new Promise(requestAnimationFrame);
   }
   recorder.stop();
-  return [...new Uint8Array(await (await recorded).data.arrayBuffer())];
+  await stopped;
+  return [...new Uint8Array(await new Blob(chunks).arrayBuffer())];
 }"""
 
-LOADS = """async (media, measure) => {
-  while (!(media[measure] > 0) && media.isConnected) await new Promise((d) => setTimeout(d, 20));
+WAIT_UNTIL_LOADED = """async (media, measure) => {
+  while (!(media[measure] > 0) && media.isConnected) await new Promise(requestAnimationFrame);
   return media.isConnected;
 }"""
 
@@ -91,7 +92,7 @@ def published(study):
     return answer("sql", study, query)["rows"]
 
 
-def test_two_passes_by_keyboard_through_the_flow(page, tmp_path):
+def test_two_passes_by_keyboard_through_to_the_report(page, tmp_path):
     study = make_study(tmp_path, rubric=RUBRIC, items=ITEMS)
     for number, scores in SCORES.items():
         page.clock.set_system_time(datetime.now(UTC) + timedelta(days=8 * (number - 1), minutes=1))
@@ -115,16 +116,15 @@ def test_two_passes_by_keyboard_through_the_flow(page, tmp_path):
         export(page, study)
     assert page.dialogs == []
 
-    command = [sys.executable, "-m", "secondpass", "run", study, "--json"]
-    run = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stderr
+    for command in ("ingest", "analyze", "report"):
+        answer(command, study)
     results = json.loads((study / "reports/results.json").read_text(encoding="utf-8"))
-    found = {each["category"]: each for each in results["categories"]}
+    categories = {category["category"]: category for category in results["categories"]}
     kappa = cohen_kappa_score(SCORES[1], SCORES[2], labels=FIVE, weights="quadratic")
-    assert found["motion"]["weighted_kappa"]["value"] == pytest.approx(kappa, abs=1e-9)
-    assert (found["fit"]["n"], found["flicker"]["quarantined"]) == (5, False)
+    assert categories["motion"]["weighted_kappa"]["value"] == pytest.approx(kappa, abs=1e-9)
+    assert (categories["fit"]["n"], categories["flicker"]["quarantined"]) == (5, False)
     assert (results["registered"], results["timing"]) == (True, "verified")
-    checks = {each["name"]: each["outcome"] for each in results["checks"]}
+    checks = {check["name"]: check["outcome"] for check in results["checks"]}
     assert {checks[name] for name in ("order pass-1", "order pass-2", "prefill", "gap")} == {
         "passed"
     }
@@ -144,9 +144,9 @@ def test_work_is_found_in_a_new_tab_and_outlives_storage_that_forgets(page, tmp_
     page.evaluate("localStorage.clear()")
     page.reload()
     assert page.inner_text("#count") == "1 of 8 scored"
-    other = page.context.new_page()
-    other.goto(page.url)
-    assert other.inner_text("#position") == "Item 2 of 8"
+    second_tab = page.context.new_page()
+    second_tab.goto(page.url)
+    assert second_tab.inner_text("#position") == "Item 2 of 8"
 
 
 def test_storage_that_is_behind_does_not_undo_later_work(page, tmp_path):
@@ -261,7 +261,7 @@ def test_media_play_from_a_page_that_is_sent_alone_to_a_phone(page, tmp_path):
     loaded = {"a": "video.videoWidth", "b": "img.naturalWidth", "c": "audio.duration"}
     for item in manifest_of(study)["orders"]["pass-1"]:
         tag, measure = loaded[item].split(".")
-        assert page.locator(f"#media {tag}").evaluate(LOADS, measure)
+        assert page.locator(f"#media {tag}").evaluate(WAIT_UNTIL_LOADED, measure)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         page.click('[data-score="2"]')
         page.click("#next")

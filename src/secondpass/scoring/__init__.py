@@ -1,1 +1,6 @@
-"""Blind pages on which raters give their scores."""
+"""Blind pages on which raters give their scores.
+
+`orders` chooses the lists that get a page, and `exhibits` decides what a page shows of each item.
+`blinding` warns of whatever could still give an item away. `sheet` fills in `templates/`, whose
+script keeps a rater's work in the browser and exports it as share links.
+"""

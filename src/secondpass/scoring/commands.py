@@ -1,33 +1,36 @@
-"""`sheet`: a blind scoring page for each list that there is to score from."""
+"""`sheet`: a blind scoring page for each list that is still to be scored."""
 
-import base64
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
 
 from secondpass.activity import report_progress
-from secondpass.errors import InputError, counted, some_of
-from secondpass.files import decode, file_name, write
-from secondpass.intake.links.address import CHECKSUM_FIELD
+from secondpass.errors import InputError
+from secondpass.files import file_name, write
 from secondpass.protocol.manifest import Order
+from secondpass.scoring.blinding import (
+    bias_warnings,
+    blank_item_warnings,
+    path_warnings,
+    refuse_blank_check_papers,
+)
 from secondpass.scoring.exhibits import (
     Exhibit,
-    Row,
-    columns_to_show,
-    giveaways,
-    is_address,
-    kind_of,
-    media_type,
+    ItemCell,
+    choose_columns,
+    embed_file,
+    item_rows,
+    link_or_quote,
+    media_warnings,
 )
+from secondpass.scoring.orders import assign_raters, drop_ended_versions, drop_fully_scored
 from secondpass.scoring.results import Sheet, Sheets
-from secondpass.scoring.sheet import sheet_html
+from secondpass.scoring.sheet import render_sheet
 from secondpass.study.folder import Folder, StudyPath, read_file
-from secondpass.study.record import Record
 from secondpass.study.session import Session, open_study
 
-MOST_EMBEDDED_BYTES = 100 * 2**20
-"""Media files up to this size in all travel inside a page, where their names cannot be seen."""
+MAX_EMBEDDED_BYTES = 100 * 2**20
+"""A page embeds its media up to this total size, which hides their file names from the scorer."""
 
 
 def sheet(study: StudyPath, *, show: Sequence[str] = ()) -> Sheets:
@@ -35,144 +38,84 @@ def sheet(study: StudyPath, *, show: Sequence[str] = ()) -> Sheets:
     with open_study(study, "sheet") as session:
         session.log_tables()
         folder, record, table = session.folder, session.record, session.items()
-        orders = list(_for_each_rater(record, _open_orders(session)))
-        checks = set(session.rosters.key(record)["item"])
+        orders = _load_open_orders(session)
+        check_papers = set(session.rosters.key(record)["item"])
     if not orders:
-        step = "queue" if record.protocol.design.monitored else "status"
+        command = "queue" if record.protocol.design.monitored else "status"
         raise InputError(
-            f"Nobody has a list that is still to score. Run `secondpass {step} {study}`."
+            f"Nobody has a list that is still to score. Run `secondpass {command} {study}`."
         )
-    items = dict.fromkeys(item for order in orders for item in order.items)
-    listed = table[table["item"].isin(items)].fillna("").to_dict("records")
-    rows = {item: dict.fromkeys(table.columns, "") for item in items}
-    rows |= {row["item"]: {str(column): cell for column, cell in row.items()} for row in listed}
-    columns = columns_to_show(list(table.columns), list(rows.values()), show)
-    gallery = _Gallery(folder, rows, columns)
-    gallery.refuse_bare_checks(checks)
-    sheets = []
+    rows = item_rows(table, [item for order in orders for item in order.items])
+    columns = choose_columns(list(table.columns), list(rows.values()), show)
+    refuse_blank_check_papers(rows, columns, check_papers)
+    cells = {
+        item: [ItemCell(item, column, row[column]) for column in columns if row[column]]
+        for item, row in rows.items()
+    }
+    files = _find_files(folder, (cell for item in rows for cell in cells[item]))
+
+    sheets, linked = [], []
     for order in orders:
         path = folder / f"sheets/{file_name(order.name)}.html"
         report_progress(f"Writing {path.name}")
-        write(
-            path,
-            sheet_html(record, order, gallery.exhibits(order.items), check_name=CHECKSUM_FIELD),
-        )
-        facts = order.rater, order.pass_, order.version, len(order.items), path.stat().st_size
-        sheets.append(Sheet(str(path), *facts))
-    hidden = [column for column in table.columns if column not in ("item", *columns)]
-    warnings = (*gallery.warnings(hidden, checks), *_biasing(record, show))
+        page_cells = [cell for item in order.items for cell in cells[item]]
+        embedded = _embed_files(page_cells, files)
+        linked += [cell for cell in page_cells if cell.kind and cell not in embedded]
+        exhibits = [
+            [embedded.get(cell) or link_or_quote(cell) for cell in cells[item]]
+            for item in order.items
+        ]
+        write(path, render_sheet(record, order, exhibits))
+        sheets.append(_describe_sheet(path, order))
+
+    hidden_columns = [column for column in table.columns if column not in ("item", *columns)]
+    warnings = (
+        *blank_item_warnings(rows, columns),
+        *media_warnings(linked, files, MAX_EMBEDDED_BYTES),
+        *path_warnings(linked, rows, hidden_columns, check_papers),
+        *bias_warnings(record.protocol, show),
+    )
     return Sheets(record.protocol.name, tuple(sheets), tuple(columns), warnings)
 
 
-def _open_orders(session: Session) -> list[Order]:
-    """Not those of a version that is done with, nor a window's once they are worked through."""
-    record = session.record
-    ended = {each.version for each in record.rounds if each.end}
-    if record.rounds and record.first_read:
-        ended.add(1)
-    orders = [order for order in session.orders() if order.version not in ended]
-    if not record.protocol.design.monitored:
-        return orders
-    scored = session.data().ratings.groupby("rater", observed=True)["item"].unique()
-    done = {rater: set(items) for rater, items in scored.items()}
-    return [order for order in orders if not done.get(order.rater, set()) >= set(order.items)]
+def _load_open_orders(session: Session) -> list[Order]:
+    protocol = session.record.protocol
+    orders = drop_ended_versions(session.orders(), session.record)
+    if protocol.design.monitored:
+        orders = drop_fully_scored(orders, session.data().ratings)
+    return list(assign_raters(orders, protocol.raters))
 
 
-def _for_each_rater(record: Record, orders: Sequence[Order]) -> Iterator[Order]:
-    """A retest's list serves whoever scores, so each rater that is named gets a page of it."""
-    raters = record.protocol.raters
-    for order in filter(lambda each: each.items, orders):
-        if order.rater is None and raters:
-            for rater in raters:
-                name = f"{order.name}-{rater}" if len(raters) > 1 else order.name
-                yield replace(order, name=name, rater=rater)
-        else:
-            yield order
+def _find_files(folder: Folder, cells: Iterable[ItemCell]) -> dict[ItemCell, Path]:
+    """The file of each cell that names one that exists."""
+    files = {}
+    for cell in cells:
+        # A cell may hold text that is too long, or otherwise not valid, as a file name.
+        with suppress(OSError):
+            if cell.names_local_file and (path := folder / cell.path).is_file():
+                files[cell] = path
+    return files
 
 
-def _biasing(record: Record, show: Sequence[str]) -> Iterator[str]:
-    protocol = record.protocol
-    compared = {"item", *protocol.sample.mix, *protocol.by, protocol.machines.group}
-    if shown := [column for column in show if column in compared]:
-        yield f"--show puts {some_of(shown)} before the scorer, which may bias the scores."
+def _embed_files(
+    cells: Sequence[ItemCell], files: Mapping[ItemCell, Path]
+) -> dict[ItemCell, Exhibit]:
+    """Read one page's files: all of them if they fit, and otherwise only the plain text."""
+    with_file = [cell for cell in cells if cell in files]
+    all_fit = sum(files[cell].stat().st_size for cell in with_file) <= MAX_EMBEDDED_BYTES
+    return {
+        cell: embed_file(cell, read_file(files[cell]))
+        for cell in with_file
+        if all_fit or cell.kind == "text"
+    }
 
 
-@dataclass
-class _Gallery:
-    """Turns cells of items.csv into exhibits, and keeps note of what the pages could not hide."""
-
-    folder: Folder
-    rows: Mapping[str, Row]
-    columns: Sequence[str]
-    linked: dict[str, dict[str, str]] = field(default_factory=dict)
-    missing: dict[str, None] = field(default_factory=dict)
-    left_beside: bool = False
-
-    def exhibits(self, items: Sequence[str]) -> list[list[Exhibit]]:
-        files = (self._file(c, self.rows[item][c]) for item in items for c in self.columns)
-        embed = sum(path.stat().st_size for path in files if path) <= MOST_EMBEDDED_BYTES
-        return [
-            [self._exhibit(item, c, embed=embed) for c in self.columns if self.rows[item][c]]
-            for item in items
-        ]
-
-    def _file(self, column: str, cell: str) -> Path | None:
-        """The file that a cell names. Only media and plain text are ever read into a page."""
-        if is_address(cell) or not (kind_of(column, cell) and media_type(cell)):
-            return None
-        path = self.folder / cell.replace("\\", "/")
-        try:
-            return path if path.is_file() else None
-        except OSError:
-            return None
-
-    def _exhibit(self, item: str, column: str, *, embed: bool) -> Exhibit:
-        cell = self.rows[item][column]
-        kind, path = kind_of(column, cell), self._file(column, cell)
-        if kind is None:
-            return Exhibit(column, "text", cell)
-        if path and kind == "text":
-            return Exhibit("", kind, decode(read_file(path), cell))
-        if path and embed:
-            return Exhibit("", kind, base64.b64encode(read_file(path)).decode(), media_type(cell))
-        self.linked.setdefault(column, {})[item] = cell
-        if is_address(cell):
-            return Exhibit("", kind, cell)
-        self.left_beside |= path is not None
-        if media_type(cell) and not path:
-            self.missing[cell] = None
-        local = cell.replace("\\", "/")
-        address = Path(local).as_uri() if Path(local).is_absolute() else "../" + quote(local)
-        return Exhibit("", "link" if kind == "text" else kind, address)
-
-    def _bare(self) -> list[str]:
-        return sorted(i for i, row in self.rows.items() if not any(row[c] for c in self.columns))
-
-    def refuse_bare_checks(self, checks: Collection[str]) -> None:
-        if self.columns and (bare := [item for item in self._bare() if item in checks]):
-            raise InputError(
-                f"items.csv has nothing to show for the papers {some_of(bare)} of key.csv, so "
-                f"scorers could tell them from the rest. Add their {' or '.join(self.columns)}."
-            )
-
-    def warnings(self, hidden: Sequence[str], checks: Collection[str]) -> Iterator[str]:
-        if not self.columns:
-            yield (
-                "No column of items.csv holds the items, so the pages show positions alone and "
-                "scorers need the lists in orders/. Add a column `url` or `text`, or use --show."
-            )
-        elif bare := self._bare():
-            yield f"There is nothing to show for {counted(len(bare), 'item')}: {some_of(bare)}."
-        if self.missing:
-            yield f"Not found in the study's folder: {some_of(self.missing, 3)}."
-        if self.left_beside:
-            yield (
-                f"The media are past {MOST_EMBEDDED_BYTES // 2**20} MB a page, so the pages point "
-                "to the files by name and work only from inside the study's folder."
-            )
-        for column, paths in self.linked.items():
-            if told := giveaways(paths, self.rows, hidden, checks):
-                yield (
-                    f'The media paths in "{column}" give away, of an item, {" and ".join(told)} '
-                    "to a scorer who looks at the address. Give the files neutral names."
-                )
+def _describe_sheet(path: Path, order: Order) -> Sheet:
+    return Sheet(
+        file=str(path),
+        rater=order.rater,
+        pass_=order.pass_,
+        version=order.version,
+        items=len(order.items),
+        bytes=path.stat().st_size,
+    )

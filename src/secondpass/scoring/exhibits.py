@@ -1,118 +1,170 @@
-"""What a scoring page may show of an item, and what would give the item away."""
+"""What a scoring page shows of an item: which columns of items.csv, and in what form."""
 
+import base64
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Literal
-from urllib.parse import unquote
+from urllib.parse import quote
 
-from secondpass.errors import InputError, did_you_mean
+import pandas as pd
 
-Kind = Literal["video", "image", "audio", "text", "link"]
-Row = Mapping[str, str]
+from secondpass.errors import InputError, did_you_mean, some_of
+from secondpass.files import decode
+from secondpass.ratings import among
 
-MEDIA_TYPES = {
-    **dict.fromkeys((".mp4", ".m4v", ".mov"), "video/mp4"),
-    **{".webm": "video/webm", ".ogv": "video/ogg", ".mkv": "video/x-matroska"},
-    **{f".{name}": f"image/{name}" for name in ("png", "jpeg", "gif", "webp", "avif", "bmp")},
-    **{".jpg": "image/jpeg", ".svg": "image/svg+xml", ".mp3": "audio/mpeg", ".m4a": "audio/mp4"},
-    **{f".{name}": f"audio/{name}" for name in ("wav", "ogg", "flac", "aac")},
-    **{".opus": "audio/ogg", ".txt": "text/plain", ".md": "text/plain"},
+ExhibitKind = Literal["video", "image", "audio", "text", "link"]
+ItemRow = Mapping[str, str]
+
+# `mimetypes` answers differently from one machine to the next, and this is also the list of the
+# only files that may be read into a page.
+_MEDIA_TYPES = {
+    ".mp4": "video/mp4",
+    ".m4v": "video/mp4",
+    ".mov": "video/mp4",
+    ".webm": "video/webm",
+    ".ogv": "video/ogg",
+    ".mkv": "video/x-matroska",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".avif": "image/avif",
+    ".bmp": "image/bmp",
+    ".svg": "image/svg+xml",
+    ".mp3": "audio/mpeg",
+    ".m4a": "audio/mp4",
+    ".wav": "audio/wav",
+    ".ogg": "audio/ogg",
+    ".opus": "audio/ogg",
+    ".flac": "audio/flac",
+    ".aac": "audio/aac",
+    ".txt": "text/plain",
+    ".md": "text/plain",
 }
-_KINDS: dict[str, Kind] = {"video": "video", "image": "image", "audio": "audio", "text": "text"}
+_KINDS: dict[str, ExhibitKind] = {kind: kind for kind in ("video", "image", "audio", "text")}
 _MEDIA_COLUMN = re.compile(
     r"(media|video|image|audio|clip|file)[ _-]?(url|path|file|name|link)?|url|path|src|link", re.I
 )
 _TEXT_COLUMN = re.compile(
     r"(prompt|question|passage|response|essay|transcript)([ _-]?text)?|text|content", re.I
 )
-_TELLING = re.compile(r"check|gold|key|anchor|validity|calibration|qualify\w*|holdout|reserve")
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """One thing shown of an item. `source` is text, an address, or a file's content as base64.
+    """One thing shown of an item. The field names are read by sheet.js.
 
-    `media_type` is set for the last of these alone.
+    `source` is text, an address or, if `media_type` is set, a file's content in base64.
     """
 
     label: str
-    kind: Kind
+    kind: ExhibitKind
     source: str
     media_type: str = ""
 
 
-def is_address(cell: str) -> bool:
-    return re.fullmatch(r"https?://\S+", cell, re.IGNORECASE) is not None
+@dataclass(frozen=True)
+class ItemCell:
+    """A cell of items.csv that a page shows."""
+
+    item: str
+    column: str
+    text: str
+
+    @property
+    def kind(self) -> ExhibitKind | None:
+        """What the cell points to, or None if it is itself the text to show."""
+        if _TEXT_COLUMN.fullmatch(self.column):
+            return None
+        if by_suffix := _KINDS.get(_media_type(self.text).partition("/")[0]):
+            return "link" if by_suffix == "text" and _is_url(self.text) else by_suffix
+        if _is_url(self.text):
+            # A column such as `video_url` says what an address with no suffix holds.
+            return _KINDS.get(self.column[:5].lower(), "link")
+        return "link" if _MEDIA_COLUMN.fullmatch(self.column) else None
+
+    @property
+    def names_local_file(self) -> bool:
+        """Whether the cell is the path of a media or plain text file. No other is ever read."""
+        return bool(self.kind and _media_type(self.text)) and not _is_url(self.text)
+
+    @property
+    def path(self) -> str:
+        return self.text.replace("\\", "/")
 
 
-def media_type(cell: str) -> str:
-    path = re.split("[?#]", cell)[0] if is_address(cell) else cell
-    return "" if "\n" in cell else MEDIA_TYPES.get(PurePosixPath(path).suffix.lower(), "")
+def item_rows(table: pd.DataFrame, items: Sequence[str]) -> dict[str, ItemRow]:
+    """Each item's row of items.csv. An item that is not listed there gets a blank row."""
+    rows: dict[str, ItemRow] = dict.fromkeys(items, dict.fromkeys(table.columns, ""))
+    for row in table[among(table["item"], items)].fillna("").to_dict("records"):
+        rows[row["item"]] = {str(column): text for column, text in row.items()}
+    return rows
 
 
-def kind_of(column: str, cell: str) -> Kind | None:
-    """What a cell points to, or None if it is itself the text to show."""
-    if _TEXT_COLUMN.fullmatch(column):
-        return None
-    if known := _KINDS.get(media_type(cell).partition("/")[0]):
-        return "link" if known == "text" and is_address(cell) else known
-    named = _KINDS.get(column[:5].lower())
-    if is_address(cell):
-        return named or "link"
-    return "link" if _MEDIA_COLUMN.fullmatch(column) else None
-
-
-def columns_to_show(columns: Sequence[str], rows: Sequence[Row], asked: Sequence[str]) -> list[str]:
-    """Those asked for. Otherwise only the ones whose names say that they hold the item itself."""
-    for column in asked:
+def choose_columns(
+    columns: Sequence[str], rows: Sequence[ItemRow], requested: Sequence[str]
+) -> list[str]:
+    """The columns requested, or else only those whose names say that they hold the item itself."""
+    for column in requested:
         if column not in columns:
             hint = did_you_mean(column, columns) or f" It has {', '.join(columns)}."
             raise InputError(f'--show: items.csv has no column "{column}".{hint}')
-    if asked:
-        return list(dict.fromkeys(asked))
-    media = [
+    if requested:
+        return list(dict.fromkeys(requested))
+    media_columns = [
         column
         for column in columns
         if _MEDIA_COLUMN.fullmatch(column)
-        and any(media_type(row[column]) or is_address(row[column]) for row in rows)
+        and any(_media_type(row[column]) or _is_url(row[column]) for row in rows)
     ]
-    return media[:1] + [column for column in columns if _TEXT_COLUMN.fullmatch(column)]
+    return media_columns[:1] + [column for column in columns if _TEXT_COLUMN.fullmatch(column)]
 
 
-def giveaways(
-    paths: Mapping[str, str],
-    rows: Mapping[str, Row],
-    hidden: Sequence[str],
-    checks: Collection[str],
-) -> list[str]:
-    """What can be told from `paths`, the address that a page holds for each item."""
-    words = {item: _words(path) for item, path in paths.items()}
-    everywhere = set.intersection(*map(set, words.values())) if words else set()
-    told = [
-        f"its {column}"
-        for column in hidden
-        if len({rows[item][column] for item in paths}) > 1
-        and any(_spells(words[item], rows[item][column], everywhere) for item in paths)
-    ]
-    of_checks = [set(words[item]) for item in paths if item in checks]
-    of_others = {word for item in paths if item not in checks for word in words[item]}
-    marks = set.intersection(*of_checks) - of_others if of_checks and of_others else set()
-    telling = {word for each in words.values() for word in each if _TELLING.fullmatch(word)}
-    if telling - everywhere or (len(of_checks) > 1 and any(map(str.isalpha, marks))):
-        told.append("whether it is a check paper" if checks else "its part in the study")
-    return told
+def embed_file(cell: ItemCell, content: bytes) -> Exhibit:
+    """The exhibit of a cell whose file goes inside the page."""
+    assert cell.kind
+    if cell.kind == "text":
+        return Exhibit("", "text", decode(content, cell.text))
+    return Exhibit("", cell.kind, base64.b64encode(content).decode(), _media_type(cell.text))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", unquote(text).casefold())
+def link_or_quote(cell: ItemCell) -> Exhibit:
+    """The exhibit of a cell that has no file inside the page: an address, or the cell's text."""
+    kind = cell.kind
+    if kind is None:
+        return Exhibit(cell.column, "text", cell.text)
+    if _is_url(cell.text):
+        return Exhibit("", kind, cell.text)
+    path = Path(cell.path)
+    # Pages lie in sheets/, one level below the study's folder.
+    address = path.as_uri() if path.is_absolute() else "../" + quote(cell.path)
+    return Exhibit("", "link" if kind == "text" else kind, address)
 
 
-def _spells(words: Sequence[str], value: str, everywhere: Collection[str]) -> bool:
-    """Whether neighbouring words make up `value`, however it is punctuated: `genA` is `gen-a`."""
-    wanted = "".join(_words(value))
-    if len(wanted) < 2 or wanted.isdigit() or wanted in everywhere:
-        return False
-    runs = (words[start : start + n] for start in range(len(words)) for n in range(1, 7))
-    return any("".join(run) == wanted for run in runs)
+def media_warnings(
+    linked: Sequence[ItemCell], with_file: Collection[ItemCell], max_bytes: int
+) -> Iterator[str]:
+    """Say why files are `linked` from a page and not embedded: they are missing, or too large."""
+    missing = [cell.text for cell in linked if cell.names_local_file and cell not in with_file]
+    if missing:
+        yield f"Not found in the study's folder: {some_of(dict.fromkeys(missing), 3)}."
+    if any(cell in with_file for cell in linked):
+        yield (
+            f"The media are past {max_bytes // 2**20} MB a page, so the pages point to the files "
+            "by name and work only from inside the study's folder."
+        )
+
+
+def _is_url(text: str) -> bool:
+    return re.fullmatch(r"https?://\S+", text, re.IGNORECASE) is not None
+
+
+def _media_type(text: str) -> str:
+    """The media type that a path or URL has by its suffix, or "" if it has none."""
+    if "\n" in text:
+        return ""
+    path = re.split("[?#]", text)[0] if _is_url(text) else text
+    return _MEDIA_TYPES.get(PurePosixPath(path).suffix.lower(), "")

@@ -1,11 +1,13 @@
-"""A blind scoring page. All that reaches the scorer's browser is put together here."""
+"""A blind scoring page. Everything that reaches the scorer's browser is put together here."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from secondpass.files import file_name, sha256
+from secondpass.intake.links.address import CHECKSUM_FIELD
 from secondpass.protocol.blind_ids import blind_id
+from secondpass.protocol.designs import Design
 from secondpass.protocol.manifest import Order
 from secondpass.protocol.rubric import Rubric
 from secondpass.report.html import render
@@ -13,62 +15,81 @@ from secondpass.scoring.exhibits import Exhibit
 from secondpass.study.record import Record
 
 
-def sheet_html(
-    record: Record, order: Order, exhibits: Sequence[Sequence[Exhibit]], *, check_name: str
-) -> str:
-    """`exhibits` follow the order's items. `check_name` names the checksum in a share link."""
+def render_sheet(record: Record, order: Order, exhibits: Sequence[Sequence[Exhibit]]) -> str:
+    """The page's HTML. `exhibits` has a list for each of the order's items."""
     protocol, rubric = record.protocol, record.rubric_at(order.version)
-    retest = protocol.design.compares_passes
-    asked = tuple(rubric.categories)
+    categories = tuple(rubric.categories)
     if order.version > 1:
-        each = record.rounds[order.version - 2]
-        asked = each.categories + each.also_scored(rubric)
-    whose: dict[str, Any] = {"pass_": order.pass_, "version": order.version}
-    data = {
-        "study": protocol.name,
-        # Two studies may share a name, and a browser.
-        "frozen": sha256(record.manifest.digest.encode())[:12],
-        "list": order.name,
-        "rater": order.rater,
-        "asksName": order.rater is None and not retest,
-        "pass": order.pass_,
-        "version": order.version,
-        "fileStem": f"{file_name(protocol.name)}-{file_name(order.name)}",
-        "checkName": check_name,
-        "items": [
-            {
-                "id": blind_id(item, seed=protocol.seed, rater=order.rater or "", **whose),
-                "exhibits": [asdict(each) for each in shown],
-            }
-            for item, shown in zip(order.items, exhibits, strict=True)
-        ],
-    }
-    whom = order.name if protocol.design.monitored else order.rater
-    parts = [whom, f"Pass {order.pass_}" * retest]
-    parts.append(f"Anchors version {order.version}" * (order.version > 1))
+        round_ = record.rounds[order.version - 2]
+        categories = round_.categories + round_.also_scored(rubric)
+    is_second_pass = protocol.design.compares_passes and order.pass_ % 2 == 0
     return render(
         "secondpass.scoring",
         "sheet.html",
-        data=data,
-        subtitle=" · ".join(filter(None, parts)),
-        categories=[_category(rubric, name) for name in rubric.categories if name in asked],
+        data=_script_data(record, order, exhibits),
+        subtitle=_subtitle(protocol.design, order),
+        categories=[
+            _category_fields(rubric, name) for name in rubric.categories if name in categories
+        ],
         codes=rubric.codes,
-        wait_days=protocol.gap_days if retest and order.pass_ % 2 == 0 else 0,
+        wait_days=protocol.gap_days if is_second_pass else 0,
     )
 
 
-def _category(rubric: Rubric, name: str) -> dict[str, Any]:
-    """No pass mark and no target: either could pull a score towards it."""
-    scale, anchors = rubric.scale_of(name), rubric.anchors_of(name)
+def _script_data(
+    record: Record, order: Order, exhibits: Sequence[Sequence[Exhibit]]
+) -> dict[str, Any]:
+    """What sheet.js reads as `sheet`."""
+    protocol = record.protocol
+    return {
+        "study": protocol.name,
+        # Keeps the saved work of two studies apart, if they share a name and a browser.
+        "frozen": sha256(record.manifest.digest.encode())[:12],
+        "list": order.name,
+        "rater": order.rater,
+        "asksName": order.rater is None and not protocol.design.compares_passes,
+        "pass": order.pass_,
+        "version": order.version,
+        "fileStem": f"{file_name(protocol.name)}-{file_name(order.name)}",
+        "checkName": CHECKSUM_FIELD,
+        "items": [
+            {
+                "id": blind_id(
+                    item,
+                    seed=protocol.seed,
+                    rater=order.rater or "",
+                    pass_=order.pass_,
+                    version=order.version,
+                ),
+                "exhibits": [asdict(exhibit) for exhibit in item_exhibits],
+            }
+            for item, item_exhibits in zip(order.items, exhibits, strict=True)
+        ],
+    }
+
+
+def _subtitle(design: Design, order: Order) -> str:
+    owner = order.name if design.monitored else order.rater
+    parts = [owner] if owner else []
+    if design.compares_passes:
+        parts.append(f"Pass {order.pass_}")
+    if order.version > 1:
+        parts.append(f"Anchors version {order.version}")
+    return " · ".join(parts)
+
+
+def _category_fields(rubric: Rubric, name: str) -> dict[str, Any]:
+    """The pass mark and the target are left out, since either could pull a score towards it."""
+    category, scale = rubric.categories[name], rubric.scale_of(name)
     return {
         "id": name,
         "label": rubric.label_of(name),
-        "description": rubric.categories[name].description,
-        "optional": rubric.categories[name].optional,
+        "description": category.description,
+        "optional": category.optional,
         "span": scale.labels if scale.continuous else None,
-        "anchors": anchors,
+        "anchors": rubric.anchors_of(name),
         "levels": [
-            {"score": label, "keys": label if scale.numeric else str(place)}
-            for place, label in enumerate(scale.labels, start=1)
+            {"score": label, "keys": label if scale.numeric else str(position)}
+            for position, label in enumerate(scale.labels, start=1)
         ],
     }

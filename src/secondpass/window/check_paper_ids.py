@@ -7,37 +7,60 @@ import pandas as pd
 
 from secondpass.errors import some_of
 
-_TELLING = re.compile(r"check|chk|seed|valid|gold|key|calib|anchor", re.IGNORECASE)
+GIVEAWAY_WORDS = re.compile(
+    r"check|chk|seed|valid(?:ity)?|gold|key|calib(?:ration)?|anchor|qualify\w*|holdout|reserve",
+    re.IGNORECASE,
+)
+"""Words that reveal an item's part in a study.
+
+Ids run words together, so they are searched for these. A media path often describes its content
+(`monkey.png`), so `sheet` matches only its whole words.
+"""
+_DIGITS = r"[0-9]+"
 
 
 def telling_ids(checks: Sequence[str], responses: pd.Series) -> list[str]:
-    """The check papers whose ids have a form, a length or a word that no response's has."""
+    """The check papers whose ids stand out from the responses' by format, length or a word."""
     if not checks or responses.empty:
         return []
     ids = responses.astype("str")
-    forms, lengths = set(ids.str.replace(r"[0-9]+", "#", regex=True).unique()), ids.str.len()
-    # Random ids each have a form of their own, and then a new form tells nothing.
-    regular = 2 * len(forms) <= len(ids)
-    slack = int(lengths.min() < lengths.max())
-    usual = range(lengths.min() - slack, lengths.max() + slack + 1)
-    worded = ids.str.contains(_TELLING.pattern, case=False).any()
+    formats = set(ids.str.replace(_DIGITS, "#", regex=True).unique())
+    # Random ids each have a format of their own, and then a new format reveals nothing.
+    formats_repeat = 2 * len(formats) <= len(ids)
+    lengths = ids.str.len()
+    shortest, longest = lengths.min(), lengths.max()
+    responses_have_words = ids.str.contains(GIVEAWAY_WORDS.pattern, case=False).any()
+
+    def has_odd_format(check: str) -> bool:
+        return formats_repeat and re.sub(_DIGITS, "#", check) not in formats
+
+    def has_odd_length(check: str) -> bool:
+        if shortest == longest:
+            return bool(len(check) != shortest)
+        return formats_repeat and not shortest - 1 <= len(check) <= longest + 1
+
+    def has_odd_word(check: str) -> bool:
+        return not responses_have_words and GIVEAWAY_WORDS.search(check) is not None
+
     return [
         check
         for check in checks
-        if (regular and re.sub(r"[0-9]+", "#", check) not in forms)
-        or (len(check) not in usual and (regular or not slack))
-        or (not worded and _TELLING.search(check))
+        if has_odd_format(check) or has_odd_length(check) or has_odd_word(check)
     ]
 
 
 def blank_columns(checks: Sequence[str], items: pd.DataFrame) -> Iterator[str]:
     """A note if check papers lack what every response has in items.csv, such as its text."""
-    keyed = items["item"].isin(checks)
+    is_check = items["item"].isin(checks)
+    if is_check.all():
+        return
     filled = items.drop(columns="item").ne("")
-    usual = filled.columns[filled[~keyed].all() & (not keyed.all())]
-    whole = set(items["item"][keyed & filled[usual].all(axis=1)])
-    if len(usual) and (bare := [check for check in checks if check not in whole]):
+    usual_columns = filled.columns[filled[~is_check].all()]
+    complete = set(items["item"][is_check & filled[usual_columns].all(axis=1)])
+    incomplete = [check for check in checks if check not in complete]
+    if len(usual_columns) and incomplete:
         yield (
-            f"items.csv gives every response its {some_of(usual)}, but not the check papers "
-            f"{some_of(bare, 3)}. Add their rows, or they will stand out wherever that is shown."
+            f"items.csv gives every response its {some_of(usual_columns)}, but not the check "
+            f"papers {some_of(incomplete, 3)}. Add their rows, or they will stand out wherever "
+            "that is shown."
         )

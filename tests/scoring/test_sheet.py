@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from secondpass.protocol.blind_ids import blind_id, is_blind, item_behind
-from secondpass.scoring import commands as sheets
-from support.rounds import anchors, first_read, register
+from secondpass.scoring import commands
+from support.rounds import register, scored_study, write_anchors
 from support.studies import answer, cli, csv_text, drop, drop_pass, make_study, manifest_of
 
 RUBRIC = {
@@ -18,13 +18,13 @@ RUBRIC = {
 }
 
 
-def data_of(page):
+def page_data(page):
     text = page.read_text(encoding="utf-8")
     return json.loads(re.search(r'id="data" type="application/json">(.*?)</script>', text)[1])
 
 
 def sources(page):
-    return [each["source"] for item in data_of(page)["items"] for each in item["exhibits"]]
+    return [exhibit["source"] for item in page_data(page)["items"] for exhibit in item["exhibits"]]
 
 
 def clips(url):
@@ -47,13 +47,13 @@ def test_pages_follow_the_recorded_orders_and_give_nothing_away(tmp_path):
     (study / "media").mkdir()
     for item in manifest_of(study)["pool"]["item"]:
         (study / "media" / f"{'_'.join(item.rsplit('-', 1))}.png").write_bytes(b"picture")
-    written = answer("sheet", study)
-    assert (written["columns"], written["warnings"]) == (["url", "prompt"], [])
+    result = answer("sheet", study)
+    assert (result["columns"], result["warnings"]) == (["url", "prompt"], [])
     for name, order in manifest_of(study)["orders"].items():
         page = study / "sheets" / f"{name}.html"
         assert sources(page)[1::2] == [f"Text {item[-1]}" for item in order]
         assert not re.search("zephyr|gen-b|holdout|development|media/", page.read_text("utf-8"))
-        assert len({len(item["id"]) for item in data_of(page)["items"]}) == 1
+        assert len({len(item["id"]) for item in page_data(page)["items"]}) == 1
 
 
 def test_a_page_is_the_same_whatever_has_been_scored(tmp_path):
@@ -76,11 +76,11 @@ def test_a_page_is_the_same_whatever_has_been_scored(tmp_path):
 )
 def test_a_path_that_gives_the_item_away_is_called_out(tmp_path, url, warning):
     warnings = answer("sheet", make_study(tmp_path, items=clips(url)))["warnings"]
-    assert [warning in each for each in warnings] == ([True] if warning else [])
+    assert [warning in text for text in warnings] == ([True] if warning else [])
 
 
 def test_large_media_stay_beside_the_page(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "MOST_EMBEDDED_BYTES", 10)
+    monkeypatch.setattr(commands, "MAX_EMBEDDED_BYTES", 10)
     study = make_study(tmp_path, items="item,file\na,a #1.mp4\nb,a #1.mp4\n")
     (study / "a #1.mp4").write_bytes(b"0123456789")
     assert "point to the files by name" in answer("sheet", study)["warnings"][0]
@@ -102,10 +102,10 @@ def test_show_chooses_the_columns(tmp_path):
 
 
 def test_a_rewrite_round_asks_for_its_categories_under_the_new_anchors(tmp_path):
-    study = first_read(tmp_path, rubric=RUBRIC)
+    study = scored_study(tmp_path, rubric=RUBRIC)
     answer("sheet", study)
     register(study, "motion: {1: New words}")
-    assert [each["version"] for each in answer("sheet", study)["sheets"]] == [2, 2]
+    assert [sheet["version"] for sheet in answer("sheet", study)["sheets"]] == [2, 2]
     old, new = ((study / f"sheets/{n}pass-1.html").read_text("utf-8") for n in ("", "v2-"))
     for text, wanted in (("Old words", old), ('data-id="light"', old), ("New words", new)):
         assert [text in page for page in (old, new)] == [page is wanted for page in (old, new)]
@@ -116,8 +116,8 @@ def test_a_rewrite_round_asks_for_its_categories_under_the_new_anchors(tmp_path)
 def test_a_round_of_optional_categories_also_asks_for_a_required_one(tmp_path):
     """Else a skipped item would export nothing, and the round could never be complete."""
     rubric = RUBRIC | {"categories": {"motion": {"optional": True}, "light": {}, "sound": {}}}
-    study = first_read(tmp_path, rubric=rubric)
-    assert "Score light as well" in cli("rewrite", study, anchors(study)).out
+    study = scored_study(tmp_path, rubric=rubric)
+    assert "Score light as well" in cli("rewrite", study, write_anchors(study)).out
     answer("sheet", study)
     page = (study / "sheets/v2-pass-1.html").read_text("utf-8")
     assert re.findall(r'data-id="(\w+)"', page) == ["motion", "light"]
@@ -137,18 +137,18 @@ def test_a_window_has_a_page_for_each_list_still_to_score(tmp_path):
     study = window(tmp_path, "https://example.org/seeded/{n}.png")
     assert "secondpass queue" in cli("sheet", study).err
     answer("queue", study, "--accept-ids")
-    written = answer("sheet", study)
-    assert sorted(each["rater"] for each in written["sheets"]) == ["ana", "bo"]
-    assert "whether it is a check paper" in written["warnings"][0]
+    result = answer("sheet", study)
+    assert sorted(sheet["rater"] for sheet in result["sheets"]) == ["ana", "bo"]
+    assert "whether it is a check paper" in result["warnings"][0]
     page = study / "sheets/ana-01.html"
     assert "paper-k" not in page.read_text("utf-8")
     scorings = [
         {"item": item["id"], "rater": "ana", "scores": {"motion": 3}}
-        for item in data_of(page)["items"]
+        for item in page_data(page)["items"]
     ]
     drop(study, "ana.json", json.dumps(scorings))
     assert answer("ingest", study)["accepted"] == len(scorings)
-    assert [each["rater"] for each in answer("sheet", study)["sheets"]] == ["bo"]
+    assert [sheet["rater"] for sheet in answer("sheet", study)["sheets"]] == ["bo"]
 
 
 def test_a_check_paper_with_nothing_to_show_stops_the_pages(tmp_path):
@@ -166,3 +166,12 @@ def test_a_windows_pages_follow_an_edit_of_items_csv(tmp_path):
     items.write_text(items.read_text().replace("example.org", "media.example.org"))
     answer("sheet", study)
     assert "media.example.org" in (study / "sheets/ana-01.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "warns"), [("seed-1", True), ("holdout", True), ("monkey", False)]
+)
+def test_only_a_whole_word_of_a_path_gives_an_items_part_away(tmp_path, name, warns):
+    items = f"item,url\na,https://example.org/{name}.png\nb,https://example.org/otter.png\n"
+    warnings = answer("sheet", make_study(tmp_path, items=items))["warnings"]
+    assert any("its part in the study" in text for text in warnings) == warns
