@@ -1,83 +1,107 @@
 "use strict";
-const $ = (id) => document.getElementById(id);
-const sheet = JSON.parse($("data").textContent);
+const byId = (id) => document.getElementById(id);
+const sheet = JSON.parse(byId("data").textContent);
 const items = sheet.items;
-const rows = [...document.querySelectorAll(".category")];
-const subtitle = $("whose").textContent;
+const rows = [...document.querySelectorAll(".category")]; // One for each category.
+const subtitle = byId("whose").textContent;
+const MAX_JUMP_BUTTONS = 60;
 let rater = sheet.rater;
-let position = -1; // -1 is the opening card and items.length the closing one
-let typed = "";
-let mayLeave = false;
+let position = -1; // -1 is the opening card, and items.length is the closing one.
+let typedKeys = ""; // The start of a score that takes several keys.
+let warnedOfUnscored = false;
 
-// Work is kept by item, so that a longer queue or a second tab overwrites none of it. An item has
-// `marks`: category, score and time, an empty score being a skip; `handed`: each score as it first
-// left this page; `exported`: the whole item as it last did; and `turn`, which counts its changes.
-const list = () => JSON.stringify([sheet.frozen, sheet.list, rater, sheet.pass, sheet.version]);
-const prefix = () => `secondpass ${list()} `;
-const nameKey = `secondpass name ${sheet.frozen}`;
+// The scorer's work
+//
+// There is an entry for each item, so that a longer queue or a second tab overwrites none of it.
+// Browsers hold entries that earlier pages saved, so these field names must not change:
+//   marks     [category, score, time] for each category scored; an empty score is a skip
+//   note      the scorer's remark
+//   handed    each mark as it first left this page, by export or by link
+//   exported  the entry's fingerprint at its last export
+//   turn      a count of the entry's changes
+
 const work = new Map();
-const workOn = (id) => work.get(id) ?? { marks: [], note: "", handed: [], exported: "", turn: 0 };
-const current = () => workOn(items[position].id);
-const scoreOf = (entry, row) => entry.marks.find(([name]) => name === row.dataset.id)?.[1];
-const given = (entry) => entry.marks.filter(([, score]) => score !== "");
-const lacking = (entry) => rows.filter((row) => !("optional" in row.dataset || scoreOf(entry, row)));
-const finished = (entry) => entry.marks.length > 0 && lacking(entry).length === 0;
-const content = (entry) => JSON.stringify([given(entry).map((m) => m.slice(0, 2)).sort(), entry.note]);
-const pending = () => [...work.values()].filter((e) => given(e).length && e.exported !== content(e));
-const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+const entryFor = (id) => work.get(id) ?? { marks: [], note: "", handed: [], exported: "", turn: 0 };
+const currentEntry = () => entryFor(items[position].id);
+const markFor = (marks, row) => marks.find(([category]) => category === row.dataset.id);
+const scoreIn = (entry, row) => markFor(entry.marks, row)?.[1];
+const scoredMarks = (entry) => entry.marks.filter(([, score]) => score !== "");
+const hasScores = (entry) => scoredMarks(entry).length > 0;
+const isOptional = (row) => "optional" in row.dataset;
+const unscoredRows = (entry) => rows.filter((row) => !isOptional(row) && !scoreIn(entry, row));
+const isFinished = (entry) => entry.marks.length > 0 && unscoredRows(entry).length === 0;
 
-function handedOtherwise(entry, row) {
-  const handed = entry.handed.find(([name]) => name === row.dataset.id);
-  return handed && handed[1] !== scoreOf(entry, row) ? handed : undefined;
+function fingerprint(entry) {
+  const scores = scoredMarks(entry).map(([category, score]) => [category, score]);
+  return JSON.stringify([scores.sort(), entry.note]);
 }
 
-function stored(action) {
+function unexportedEntries() {
+  return [...work.values()].filter((entry) => hasScores(entry) && entry.exported !== fingerprint(entry));
+}
+
+// The mark that was handed in for this row, if the scorer has changed it since.
+function changedMark(entry, row) {
+  const handed = markFor(entry.handed, row);
+  return handed && handed[1] !== scoreIn(entry, row) ? handed : undefined;
+}
+
+function setScore(row, score, time = new Date().toISOString()) {
+  if (scoreIn(currentEntry(), row) === score) return;
+  const marks = currentEntry().marks.filter(([category]) => category !== row.dataset.id);
+  if (score !== undefined) marks.push([row.dataset.id, score, time]);
+  saveEntry(items[position].id, { marks });
+  warnedOfUnscored = false;
+  draw();
+}
+
+// Storage
+
+const listKey = () => JSON.stringify([sheet.frozen, sheet.list, rater, sheet.pass, sheet.version]);
+const storagePrefix = () => `secondpass ${listKey()} `;
+const nameKey = `secondpass name ${sheet.frozen}`;
+
+function tryStorage(action) {
   try {
     return action();
   } catch {
-    $("unsaved").hidden = false;
+    byId("unsaved").hidden = false;
   }
 }
 
-// Storage may be full or have lost its last writes, so of two copies the later one stands.
-function load() {
+// Storage may be full or have lost its last writes, so of two copies the later one is kept.
+function loadWork() {
   const isLater = (id, entry) => !work.has(id) || entry.turn > work.get(id).turn;
-  stored(() => {
-    for (const key of Object.keys(localStorage).filter((each) => each.startsWith(prefix()))) {
-      const id = key.slice(prefix().length), entry = JSON.parse(localStorage.getItem(key));
+  const prefix = storagePrefix();
+  tryStorage(() => {
+    for (const key of Object.keys(localStorage)) {
+      if (!key.startsWith(prefix)) continue;
+      const id = key.slice(prefix.length);
+      const entry = JSON.parse(localStorage.getItem(key));
       if (isLater(id, entry)) work.set(id, entry);
     }
   });
-  for (const [id, entry] of history.state?.[list()] ?? []) {
-    if (isLater(id, entry)) save(id, entry);
+  for (const [id, entry] of history.state?.[listKey()] ?? []) {
+    if (isLater(id, entry)) saveEntry(id, entry);
   }
 }
 
-function save(id, changes) {
-  work.set(id, { ...workOn(id), turn: workOn(id).turn + 1, ...changes });
-  stored(() => localStorage.setItem(prefix() + id, JSON.stringify(work.get(id))));
+function saveEntry(id, changes) {
+  work.set(id, { ...entryFor(id), turn: entryFor(id).turn + 1, ...changes });
+  tryStorage(() => localStorage.setItem(storagePrefix() + id, JSON.stringify(work.get(id))));
 }
 
-// Browsers promise no storage to a local file, so the tab's history keeps a second copy. They
-// also limit how often it may be written, and a phone can drop a page without unloading it.
-function backUp() {
+// Browsers promise no storage to a local file, so the tab's history keeps a second copy. It is
+// written once for each item: browsers limit how often, and a phone may drop a page with no unload.
+function backUpToHistory() {
   try {
-    history.replaceState({ ...history.state, [list()]: work }, "", location.href.split("#")[0]);
+    history.replaceState({ ...history.state, [listKey()]: work }, "", location.href.split("#")[0]);
   } catch {
     // The next item brings another try.
   }
 }
 
-function mark(row, score, at = new Date().toISOString()) {
-  if (scoreOf(current(), row) === score) return;
-  const others = current().marks.filter(([name]) => name !== row.dataset.id);
-  const own = score === undefined ? [] : [[row.dataset.id, score, at]];
-  save(items[position].id, { marks: [...others, ...own] });
-  mayLeave = false;
-  draw();
-}
-
-// Share links
+// Share links and export
 
 function crc32(bytes) {
   let crc = ~0;
@@ -88,236 +112,291 @@ function crc32(bytes) {
   return (~crc >>> 0).toString(16).padStart(8, "0");
 }
 
-function linkTo(id) {
-  const entry = workOn(id), marks = given(entry);
-  const asWritten = (score) => (String(Number(score)) === score ? Number(score) : score);
+function shareLink(id) {
+  const entry = entryFor(id);
+  const marks = scoredMarks(entry);
+  const numberOrLabel = (score) => (String(Number(score)) === score ? Number(score) : score);
   const bytes = new TextEncoder().encode(JSON.stringify({
     item: id,
-    scores: Object.fromEntries(marks.map(([name, score]) => [name, asWritten(score)])),
+    scores: Object.fromEntries(marks.map(([category, score]) => [category, numberOrLabel(score)])),
     study: sheet.study,
     rater: rater ?? undefined,
     pass: sheet.pass,
     version: sheet.version,
-    scored_at: marks.map(([, , at]) => at).sort().pop(),
-    times: Object.fromEntries(marks.map(([name, , at]) => [name, at])),
+    scored_at: marks.map(([, , time]) => time).sort().pop(),
+    times: Object.fromEntries(marks.map(([category, , time]) => [category, time])),
     note: entry.note.trim() || undefined,
     noprefill: true,
   }));
-  const packed = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  const safe = packed.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-  return `${location.href.split(/[?#]/)[0]}#${sheet.checkName}=${crc32(bytes)}&s=${safe}`;
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  const base64url = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  return `${location.href.split(/[?#]/)[0]}#${sheet.checkName}=${crc32(bytes)}&s=${base64url}`;
 }
 
-function positionInLink() {
+// The position of the item that the page's own address links to, or -1.
+function linkedPosition() {
   try {
-    const packed = new URLSearchParams(location.hash.slice(1)).get("s");
-    const { item } = JSON.parse(atob(packed.replaceAll("-", "+").replaceAll("_", "/")));
+    const base64url = new URLSearchParams(location.hash.slice(1)).get("s");
+    const { item } = JSON.parse(atob(base64url.replaceAll("-", "+").replaceAll("_", "/")));
     return items.findIndex(({ id }) => id === item);
   } catch {
     return -1;
   }
 }
 
-function handOver(id, changes) {
-  const { handed } = workOn(id);
-  const fresh = given(workOn(id)).filter(([name]) => !handed.some(([was]) => was === name));
-  save(id, { handed: [...handed, ...fresh], ...changes });
+function recordHandIn(id, changes) {
+  const { handed } = entryFor(id);
+  const categories = handed.map(([category]) => category);
+  const newMarks = scoredMarks(entryFor(id)).filter(([category]) => !categories.includes(category));
+  saveEntry(id, { handed: [...handed, ...newMarks], ...changes });
 }
 
 // Every export holds all the work so far: a repeated score is harmless, and a lost file is not.
 function exportWork() {
-  const ids = [...work.keys()].filter((id) => given(workOn(id)).length);
+  const ids = [...work.keys()].filter((id) => hasScores(entryFor(id)));
   if (!ids.length) return;
-  const file = new Blob(ids.map((id) => linkTo(id) + "\n"), { type: "text/plain" });
+  const file = new Blob(ids.map((id) => shareLink(id) + "\n"), { type: "text/plain" });
   const stamp = new Date().toISOString().slice(0, 19).replaceAll(":", "");
   const name = [sheet.fileStem, sheet.asksName && rater, stamp].filter(Boolean).join("-");
   element("a", { href: URL.createObjectURL(file), download: `${name}.txt` }).click();
-  for (const id of ids) handOver(id, { exported: content(workOn(id)) });
-  draw(`Exported ${counted(ids.length, "item")}.`);
+  for (const id of ids) recordHandIn(id, { exported: fingerprint(entryFor(id)) });
+  draw(`Exported ${ids.length} ${ids.length === 1 ? "item" : "items"}.`);
 }
 
 // Drawing
 
 function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
 }
 
-function addressOf(exhibit) {
+function exhibitUrl(exhibit) {
   if (!exhibit.media_type) return exhibit.source;
-  // A drawing opened from a blob address could run its scripts as this page.
+  // An SVG image opened from a blob address could run its scripts as this page.
   if (exhibit.kind === "image") return `data:${exhibit.media_type};base64,${exhibit.source}`;
-  const text = atob(exhibit.source), bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const binary = atob(exhibit.source);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
   return URL.createObjectURL(new Blob([bytes], { type: exhibit.media_type }));
 }
 
-function player(exhibit) {
-  const src = addressOf(exhibit);
-  const opener = element("a", { href: src, target: "_blank", rel: "noreferrer" }, "Open the item");
-  if (exhibit.kind === "link") return element("p", { className: "text" }, opener);
+function mediaElement(exhibit) {
+  const src = exhibitUrl(exhibit);
+  const link = element("a", { href: src, target: "_blank", rel: "noreferrer" }, "Open the item");
+  if (exhibit.kind === "link") return element("p", { className: "text" }, link);
   const media = exhibit.kind === "image"
     ? element("img", { src, alt: "The item to score" })
     : element(exhibit.kind, { src, controls: true, playsInline: true, preload: "auto" });
   media.onerror = () => media.replaceWith(element(
-    "p", { className: "alert" }, "This item cannot be shown here. ", exhibit.media_type ? "" : opener,
+    "p", { className: "alert" }, "This item cannot be shown here. ", exhibit.media_type ? "" : link,
   ));
   return media;
 }
 
-function showExhibits(exhibits) {
-  for (const old of $("media").children) URL.revokeObjectURL(old.src ?? "");
-  $("media").replaceChildren(...exhibits.filter(({ kind }) => kind !== "text").map(player));
-  $("texts").replaceChildren(...exhibits.filter(({ kind }) => kind === "text").map(({ label, source }) =>
-    element("div", { className: "text" }, element("small", {}, label), element("div", { dir: "auto" }, source))));
+function textElement({ label, source }) {
+  return element("div", { className: "text" }, element("small", {}, label), element("div", { dir: "auto" }, source));
+}
+
+function drawExhibits(exhibits) {
+  for (const previous of byId("media").children) URL.revokeObjectURL(previous.src ?? "");
+  byId("media").replaceChildren(...exhibits.filter(({ kind }) => kind !== "text").map(mediaElement));
+  byId("texts").replaceChildren(...exhibits.filter(({ kind }) => kind === "text").map(textElement));
   if (!exhibits.length) {
-    $("texts").append(element("p", { className: "text" }, `Score the item at position ${position + 1} of your list.`));
+    byId("texts").append(element("p", { className: "text" }, `Score the item at position ${position + 1} of your list.`));
   }
 }
 
 function drawRow(row, entry) {
-  const score = scoreOf(entry, row), handed = handedOtherwise(entry, row);
+  const score = scoreIn(entry, row);
   for (const button of row.querySelectorAll("[data-score]")) {
     button.setAttribute("aria-pressed", button.dataset.score === score);
   }
   const field = row.querySelector("input");
   if (field && field !== document.activeElement) field.value = Number.isFinite(+score) ? score : "";
-  row.querySelector(".changed").hidden = !handed;
-  row.querySelector(".changed span").textContent = handed
-    ? `Changed after export. The exported score, ${handed[1]}, stands unless the study is amended.` : "";
+  const changed = changedMark(entry, row);
+  row.querySelector(".changed").hidden = !changed;
+  row.querySelector(".changed span").textContent = changed
+    ? `Changed after export. The exported score, ${changed[1]}, stands unless the study is amended.` : "";
+}
+
+function remainingHint(entry) {
+  const required = unscoredRows(entry).length;
+  if (required) return `${required} left to score`;
+  const optional = rows.filter((row) => scoreIn(entry, row) === undefined).length;
+  return optional ? `${optional} optional left` : "";
 }
 
 function drawItem(message) {
-  const entry = current(), left = lacking(entry).length;
+  const entry = currentEntry();
   for (const row of rows) drawRow(row, entry);
-  if ($("note") !== document.activeElement) $("note").value = entry.note;
-  $("sharing").hidden = !given(entry).length;
-  $("link").href = linkTo(items[position].id);
-  const open = rows.filter((row) => scoreOf(entry, row) === undefined).length;
-  $("hint").textContent = message ?? (left ? `${left} left to score` : open ? `${open} optional left` : "");
-  $("back").disabled = position === 0;
-  $("next").textContent = position === items.length - 1 ? "Finish" : "Next";
-  $("next").classList.toggle("primary", !left);
+  if (byId("note") !== document.activeElement) byId("note").value = entry.note;
+  byId("sharing").hidden = !hasScores(entry);
+  byId("link").href = shareLink(items[position].id);
+  byId("hint").textContent = message ?? remainingHint(entry);
+  byId("back").disabled = position === 0;
+  byId("next").textContent = position === items.length - 1 ? "Finish" : "Next";
+  byId("next").classList.toggle("primary", unscoredRows(entry).length === 0);
 }
 
-function drawJumps(place, wanted) {
-  const found = [...items.keys()].filter((at) => wanted(workOn(items[at].id)));
-  place.hidden = !found.length;
-  place.lastElementChild.replaceChildren(...found.slice(0, 60).map((at) =>
-    element("button", { type: "button", onclick: () => go(at) }, at + 1)));
+// A button for each item whose entry matches, which goes to that item.
+function drawJumps(container, matches) {
+  const positions = [...items.keys()].filter((index) => matches(entryFor(items[index].id)));
+  container.hidden = !positions.length;
+  container.lastElementChild.replaceChildren(...positions.slice(0, MAX_JUMP_BUTTONS).map((index) =>
+    element("button", { type: "button", onclick: () => goTo(index) }, index + 1)));
+}
+
+function drawClosingCard(finished, unexported) {
+  byId("summary").textContent = finished === items.length ? "All scored. Thank you." : byId("count").textContent;
+  byId("advice").textContent = unexported || byId("finish").disabled
+    ? "Export your scores and hand in the file."
+    : "Everything is exported. Hand in the newest file from your downloads, for the study's inbox.";
+  byId("finish").textContent = unexported ? "Export" : "Export again";
+  byId("finish").classList.toggle("primary", unexported > 0);
+  drawJumps(byId("unfinished"), (entry) => !isFinished(entry));
+  drawJumps(byId("altered"), (entry) => rows.some((row) => changedMark(entry, row)));
 }
 
 function draw(message) {
-  const done = items.filter(({ id }) => finished(workOn(id))).length, waiting = pending().length;
-  $("count").textContent = `${done} of ${items.length} scored`;
-  $("done").style.width = `${(100 * done) / items.length}%`;
-  $("export").textContent = waiting ? `Export (${waiting} new)` : "Export";
-  $("export").disabled = $("finish").disabled = ![...work.values()].some((e) => given(e).length);
-  if (position === items.length) {
-    $("summary").textContent = done === items.length ? "All scored. Thank you." : $("count").textContent;
-    $("advice").textContent = waiting || $("finish").disabled
-      ? "Export your scores and hand in the file."
-      : "Everything is exported. Hand in the newest file from your downloads, for the study's inbox.";
-    $("finish").textContent = waiting ? "Export" : "Export again";
-    $("finish").classList.toggle("primary", waiting > 0);
-    drawJumps($("unfinished"), (entry) => !finished(entry));
-    drawJumps($("altered"), (entry) => rows.some((row) => handedOtherwise(entry, row)));
-  } else if (position >= 0) drawItem(message);
+  const finished = items.filter(({ id }) => isFinished(entryFor(id))).length;
+  const unexported = unexportedEntries().length;
+  byId("count").textContent = `${finished} of ${items.length} scored`;
+  byId("done").style.width = `${(100 * finished) / items.length}%`;
+  byId("export").textContent = unexported ? `Export (${unexported} new)` : "Export";
+  byId("export").disabled = byId("finish").disabled = ![...work.values()].some(hasScores);
+  if (position === items.length) drawClosingCard(finished, unexported);
+  else if (position >= 0) drawItem(message);
 }
 
-// Moving about
+// Navigation
 
-function focusOn(row) {
-  typed = "";
-  (row ? row.querySelector("input") ?? row : $("next")).focus({ preventScroll: true });
-  const pinned = getComputedStyle($("media")).position === "sticky" ? $("media").offsetHeight : 0;
-  document.documentElement.style.setProperty("--pinned", `${pinned}px`);
-  (row ?? $("note")).scrollIntoView({ block: "nearest" });
+const rowAfter = (row) => rows[rows.indexOf(row) + 1];
+const focusTarget = (row) => row.querySelector("input") ?? row;
+
+// With no row, as after the last one, the focus goes to Next.
+function focusRow(row) {
+  typedKeys = "";
+  (row ? focusTarget(row) : byId("next")).focus({ preventScroll: true });
+  // On a narrow screen the player is pinned to the top, and must not cover the row.
+  const media = byId("media");
+  const pinnedHeight = getComputedStyle(media).position === "sticky" ? media.offsetHeight : 0;
+  document.documentElement.style.setProperty("--pinned", `${pinnedHeight}px`);
+  (row ?? byId("note")).scrollIntoView({ block: "nearest" });
 }
 
-const after = (row) => rows[rows.indexOf(row) + 1];
-
-function go(to) {
+function goTo(newPosition) {
   document.activeElement.blur();
-  position = Math.max(0, Math.min(to, items.length));
-  mayLeave = false;
-  typed = "";
-  $("start").hidden = true;
-  $("end").hidden = position < items.length;
-  $("work").hidden = !$("end").hidden;
-  $("position").textContent = `Item ${position + 1} of ${items.length}`;
-  backUp();
-  showExhibits(items[position]?.exhibits ?? []);
+  position = Math.max(0, Math.min(newPosition, items.length));
+  warnedOfUnscored = false;
+  typedKeys = "";
+  const atEnd = position === items.length;
+  byId("start").hidden = true;
+  byId("end").hidden = !atEnd;
+  byId("work").hidden = atEnd;
+  byId("position").textContent = `Item ${position + 1} of ${items.length}`;
+  backUpToHistory();
+  drawExhibits(items[position]?.exhibits ?? []);
   draw();
-  const first = $("work").hidden ? null : lacking(current())[0] ?? rows[0];
-  (first ? first.querySelector("input") ?? first : $("finish")).focus({ preventScroll: true });
-  $("stage").scrollTop = 0;
+  const firstRow = atEnd ? null : unscoredRows(currentEntry())[0] ?? rows[0];
+  (firstRow ? focusTarget(firstRow) : byId("finish")).focus({ preventScroll: true });
+  byId("stage").scrollTop = 0;
   scrollTo({ top: 0, behavior: "instant" });
-  if (first && first !== rows[0]) focusOn(first);
+  if (firstRow && firstRow !== rows[0]) focusRow(firstRow);
 }
 
-function next() {
-  const left = lacking(current());
-  if (!left.length || mayLeave) return go(position + 1);
-  mayLeave = true;
-  draw(`${left.length} unscored. Press ${$("next").textContent} again to move on anyway.`);
-  left[0].scrollIntoView({ block: "nearest" });
+const goBack = () => goTo(position - 1);
+
+function goNext() {
+  const unscored = unscoredRows(currentEntry());
+  if (!unscored.length || warnedOfUnscored) return goTo(position + 1);
+  warnedOfUnscored = true;
+  draw(`${unscored.length} unscored. Press ${byId("next").textContent} again to move on anyway.`);
+  unscored[0].scrollIntoView({ block: "nearest" });
 }
 
 function resume() {
-  load();
-  $("whose").textContent = [sheet.asksName && rater, subtitle].filter(Boolean).join(" · ");
-  const linked = positionInLink(), open = items.findIndex(({ id }) => !finished(workOn(id)));
-  go(linked >= 0 ? linked : open >= 0 ? open : items.length);
+  loadWork();
+  byId("whose").textContent = [sheet.asksName && rater, subtitle].filter(Boolean).join(" · ");
+  const linked = linkedPosition();
+  if (linked >= 0) return goTo(linked);
+  const unfinished = items.findIndex(({ id }) => !isFinished(entryFor(id)));
+  goTo(unfinished >= 0 ? unfinished : items.length);
 }
 
-// A score such as 10 or 2.5 takes several keys, so the page moves on only once no other can follow.
-function type(row, key) {
+// The keyboard
+
+// A score such as 10 or 2.5 takes several keys, so the focus moves on only once no other can follow.
+function typeScore(row, key) {
   const levels = [...row.querySelectorAll("[data-keys]")];
-  const starting = (text) => levels.filter((level) => level.dataset.keys.startsWith(text));
-  typed = starting(typed + key).length ? typed + key : key;
-  const level = levels.find((each) => each.dataset.keys === typed);
-  if (level) mark(row, level.dataset.score);
-  if (level && starting(typed).length === 1) focusOn(after(row));
+  const levelsStarting = (text) => levels.filter((level) => level.dataset.keys.startsWith(text));
+  typedKeys = levelsStarting(typedKeys + key).length ? typedKeys + key : key;
+  const match = levels.find((level) => level.dataset.keys === typedKeys);
+  if (!match) return;
+  setScore(row, match.dataset.score);
+  if (levelsStarting(typedKeys).length === 1) focusRow(rowAfter(row));
 }
 
-function sideways(row, step) {
+function clearScore(row) {
+  typedKeys = "";
+  setScore(row, undefined);
+}
+
+function skipIfOptional(row) {
+  if (!row || !isOptional(row)) return;
+  setScore(row, "");
+  focusRow(rowAfter(row));
+}
+
+function moveSideways(row, step) {
   const buttons = [...row.querySelectorAll("[data-score]")];
-  const from = buttons.indexOf(document.activeElement);
-  buttons.at(from < 0 ? Math.min(step, 0) : (from + step) % buttons.length)?.focus();
+  const focused = buttons.indexOf(document.activeElement);
+  buttons.at(focused < 0 ? Math.min(step, 0) : (focused + step) % buttons.length)?.focus();
 }
 
-function actionFor(key, target) {
-  const always = { b: () => go(position - 1), e: exportWork };
-  if ($("work").hidden) return always[key];
-  const row = target.closest(".category"), media = $("media").querySelector("video, audio");
-  const inField = target.matches("input"), pressable = target.matches("button, a, video, audio");
-  if (target === $("note")) return { Escape: () => focusOn(), Enter: () => focusOn() }[key];
-  const onward = () => focusOn(row ? after(row) : lacking(current())[0]);
-  const anywhere = {
-    ArrowDown: onward,
-    ArrowUp: () => focusOn(rows[row ? Math.max(rows.indexOf(row) - 1, 0) : rows.length - 1]),
-    Enter: pressable ? undefined : onward,
-    ...always,
-    n: () => $("note").focus(),
-    p: () => (media?.paused ? media.play().catch(() => {}) : media?.pause()),
-    s: () => row && "optional" in row.dataset && (mark(row, ""), focusOn(after(row))),
-  };
-  if (anywhere[key] || inField) return anywhere[key];
-  if (/^[0-9.,-]$/.test(key)) {
-    const into = row ?? lacking(current())[0];
-    return into && (() => type(into, key.replace(",", ".")));
-  }
-  const clear = () => { typed = ""; mark(row, undefined); };
-  return row && { ArrowRight: () => sideways(row, 1), ArrowLeft: () => sideways(row, -1), Backspace: clear, Delete: clear }[key];
+function togglePlayback() {
+  const media = byId("media").querySelector("video, audio");
+  if (media?.paused) media.play().catch(() => {});
+  else media?.pause();
 }
+
+// What a key does when `target` has the focus. With no action, the key is left to the browser.
+function actionFor(key, target) {
+  const pageActions = { b: goBack, e: exportWork };
+  if (byId("work").hidden) return pageActions[key];
+  if (target === byId("note")) return { Escape: () => focusRow(), Enter: () => focusRow() }[key];
+  const row = target.closest(".category");
+  const moveDown = () => focusRow(row ? rowAfter(row) : unscoredRows(currentEntry())[0]);
+  const itemActions = {
+    ...pageActions,
+    ArrowDown: moveDown,
+    ArrowUp: () => focusRow(rows[row ? Math.max(rows.indexOf(row) - 1, 0) : rows.length - 1]),
+    Enter: target.matches("button, a, video, audio") ? undefined : moveDown,
+    n: () => byId("note").focus(),
+    p: togglePlayback,
+    s: () => skipIfOptional(row),
+  };
+  if (itemActions[key] || target.matches("input")) return itemActions[key];
+  if (/^[0-9.,-]$/.test(key)) {
+    const scoredRow = row ?? unscoredRows(currentEntry())[0];
+    return scoredRow && (() => typeScore(scoredRow, key.replace(",", ".")));
+  }
+  const rowActions = {
+    ArrowRight: () => moveSideways(row, 1),
+    ArrowLeft: () => moveSideways(row, -1),
+    Backspace: () => clearScore(row),
+    Delete: () => clearScore(row),
+  };
+  return row && rowActions[key];
+}
+
+// Events
 
 addEventListener("keydown", (event) => {
   if (position < 0 || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (event.key === "Enter" && event.shiftKey) return;
   // A key held down would score every category, and then the next item.
-  if (event.repeat && event.target !== $("note") && /^([0-9sbe]|Enter)$/.test(event.key)) return event.preventDefault();
+  if (event.repeat && event.target !== byId("note") && /^([0-9sbe]|Enter)$/.test(event.key)) return event.preventDefault();
   const action = actionFor(event.key.length === 1 ? event.key.toLowerCase() : event.key, event.target);
   if (!action) return;
   event.preventDefault();
@@ -327,57 +406,64 @@ addEventListener("keydown", (event) => {
 for (const row of rows) {
   for (const button of row.querySelectorAll("[data-score]")) {
     button.onclick = () => {
-      const first = scoreOf(current(), row) === undefined;
-      mark(row, button.dataset.score);
-      if (first) focusOn(after(row));
+      const wasUnscored = scoreIn(currentEntry(), row) === undefined;
+      setScore(row, button.dataset.score);
+      if (wasUnscored) focusRow(rowAfter(row));
     };
   }
   row.querySelector(".changed button").onclick = () => {
-    mark(row, ...handedOtherwise(current(), row).slice(1));
-    focusOn(row);
+    const [, score, time] = changedMark(currentEntry(), row);
+    setScore(row, score, time);
+    focusRow(row);
   };
   row.addEventListener("input", ({ target }) =>
-    mark(row, target.value && target.validity.valid ? String(Number(target.value)) : undefined));
-  row.addEventListener("focusout", () => (typed = ""));
+    setScore(row, target.value && target.validity.valid ? String(Number(target.value)) : undefined));
+  row.addEventListener("focusout", () => (typedKeys = ""));
 }
-$("note").oninput = () => {
-  save(items[position].id, { note: $("note").value });
+byId("note").oninput = () => {
+  saveEntry(items[position].id, { note: byId("note").value });
   draw();
 };
-$("copy").onclick = async () => {
+byId("copy").onclick = async () => {
   const { id } = items[position];
   try {
-    await navigator.clipboard.writeText(linkTo(id));
-    handOver(id);
+    await navigator.clipboard.writeText(shareLink(id));
+    recordHandIn(id);
     draw("Link copied.");
   } catch {
     draw("Copying is blocked here. Use the link's own menu.");
   }
 };
-$("link").oncontextmenu = () => handOver(items[position].id);
-$("next").onclick = next;
-$("back").onclick = $("return").onclick = () => go(position - 1);
-$("export").onclick = $("finish").onclick = exportWork;
-$("start").onsubmit = (event) => {
+byId("link").oncontextmenu = () => recordHandIn(items[position].id);
+byId("next").onclick = goNext;
+byId("back").onclick = byId("return").onclick = goBack;
+byId("export").onclick = byId("finish").onclick = exportWork;
+byId("start").onsubmit = (event) => {
   event.preventDefault();
   if (sheet.asksName) {
-    rater = $("name").value.trim();
-    stored(() => sessionStorage.setItem(nameKey, rater));
+    rater = byId("name").value.trim();
+    tryStorage(() => sessionStorage.setItem(nameKey, rater));
   }
   resume();
 };
-addEventListener("hashchange", () => position >= 0 && resume());
-addEventListener("storage", () => position >= 0 && (load(), draw()));
-addEventListener("beforeunload", (event) => {
-  if (pending().length) event.preventDefault();
-  if (position >= 0) backUp();
+addEventListener("hashchange", () => {
+  if (position >= 0) resume();
 });
-
+// Another tab has saved some work.
+addEventListener("storage", () => {
+  if (position < 0) return;
+  loadWork();
+  draw();
+});
+addEventListener("beforeunload", (event) => {
+  if (unexportedEntries().length) event.preventDefault();
+  if (position >= 0) backUpToHistory();
+});
 addEventListener("load", () => {
-  if (sheet.asksName) $("name").value = stored(() => sessionStorage.getItem(nameKey)) ?? "";
-  else load();
+  if (sheet.asksName) byId("name").value = tryStorage(() => sessionStorage.getItem(nameKey)) ?? "";
+  else loadWork();
   if (work.size) return resume();
-  $("start").hidden = false;
-  ($("name") ?? $("begin")).focus();
+  byId("start").hidden = false;
+  (byId("name") ?? byId("begin")).focus();
   draw();
 });
