@@ -1,4 +1,6 @@
-"""How often do the 95% intervals hold the truth? python benchmarks/coverage.py
+"""Measure how often the 95% intervals contain the true value.
+
+    python benchmarks/coverage.py
 
 Scores are simulated. Scenarios are a full grid of scales, shapes and reliabilities, with sample
 size, rater bias and gross slips drawn for each from a seed. Studies in which the coefficient is
@@ -7,7 +9,7 @@ scenario and the others 200, so chance alone puts their worst case about 3 point
 """
 
 import argparse
-import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -70,8 +72,11 @@ def scenarios(rng):
         yield Scenario(label, values, shares, kappa, *scorers)
 
 
+# Each *_study function takes a scenario and returns its true value, with a function
+# estimate(n, bootstrap, rng) that simulates one study of n items.
+
+
 def kappa_study(scenario, rng):
-    """A study is its truth, and a function from a size and options to a fresh estimate."""
     joint = simulate.joint(scenario.first, scenario.second, scenario.shares)
 
     def estimate(n, bootstrap, rng):
@@ -82,26 +87,26 @@ def kappa_study(scenario, rng):
     return scenario.kappa, estimate
 
 
-def alpha_study(raters, kept):
-    """`kept` chooses, for each item, which of the raters' scores exist."""
+def alpha_study(raters, keep):
+    """`keep` turns a matrix of uniform draws into a mask of the scores that exist."""
 
     def study(scenario, rng):
         level = rng.choice(["ordinal", "ordinal", "interval", "nominal"])
 
         def alpha(wide, bootstrap, rng):
-            items, who = np.nonzero(kept(rng.random(wide.shape)))
-            given = Scores(
-                items=items, scores=wide[items, who], values=scenario.values, level=level
+            items, columns = np.nonzero(keep(rng.random(wide.shape)))
+            scores = Scores(
+                items=items, scores=wide[items, columns], values=scenario.values, level=level
             )
-            return panel_alpha(given, bootstrap=bootstrap)
+            return panel_alpha(scores, bootstrap=bootstrap)
 
         return from_population(scenario.scores(POPULATION, raters, rng), alpha, rng)
 
     return study
 
 
-def any_two(lots):
-    return lots <= np.sort(lots, axis=1)[:, [1]]
+def any_two(draws):
+    return draws <= np.sort(draws, axis=1)[:, [1]]
 
 
 def pooled_study(scenario, rng):
@@ -143,45 +148,36 @@ def sampler(wide, statistic):
     )
 
 
-def measure(truth, estimate, n, bootstrap, studies, seed):
+def measure_coverage(truth, estimate, n, bootstrap, studies, seed):
     """The share of intervals that hold the truth, and their mean width."""
     rng = np.random.default_rng(seed)
-    found = [estimate(n, replace(bootstrap, seed=study), rng) for study in range(studies)]
-    low, high = np.array([(e.low, e.high) for e in found if e.low is not None]).T
+    estimates = [estimate(n, replace(bootstrap, seed=study), rng) for study in range(studies)]
+    low, high = np.array([(e.low, e.high) for e in estimates if e.low is not None]).T
     return np.mean((low <= truth) & (truth <= high)), np.mean(high - low)
 
 
 @dataclass(frozen=True)
-class Check:
-    """A row and its goals. `every` thins the grid; 7 shares no factor with the grid's sides."""
+class Row:
+    """One row of the output, which uses every `stride`th scenario.
+
+    A stride of 7 shares no factor with the grid's sides, so it samples them all evenly.
+    """
 
     name: str
-    study: object
-    sizes: tuple
-    every: int = 7
+    study: Callable
+    sizes: tuple[int, ...]
+    stride: int = 7
     studies: int = 200
-    mean: float = 0.93
-    worst: float = 0.0
-    width: float = np.inf
 
 
-CHECKS = [
-    Check(
-        "weighted kappa",
-        kappa_study,
-        (25, 28, 30),
-        every=1,
-        studies=1000,
-        mean=0.945,
-        worst=0.92,
-        width=1.2,
-    ),
-    *(Check("weighted kappa", kappa_study, (n,)) for n in (10, 200)),
+ROWS = [
+    Row("weighted kappa", kappa_study, (25, 28, 30), stride=1, studies=1000),
+    *(Row("weighted kappa", kappa_study, (n,)) for n in (10, 200)),
     *(
-        Check(name, study, (n,))
+        Row(name, study, (n,))
         for name, study in [
-            ("alpha, panel of 3", alpha_study(3, lambda lots: lots >= 0)),
-            ("alpha, panel of 8, 30% missing", alpha_study(8, lambda lots: lots >= 0.3)),
+            ("alpha, panel of 3", alpha_study(3, lambda draws: draws >= 0)),
+            ("alpha, panel of 8, 30% missing", alpha_study(8, lambda draws: draws >= 0.3)),
             ("alpha, pool, any 2 of 6", alpha_study(6, any_two)),
             ("pooled weighted kappa", pooled_study),
             ("paired difference", difference_study),
@@ -191,32 +187,29 @@ CHECKS = [
 ]
 
 
-def run(check, grid, options):
-    """Print one row, and say whether it meets its goals."""
-    rng, chosen = np.random.default_rng(options.seed), grid[:: check.every]
+def print_row(row, grid, options):
+    """Compare the smoothed and percentile intervals on the same simulated studies."""
+    rng, chosen = np.random.default_rng(options.seed), grid[:: row.stride]
     smoothed = Bootstrap(resamples=options.resamples)
-    plain = replace(smoothed, interval="percentile")
-    figures, studies = [], options.studies or check.studies
+    percentile = replace(smoothed, interval="percentile")
+    figures, studies = [], options.studies or row.studies
     for scenario in chosen:
-        truth, estimate = check.study(scenario, rng)
-        n, seed = rng.choice(check.sizes), rng.integers(2**32)
+        truth, estimate = row.study(scenario, rng)
+        n, seed = rng.choice(row.sizes), rng.integers(2**32)
         figures.append(
             [
-                measure(truth, estimate, n, bootstrap, studies, seed)
-                for bootstrap in (smoothed, plain)
+                measure_coverage(truth, estimate, n, bootstrap, studies, seed)
+                for bootstrap in (smoothed, percentile)
             ]
         )
-    (held, width), (plain_held, plain_width) = np.transpose(figures, (1, 2, 0))
-    ratio = width.mean() / plain_width.mean()
-    met = held.mean() >= check.mean and held.min() >= check.worst and ratio <= check.width
-    size = "-".join(map(str, sorted({min(check.sizes), max(check.sizes)})))
+    (coverage, width), (percentile_coverage, percentile_width) = np.transpose(figures, (1, 2, 0))
+    size = "-".join(map(str, sorted({min(row.sizes), max(row.sizes)})))
     print(
-        f"{check.name:<31}{size:>6}{len(chosen):>6}{held.mean():>8.1%}{held.min():>8.1%}"
-        f"{plain_held.mean():>12.1%}{plain_held.min():>8.1%}{ratio:>7.2f}  "
-        f"{'ok' if met else 'MISS':<6}{chosen[held.argmin()].name}",
+        f"{row.name:<31}{size:>6}{len(chosen):>6}{coverage.mean():>8.1%}{coverage.min():>8.1%}"
+        f"{percentile_coverage.mean():>12.1%}{percentile_coverage.min():>8.1%}"
+        f"{width.mean() / percentile_width.mean():>7.2f}  {chosen[coverage.argmin()].name}",
         flush=True,
     )
-    return met
 
 
 def main():
@@ -229,12 +222,13 @@ def main():
     grid = list(scenarios(np.random.default_rng(options.seed)))
     print(
         f"{'Interval':<31}{'n':>6}{'cases':>6}{'mean':>8}{'worst':>8}"
-        f"{'percentile':>12}{'worst':>8}{'width':>7}{'':8}Worst case"
+        f"{'percentile':>12}{'worst':>8}{'width':>7}  Worst case"
     )
     with threadpool_limits(1):
-        met = [run(each, grid, options) for each in CHECKS if each.name.startswith(options.only)]
-    return int(not all(met))
+        for row in ROWS:
+            if row.name.startswith(options.only):
+                print_row(row, grid, options)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,12 +1,12 @@
-"""How often the machine-human difference's 95% interval holds the truth.
+"""Measure the coverage of the 95% interval for machine-human κw minus human-human κw.
 
     python benchmarks/coverage_machine.py [STUDIES]
 
 The truth of each simulated scenario is worked out from its definition on two million responses.
-Exits 1 if a scenario falls under 93% by more than its simulation error, or a mean does at all.
 """
 
 import sys
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -16,40 +16,56 @@ from secondpass.stats.estimate import from_resamples
 from secondpass.stats.machine import Responses, kappa_gap, resample_responses
 from secondpass.stats.simulate import level_shares
 
-GOAL = 0.93
-USUAL = {"levels": 5, "shape": "bell", "people": 2, "pool": False, "continuous": False}
-USUAL |= {"bias": 0.0, "slips": 0.0, "shrink": 1.0}
+
+@dataclass(frozen=True)
+class Scenario:
+    """`human` and `machine` are the shares of each scorer's variance that come from the trait."""
+
+    human: float
+    machine: float
+    levels: int = 5
+    shape: str = "bell"
+    people: int = 2
+    pool: bool = False
+    continuous: bool = False
+    bias: float = 0.0
+    slips: float = 0.0
+    shrink: float = 1.0
+
+
 SCENARIOS = {
-    "equals, high agreement": {"human": 0.95, "machine": 0.95},
-    "equals, middling": {"human": 0.75, "machine": 0.75},
-    "equals, low agreement": {"human": 0.4, "machine": 0.4},
-    "weak machine": {"human": 0.9, "machine": 0.4},
-    "strong machine": {"human": 0.6, "machine": 0.98},
-    "harsh machine": {"human": 0.8, "machine": 0.8, "bias": -0.6},
-    "machine with 5% wild scores": {"human": 0.92, "machine": 0.92, "slips": 0.05},
-    "ceiling": {"human": 0.8, "machine": 0.7, "shape": "ceiling"},
-    "pass or fail": {"human": 0.85, "machine": 0.75, "levels": 2, "shape": "flat"},
-    "three people": {"human": 0.8, "machine": 0.7, "people": 3, "levels": 6},
-    "pool": {"human": 0.8, "machine": 0.7, "pool": True, "shape": "skewed"},
-    "continuous, high": {"human": 0.95, "machine": 0.95, "continuous": True},
-    "continuous, low": {"human": 0.45, "machine": 0.4, "continuous": True},
-    "continuous, shrunk": {"human": 0.8, "machine": 0.8, "continuous": True, "shrink": 0.6},
-    "continuous, lenient": {"human": 0.85, "machine": 0.7, "continuous": True, "bias": 0.5},
+    "equals, high agreement": Scenario(human=0.95, machine=0.95),
+    "equals, middling": Scenario(human=0.75, machine=0.75),
+    "equals, low agreement": Scenario(human=0.4, machine=0.4),
+    "weak machine": Scenario(human=0.9, machine=0.4),
+    "strong machine": Scenario(human=0.6, machine=0.98),
+    "harsh machine": Scenario(human=0.8, machine=0.8, bias=-0.6),
+    "machine with 5% wild scores": Scenario(human=0.92, machine=0.92, slips=0.05),
+    "ceiling": Scenario(human=0.8, machine=0.7, shape="ceiling"),
+    "pass or fail": Scenario(human=0.85, machine=0.75, levels=2, shape="flat"),
+    "three people": Scenario(human=0.8, machine=0.7, people=3, levels=6),
+    "pool": Scenario(human=0.8, machine=0.7, pool=True, shape="skewed"),
+    "continuous, high": Scenario(human=0.95, machine=0.95, continuous=True),
+    "continuous, low": Scenario(human=0.45, machine=0.4, continuous=True),
+    "continuous, shrunk": Scenario(human=0.8, machine=0.8, continuous=True, shrink=0.6),
+    "continuous, lenient": Scenario(human=0.85, machine=0.7, continuous=True, bias=0.5),
 }
 
 
-def simulate(n, rng, s):
-    """Scores from 1, as (n, 1 + people) with the machine first."""
+def simulate_scores(n, scenario, rng):
+    """A matrix of scores from 1, with a row for each response and the machine in column 0."""
     trait = rng.normal(size=(n, 1))
-    share = np.array([s["machine"]] + [s["human"]] * s["people"])
-    seen = np.sqrt(share) * trait + np.sqrt(1 - share) * rng.normal(size=(n, len(share)))
-    seen[:, 0] = s["shrink"] * seen[:, 0] + s["bias"]
-    cuts = np.quantile(seen[:, 1], np.cumsum(level_shares(s["levels"], s["shape"]))[:-1])
-    scores = 1.0 + np.searchsorted(cuts, seen)
-    if s["continuous"]:
-        scores[:, 0] = scores[:, 1].mean() + scores[:, 1].std() * seen[:, 0]
-    wild = rng.random(n) < s["slips"]
-    scores[wild, 0] = rng.integers(1, s["levels"] + 1, wild.sum())
+    reliability = np.array([scenario.machine] + [scenario.human] * scenario.people)
+    noise = rng.normal(size=(n, len(reliability)))
+    perceived = np.sqrt(reliability) * trait + np.sqrt(1 - reliability) * noise
+    perceived[:, 0] = scenario.shrink * perceived[:, 0] + scenario.bias
+    shares = level_shares(scenario.levels, scenario.shape)
+    cuts = np.quantile(perceived[:, 1], np.cumsum(shares)[:-1])
+    scores = 1.0 + np.searchsorted(cuts, perceived)
+    if scenario.continuous:
+        scores[:, 0] = scores[:, 1].mean() + scores[:, 1].std() * perceived[:, 0]
+    wild = rng.random(n) < scenario.slips
+    scores[wild, 0] = rng.integers(1, scenario.levels + 1, wild.sum())
     return scores
 
 
@@ -63,39 +79,43 @@ def true_difference(scores):
     return with_machine - np.mean([kappa(*pair) for pair in combinations(people, 2)])
 
 
-def interval(scores, s, seed):
-    n, people = len(scores), s["people"]
-    order = np.argsort(scores[:, 1:], axis=1)
-    given = Responses(
+def estimate_difference(scores, scenario, seed):
+    n = len(scores)
+    raters = np.argsort(scores[:, 1:], axis=1)
+    human_scores = np.take_along_axis(scores[:, 1:], raters, axis=1)
+    if scenario.pool:
+        # Rotating the raters' ids means that nobody has scored every response.
+        raters = raters + (np.arange(n) % 7)[:, None]
+    responses = Responses(
         machine=scores[:, 0],
-        items=np.repeat(np.arange(n), people),
-        humans=np.take_along_axis(scores[:, 1:], order, axis=1).ravel(),
-        raters=(order + s["pool"] * (np.arange(n) % 7)[:, None]).ravel(),
+        items=np.repeat(np.arange(n), scenario.people),
+        humans=human_scores.ravel(),
+        raters=raters.ravel(),
     )
-    drawn = resample_responses(given, range(1, s["levels"] + 1), Bootstrap(seed=seed))
-    return from_resamples(kappa_gap(drawn, panel=given.panel is not None))
+    resamples = resample_responses(responses, range(1, scenario.levels + 1), Bootstrap(seed=seed))
+    return from_resamples(kappa_gap(resamples, panel=responses.panel is not None))
 
 
 def main(studies):
-    rng, covered = np.random.default_rng(1), []
+    rng, coverage = np.random.default_rng(1), []
     print(f"{'scenario':30}{'truth':>7}{'n=30':>8}{'width':>7}{'n=200':>8}{'width':>7}")
-    for name, own in SCENARIOS.items():
-        s = USUAL | own
-        everyone = simulate(2_000_000, rng, s)
-        truth = true_difference(everyone)
+    for name, scenario in SCENARIOS.items():
+        population = simulate_scores(2_000_000, scenario, rng)
+        truth = true_difference(population)
         line = f"{name:30}{truth:7.2f}"
         for n in (30, 200):
-            found = [interval(everyone[k * n : (k + 1) * n], s, k) for k in range(studies)]
-            low, high = np.array([(each.low, each.high) for each in found], dtype=float).T
-            covered.append(np.mean((low <= truth) & (truth <= high)))
-            line += f"{covered[-1]:8.1%}{np.nanmean(high - low):7.2f}"
+            estimates = [
+                estimate_difference(population[study * n : (study + 1) * n], scenario, seed=study)
+                for study in range(studies)
+            ]
+            low, high = np.array([(e.low, e.high) for e in estimates], dtype=float).T
+            coverage.append(np.mean((low <= truth) & (truth <= high)))
+            line += f"{coverage[-1]:8.1%}{np.nanmean(high - low):7.2f}"
         print(line, flush=True)
-    by_size = np.reshape(covered, (-1, 2))
+    by_size = np.reshape(coverage, (-1, 2))
     for label, (small, large) in (("mean", by_size.mean(axis=0)), ("worst", by_size.min(axis=0))):
         print(f"{label:37}{small:8.1%}{large:15.1%}")
-    error = 2 * np.sqrt(GOAL * (1 - GOAL) / studies)
-    return by_size.mean(axis=0).min() < GOAL or by_size.min() < GOAL - error
 
 
 if __name__ == "__main__":
-    sys.exit(int(main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)))
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)

@@ -1,9 +1,11 @@
-"""Time every feature through every interface, beside the peers: python benchmarks/speed.py
+"""Time secondpass, and print the speed tables of docs/benchmarks.md.
 
-Name parts to run only those: statistics, agree, machine, window, features. Scores are simulated,
-afresh for each --seed. Times are by the wall clock, so keep the machine quiet. The machine part
-needs SECONDPASS_REFERENCE and RSMTool's `rsmeval` (on PATH, or named by RSMEVAL); the alpha rows
-need the krippendorff package.
+    python benchmarks/speed.py [PART ...]
+
+The parts are statistics, agree, machine, window and features; by default all run. Commands are
+timed by the wall clock, so keep the machine quiet. The machine part needs RSMTool's `rsmeval` (on
+PATH, or named by RSMEVAL) and the asap8 ratings under SECONDPASS_REFERENCE. The alpha rows need
+the krippendorff package. Rows whose peer is missing are skipped.
 """
 
 import argparse
@@ -13,225 +15,293 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import speed_inputs as inputs
+import speed_inputs
 import speed_peers
 import speed_stats
+from threadpoolctl import threadpool_limits
 
 import secondpass
 
-SECONDPASS = [sys.executable, "-m", "secondpass"]
-LARGE, MEDIUM, SMALL = 500_000, 50_000, 30
-# A child's peak memory starts at its parent's, so a small process stands in between.
-MEASURE = (
-    "import resource, subprocess, sys, time; began = time.perf_counter(); "
+SMALL_ITEMS = 30
+RATINGS_PER_ITEM = 10
+# A child's peak memory starts at its parent's, so a small process launches the one measured.
+LAUNCHER = (
+    "import resource, subprocess, sys, time; start = time.perf_counter(); "
     "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-    "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
-missed = []
 
 
 @dataclass(frozen=True)
 class Cost:
-    seconds: float
-    megabytes: float
+    """Elapsed time and, for a whole process, its peak memory."""
 
-    def __add__(self, other):
-        return Cost(self.seconds + other.seconds, max(self.megabytes, other.megabytes))
+    seconds: float
+    megabytes: float | None = None
 
     def __str__(self):
-        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+        if self.seconds < 0.01:
+            duration = f"{self.seconds * 1000:.1f} ms"
+        elif self.seconds < 1:
+            duration = f"{self.seconds * 1000:.0f} ms"
+        else:
+            duration = f"{self.seconds:.1f} s"
+        return duration if self.megabytes is None else f"{duration}, {self.megabytes:,.0f} MB"
 
 
-def process(*command, **options):
-    run = [sys.executable, "-c", MEASURE, *map(str, command)]
-    done = subprocess.run(run, capture_output=True, text=True, **options)
-    if done.returncode:
-        sys.exit(done.stderr)
-    seconds, kilobytes = map(float, done.stdout.split())
+class Feature(NamedTuple):
+    """One piece of work, as command-line arguments and as the same call from Python."""
+
+    name: str
+    arguments: list
+    call: Callable
+
+
+def time_process(*command, env=None):
+    launch = [sys.executable, "-c", LAUNCHER, *map(str, command)]
+    process = subprocess.run(launch, capture_output=True, text=True, env=env)
+    if process.returncode:
+        sys.exit(process.stderr)
+    seconds, kilobytes = map(float, process.stdout.split())
     return Cost(seconds, kilobytes / 1024)
 
 
-def command(*arguments):
-    return process(*SECONDPASS, *arguments)
+def time_command(*arguments):
+    return time_process(sys.executable, "-m", "secondpass", *arguments)
 
 
-def middle(costs):
-    return Cost(median(c.seconds for c in costs), max(c.megabytes for c in costs))
+def time_call(function):
+    start = time.perf_counter()
+    function()
+    return Cost(time.perf_counter() - start)
 
 
-def goal(name, met, figures):
-    missed.extend([] if met else [name])
-    print(f"{name}: {figures}{'' if met else '  MISS'}", flush=True)
+def median_time(costs):
+    return Cost(median(cost.seconds for cost in costs))
 
 
-def statistics(scratch, rng):
-    missed.extend(["statistics"] * speed_stats.main())
+def peer_row(work, cost, peer, peer_cost):
+    ratio = peer_cost.seconds / cost.seconds
+    rounded = f"{ratio:.1f}" if ratio < 100 else f"{round(ratio, -1):,.0f}"
+    return [work, cost, f"{peer}, {peer_cost}", rounded]
 
 
-def agree(scratch, rng):
-    path = inputs.save(inputs.pool(inputs.item_ids(LARGE, rng), rng), scratch / "large.csv")
-    peer = [sys.executable, speed_peers.__file__, path]
-    runs = [(command("agree", path), process(*peer)) for _ in range(3)]
-    ours, theirs = map(middle, zip(*runs, strict=True))
-    ratio = theirs.seconds / ours.seconds
-    figures = f"{ours}; pandas and scikit-learn {theirs}; {ratio:.1f} times"
-    goal("agree on 5M rows (2 times, 1.5 GB)", ratio >= 2 and ours.megabytes < 1500, figures)
+def statistics_rows(scratch, rng, options):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        for work, seconds, peer, peer_seconds in speed_stats.time_coefficients(rng):
+            yield peer_row(work, Cost(seconds), peer, Cost(peer_seconds))
 
 
-def machine(scratch, rng):
-    rsmeval, reference = os.getenv("RSMEVAL", shutil.which("rsmeval")), "SECONDPASS_REFERENCE"
-    if not (rsmeval and os.getenv(reference)):
-        print(f"agree --machine: skipped, for want of rsmeval or {reference}")
+def agree_rows(scratch, rng, options):
+    ratings = speed_inputs.pool_ratings(speed_inputs.item_ids(options.items, rng), rng)
+    path = speed_inputs.write_csv(ratings, scratch / "large.csv")
+    costs, peer_costs = [], []
+    for _ in range(3):
+        costs.append(time_command("agree", path))
+        peer_costs.append(time_process(sys.executable, speed_peers.__file__, path))
+    cost = replace(median_time(costs), megabytes=max(cost.megabytes for cost in costs))
+    work = f"`agree`, {len(ratings):,} ratings"
+    yield peer_row(work, cost, "pandas and scikit-learn", median_time(peer_costs))
+
+
+def machine_rows(scratch, rng, options):
+    rsmeval = os.getenv("RSMEVAL", shutil.which("rsmeval"))
+    reference = os.getenv("SECONDPASS_REFERENCE")
+    if not (rsmeval and reference):
+        print("Skipped machine, which needs rsmeval and SECONDPASS_REFERENCE.", file=sys.stderr)
         return
-    ratings = pd.read_csv(Path(os.environ[reference]) / "data/asap8/ratings.csv")
+    ratings = pd.read_csv(Path(reference) / "data/asap8/ratings.csv")
     people, scale = ["human1", "human2"], [1, 2, 3, 4, 5, 6]
     wanted = ratings["rater"].isin([*people, "gpt-4o"]) & (ratings["category"] == "voice")
     ratings = ratings[wanted & (ratings["pass"] == 1)]
-    path = inputs.save(ratings, scratch / "voice.csv")
-    options = ["--scale", "1,2,3,4,5,6", "--machine", "gpt-4o", "--html", scratch / "voice.html"]
-    ours = middle([command("agree", path, *options) for _ in range(5)])
-    configuration = speed_peers.rsmeval_configuration(
+    path = speed_inputs.write_csv(ratings, scratch / "voice.csv")
+    flags = ["--scale", "1,2,3,4,5,6", "--machine", "gpt-4o", "--html", scratch / "voice.html"]
+    cost = median_time(time_command("agree", path, *flags) for _ in range(5))
+    configuration = speed_peers.write_rsmeval_inputs(
         ratings, scratch, machine="gpt-4o", people=people, scale=scale
     )
-    # Its report is a notebook, run by whichever Python comes first on the path.
+    # RSMTool's report is a notebook, run by whichever Python comes first on the path.
     env = os.environ | {"PATH": f"{Path(rsmeval).parent}{os.pathsep}{os.environ['PATH']}"}
-    peer = [process(rsmeval, configuration, scratch / f"rsm{n}", env=env) for n in range(3)]
-    ratio = middle(peer).seconds / ours.seconds
-    figures = f"{ours}; rsmeval {middle(peer)}; {ratio:.1f} times"
-    goal("agree --machine --html on one asap8 trait (10 times)", ratio >= 10, figures)
+    peer_cost = median_time(
+        time_process(rsmeval, configuration, scratch / f"rsm{run}", env=env) for run in range(3)
+    )
+    work = "`agree --machine --html`, one asap8 trait"
+    yield peer_row(work, cost, "RSMTool's `rsmeval`", peer_cost)
 
 
-def window(scratch, rng):
-    """From files in the inbox to the daily table, by the command line."""
+def update_by_commands(folder):
+    ingest, monitor = time_command("ingest", folder), time_command("monitor", folder)
+    return Cost(ingest.seconds + monitor.seconds, max(ingest.megabytes, monitor.megabytes))
 
-    def to_the_daily_table(folder):
-        return command("ingest", folder) + command("monitor", folder)
 
-    loads = {}
-    for size in (MEDIUM, LARGE):
-        folder = inputs.window(scratch / f"window{size}", inputs.item_ids(size, rng), rng)
-        command("freeze", folder)
-        loads[size] = to_the_daily_table(folder)
-    sittings = []
+def update_from_python(folder):
+    study = secondpass.Study(folder)
+    return time_call(lambda: (study.ingest(), study.monitor()))
+
+
+def time_window(folder, size, update, rng):
+    """The cost of a window's first load, and the median time of three further sittings."""
+    speed_inputs.write_window(folder, speed_inputs.item_ids(size, rng), rng)
+    secondpass.Study(folder).freeze()
+    first_load, sittings = update(folder), []
     for number in range(3):
-        inputs.sitting(folder, rng, number)
-        sittings.append(to_the_daily_table(folder))
-    first, share = loads[LARGE], middle(sittings).seconds / loads[LARGE].seconds
-    figures = f"{middle(sittings)}; the first load {first}; {share:.2f} of it"
-    goal("a new sitting into 5M ratings (a third)", share <= 1 / 3, figures)
-    growth = first.seconds / loads[MEDIUM].seconds
-    figures = f"{first}; 500,000 {loads[MEDIUM]}; {growth:.1f} times"
-    goal("5M ratings (10 times 500,000, 2 GB)", growth <= 10 and first.megabytes < 2000, figures)
-    sitting_from_python(scratch, rng)
+        speed_inputs.add_sitting(folder, rng, number)
+        sittings.append(update(folder))
+    return first_load, median_time(sittings)
 
 
-def sitting_from_python(scratch, rng):
-    """The same in one running process, which pays for no imports."""
-
-    def to_the_daily_table(study):
-        began = time.perf_counter()
-        study.ingest()
-        study.monitor()
-        return time.perf_counter() - began
-
-    for size in (SMALL, LARGE):
-        folder = inputs.window(scratch / f"python{size}", inputs.item_ids(size, rng), rng)
-        study = secondpass.Study(folder)
-        study.freeze()
-        first = to_the_daily_table(study)
-    sittings = []
-    for number in range(3):
-        inputs.sitting(folder, rng, number)
-        sittings.append(to_the_daily_table(study))
-    share = median(sittings) / first
-    figures = f"{median(sittings):.2f} s; the first load {first:.2f} s; {share:.2f} of it"
-    goal("a new sitting, from Python (a third)", share <= 1 / 3, figures)
+def window_rows(scratch, rng, options):
+    time_window(scratch / "warm-up", SMALL_ITEMS, update_from_python, rng)
+    commands = time_window(scratch / "commands", options.items, update_by_commands, rng)
+    python = time_window(scratch / "python", options.items, update_from_python, rng)
+    names = [f"First load of {options.items * RATINGS_PER_ITEM:,} ratings", "One more sitting"]
+    return zip(names, commands, python, strict=True)
 
 
-def life_of_a_study(folder, size, rng):
-    """Each feature in turn: its name, its command, and the same call from Python."""
-    items = inputs.item_ids(size, rng)
-    ratings = inputs.pool(items, rng)
-    path = inputs.save(ratings, folder / "ratings.csv")
-    yield "agree", ["agree", path], lambda: secondpass.agree(ratings)
-    scored = inputs.with_machine(items, rng)
-    options = [inputs.save(scored, folder / "model.csv"), "--machine", "model"]
-    yield "agree --machine", ["agree", *options], lambda: secondpass.agree(scored, machines="model")
+def study_feature(folder, name, *arguments, **options):
+    flags = [part for key, value in options.items() for part in (f"--{key}", value)]
+    call = partial(getattr(secondpass.Study(folder), name), *arguments, **options)
+    return Feature(f"`{name}`", [name, folder, *arguments, *flags], call)
 
-    study = inputs.study(folder / "pool", items, design="raters", sample={"holdout": 0.35})
-    shutil.copy2(path, inputs.save(ratings[:0], study / "inbox/ratings.csv"))
+
+def features(folder, size, rng):
+    """Yield the features in a study's own order. Each must be run before the next is asked for."""
+    items = speed_inputs.item_ids(size, rng)
+    ratings = speed_inputs.pool_ratings(items, rng)
+    path = speed_inputs.write_csv(ratings, folder / "ratings.csv")
+    yield Feature("`agree`", ["agree", path], partial(secondpass.agree, ratings))
+    machine_ratings = speed_inputs.machine_ratings(items, rng)
+    path = speed_inputs.write_csv(machine_ratings, folder / "model.csv")
+    call = partial(secondpass.agree, machine_ratings, machines="model")
+    yield Feature("`agree --machine`", ["agree", path, "--machine", "model"], call)
+
+    study = folder / "pool"
+    speed_inputs.write_study(study, items, design="raters", sample={"holdout": 0.35})
+    speed_inputs.write_csv(ratings, study / "inbox/ratings.csv")
     anchors = folder / "anchors.yaml"
     anchors.write_text("voice: {3: A writer can be heard in places.}")
-    steps = ["plan", "freeze", "ingest", "status", "analyze", "report", "verify", "rebuild"]
-    yield from (step(study, name) for name in steps + ["sheet"] * (size == SMALL))
-    yield step(study, "sql", "SELECT category, avg(gap) FROM pairs GROUP BY ALL")
-    yield step(study, "amend", drop=items[0], reason="lost")
-    yield step(study, "rewrite", anchors, hypothesis="clearer")
-    yield step(study, "validate")
+    for name in ("plan", "freeze", "ingest", "status", "analyze", "report", "verify", "rebuild"):
+        yield study_feature(study, name)
+    if size == SMALL_ITEMS:
+        yield study_feature(study, "sheet")
+    yield study_feature(study, "sql", "SELECT category, avg(gap) FROM pairs GROUP BY ALL")
+    yield study_feature(study, "amend", drop=items[0], reason="lost")
+    yield study_feature(study, "rewrite", anchors, hypothesis="clearer")
+    yield study_feature(study, "validate")
 
-    live = inputs.window(folder / "window", items, rng)
-    secondpass.Study(live).freeze()
+    window = speed_inputs.write_window(folder / "window", items, rng)
+    secondpass.Study(window).freeze()
     for name in ("ingest", "monitor", "queue", "finals", "report"):
-        yield f"window: {name}", *step(live, name)[1:]
+        yield study_feature(window, name)._replace(name=f"`{name}`, window")
 
 
-def step(study, name, *given, **options):
-    flags = [part for key, value in options.items() for part in (f"--{key}", value)]
-    call = getattr(secondpass.Study(study), name)
-    return name, [name, study, *given, *flags], lambda: call(*given, **options)
+def time_flows(folder, size, rng):
+    """Time whole flows, each including the start of a temporary Prefect server."""
+    items = speed_inputs.item_ids(size, rng)
+    study = speed_inputs.write_study(folder / "flow-pool", items, design="raters")
+    speed_inputs.write_csv(speed_inputs.pool_ratings(items, rng), study / "inbox/ratings.csv")
+    window = speed_inputs.write_window(folder / "flow-window", items, rng)
+    for path in (study, window):
+        secondpass.Study(path).freeze()
+    runs = {"`run`": study, "`run`, window": window, "`run`, nothing new": study}
+    return {name: time_command("run", path) for name, path in runs.items()}
 
 
-def flows(folder, size, rng):
-    """The whole flow on a temporary server, whose start is part of the time."""
-    items = inputs.item_ids(size, rng)
-    study = inputs.study(folder / "flow", items, design="raters")
-    inputs.save(inputs.pool(items, rng), study / "inbox/ratings.csv")
-    live = inputs.window(folder / "live", items, rng)
-    for name, each in (("run", study), ("window: run", live)):
-        secondpass.Study(each).freeze()
-        yield name, command("run", each)
-    yield "run, nothing new", command("run", study)
+def time_features(folder, size, rng):
+    """Each feature's cost by command, and its cost from Python, on separate new studies."""
+    commands = {
+        feature.name: time_command(*feature.arguments)
+        for feature in features(folder / "commands", size, rng)
+    }
+    python = {
+        feature.name: time_call(feature.call) for feature in features(folder / "python", size, rng)
+    }
+    return commands | time_flows(folder, size, rng), python
 
 
-def features(scratch, rng):
-    table = {"--help": {("command", SMALL): command("--help")}}
-    for _, _, call in life_of_a_study(scratch / "warm", SMALL, rng):
-        call()
-    for size in (SMALL, LARGE):
-        for name, arguments, _ in life_of_a_study(scratch / f"command{size}", size, rng):
-            table.setdefault(name, {})["command", size] = command(*arguments)
-        for name, _, call in life_of_a_study(scratch / f"python{size}", size, rng):
-            began = time.perf_counter()
-            call()
-            table[name]["Python", size] = f"{time.perf_counter() - began:.2f} s"
-        for name, cost in flows(scratch / f"flows{size}", size, rng):
-            table.setdefault(name, {})["command", size] = cost
-    columns = [(way, size) for size in (SMALL, LARGE) for way in ("command", "Python")]
-    print("| Feature |", " | ".join(f"{way}, {size:,} items" for way, size in columns), "|")
-    for name, costs in table.items():
-        print(f"| {name} |", " | ".join(str(costs.get(column, "")) for column in columns), "|")
-    for page in sorted(scratch.glob(f"command{LARGE}/*/reports/index.html")):
-        print(f"{page.parts[-3]} report: {page.stat().st_size / 2**20:.2f} MB")
+def best_seconds(runs, name):
+    times = [run[name].seconds for run in runs if name in run]
+    return f"{min(times):.2f}" if times else ""
+
+
+def feature_rows(scratch, rng, options):
+    # The warm-up keeps imports out of the Python times.
+    for feature in features(scratch / "warm-up", SMALL_ITEMS, rng):
+        feature.call()
+    small_commands, small_python = [], []
+    for run in range(options.repeat):
+        commands, python = time_features(scratch / f"small{run}", SMALL_ITEMS, rng)
+        small_commands.append({"`--help`": time_command("--help")} | commands)
+        small_python.append(python)
+    large_commands, large_python = time_features(scratch / "large", options.items, rng)
+    columns = [small_commands, small_python, [large_commands], [large_python]]
+    for name in small_commands[0]:
+        memory = f"{large_commands[name].megabytes:,.0f}" if name in large_commands else ""
+        yield [name, *(best_seconds(runs, name) for runs in columns), memory]
+    pages = sorted(scratch.glob("large/commands/*/reports/index.html"))
+    sizes = " and ".join(f"{page.stat().st_size / 2**20:.1f} MB" for page in pages)
+    print(f"\nThe large reports are pages of {sizes}.")
+
+
+def tables(large_items):
+    """Each table's header, and the parts that give its rows."""
+    times = [
+        f"{interface}, {size:,} items"
+        for size in (SMALL_ITEMS, large_items)
+        for interface in ("Command", "Python")
+    ]
+    return [
+        (
+            ["Work", "secondpass", "Peer", "Ratio"],
+            {"statistics": statistics_rows, "agree": agree_rows, "machine": machine_rows},
+        ),
+        (["Work", "Commands", "Running Python process"], {"window": window_rows}),
+        (["Feature", *times, "Command's peak MB"], {"features": feature_rows}),
+    ]
+
+
+def print_row(cells):
+    print("|" + "".join(f" {cell} |" if cell else " |" for cell in cells), flush=True)
 
 
 def main():
-    parts = {part.__name__: part for part in (statistics, agree, machine, window, features)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--seed", type=int, default=0)
-    asked = parser.parse_args()
-    for name in asked.parts:
-        with tempfile.TemporaryDirectory() as scratch:
-            os.environ["PREFECT_HOME"] = f"{scratch}/prefect"
-            parts[name](Path(scratch), np.random.default_rng(asked.seed))
-    return int(bool(missed))
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--seed", type=int, default=0, help="for the simulated scores")
+    parser.add_argument("--items", type=int, default=500_000, help="the size of the large case")
+    parser.add_argument(
+        "--repeat", type=int, default=1, metavar="N", help="take each small case's best of N runs"
+    )
+    options = parser.parse_args()
+    known_parts = {name for _, parts in tables(options.items) for name in parts}
+    if unknown := set(options.parts) - known_parts:
+        parser.error(f"unknown part: {', '.join(sorted(unknown))}")
+    wanted = options.parts or known_parts
+    for header, parts in tables(options.items):
+        chosen = [rows for name, rows in parts.items() if name in wanted]
+        if not chosen:
+            continue
+        print_row(header)
+        print("|" + "---|" * len(header))
+        for rows in chosen:
+            with tempfile.TemporaryDirectory() as scratch:
+                os.environ["PREFECT_HOME"] = f"{scratch}/prefect"
+                for row in rows(Path(scratch), np.random.default_rng(options.seed), options):
+                    print_row(row)
+        print()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,4 +1,4 @@
-"""Time the public coefficients beside their peers: python benchmarks/speed_stats.py
+"""Time the public coefficients beside their peers, for the statistics part of speed.py.
 
 Scores are simulated. Times are CPU seconds, the best of several runs. The alpha rows need the
 krippendorff package, which is GPL and so is installed by hand, never as a dependency.
@@ -6,14 +6,14 @@ krippendorff package, which is GPL and so is installed by hand, never as a depen
 
 import sys
 import time
-import warnings
 from functools import partial
+from importlib.util import find_spec
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import bootstrap
 from sklearn.metrics import cohen_kappa_score
-from threadpoolctl import threadpool_limits
 
 from secondpass import stats
 from secondpass.stats import simulate
@@ -22,13 +22,21 @@ SCALE = [1, 2, 3, 4, 5]
 RESAMPLES = 2000
 
 
-def best_time(work, runs):
+class Timing(NamedTuple):
+    work: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+
+
+def best_time(function, runs):
+    """The shortest CPU time of several calls, and the function's result."""
     times = []
     for _ in range(runs):
         start = time.process_time()
-        outcome = work()
+        result = function()
         times.append(time.process_time() - start)
-    return min(times), outcome
+    return min(times), result
 
 
 def simulated_scores(n, rng):
@@ -46,71 +54,58 @@ def vectorised_kappa(a, b, axis=-1):
     return 1 - ((a - b) ** 2).mean(axis) / expected
 
 
-def kappa_row(n, statistic, goal, rng):
+def time_kappa(n, rng, *, vectorised):
     a, b = simulated_scores(n, rng).T.copy()
-    by_hand = statistic is vectorised_kappa
+    statistic = vectorised_kappa if vectorised else scikit_kappa
 
-    def peer():
+    def run_peer():
         options = {"method": "percentile", "n_resamples": RESAMPLES, "batch": 100, "rng": 0}
-        return bootstrap((a, b), statistic, paired=True, vectorized=by_hand, **options)
+        return bootstrap((a, b), statistic, paired=True, vectorized=vectorised, **options)
 
-    ours, estimate = best_time(partial(stats.weighted_kappa, a, b, scale=SCALE), 20)
-    theirs, _ = best_time(peer, 5 if by_hand else 1)
-    name = "hand-vectorised" if by_hand else "scikit-learn"
-    return f"κw, n = {n:,}, against {name}", ours, theirs, goal, estimate.value - statistic(a, b)
+    seconds, estimate = best_time(partial(stats.weighted_kappa, a, b, scale=SCALE), 20)
+    np.testing.assert_allclose(estimate.value, statistic(a, b), rtol=0, atol=1e-9)
+    peer_seconds, _ = best_time(run_peer, 5 if vectorised else 1)
+    peer = "vectorised numpy" if vectorised else "scikit-learn"
+    return Timing(f"κw, {n:,} items", seconds, peer, peer_seconds)
 
 
-def alpha_rows(rng, n=200_000, raters=50):
+def time_alpha(rng, n=200_000, raters=50):
+    """Time alpha with integer ids against a ready matrix, then with text ids against a pivot."""
     from krippendorff import alpha
 
     first = rng.integers(raters, size=n)
-    who = np.column_stack([first, (first + rng.integers(1, raters, size=n)) % raters])
+    second = (first + rng.integers(1, raters, size=n)) % raters
     ratings = pd.DataFrame(
         {
             "item": np.arange(2 * n) // 2,
-            "rater": who.ravel(),
+            "rater": np.column_stack([first, second]).ravel(),
             "score": simulated_scores(n, rng).ravel(),
         }
     ).sample(frac=1, random_state=0)
-    named = ratings.assign(item="clip-" + ratings["item"].astype(str))
+    with_text_ids = ratings.assign(item="clip-" + ratings["item"].astype(str))
 
-    def matrix(frame):
+    def to_matrix(frame):
         return frame.pivot(index="rater", columns="item", values="score").to_numpy(dtype=float)
 
-    def peer(wide):
-        return alpha(wide, value_domain=SCALE, level_of_measurement="ordinal")
+    def peer_alpha(matrix):
+        return alpha(matrix, value_domain=SCALE, level_of_measurement="ordinal")
 
-    ready, value = best_time(partial(peer, matrix(ratings)), 3)
-    pivoting, _ = best_time(lambda: peer(matrix(named)), 3)
-    for name, frame, theirs in [
-        ("integer ids, peer given its matrix", ratings, ready),
-        ("text ids, both given the frame", named, pivoting),
+    for case, frame, run_peer in [
+        ("peer given its matrix", ratings, partial(peer_alpha, to_matrix(ratings))),
+        ("both given a frame", with_text_ids, lambda: peer_alpha(to_matrix(with_text_ids))),
     ]:
-        work = partial(stats.krippendorff_alpha, frame["item"], frame["score"], scale=SCALE)
-        ours, estimate = best_time(work, 7)
-        yield f"alpha, {n:,} items, {name}", ours, theirs, 3, estimate.value - value
+        run = partial(stats.krippendorff_alpha, frame["item"], frame["score"], scale=SCALE)
+        seconds, estimate = best_time(run, 7)
+        peer_seconds, peer_value = best_time(run_peer, 3)
+        np.testing.assert_allclose(estimate.value, peer_value, rtol=0, atol=1e-9)
+        yield Timing(f"Alpha, {n:,} items, {case}", seconds, "krippendorff", peer_seconds)
 
 
-def rows():
-    """Each comparison: its name, our time, the peer's, the goal and the difference in value."""
-    rng = np.random.default_rng(8)
-    yield kappa_row(28, scikit_kappa, 500, rng)
-    yield kappa_row(1_000, vectorised_kappa, 2, rng)
-    yield from alpha_rows(rng)
-    yield kappa_row(100_000, scikit_kappa, 500, rng)
-
-
-def main():
-    warnings.simplefilter("ignore")
-    missed = False
-    print(f"{'Work':<60}{'ours':>10}{'peer':>10}{'ratio':>9}{'goal':>6}")
-    with threadpool_limits(1):
-        for name, ours, theirs, goal, difference in rows():
-            miss = "  WRONG" if abs(difference) > 1e-9 else "  MISS" * (theirs / ours < goal)
-            missed |= bool(miss)
-            print(f"{name:<60}{ours:>9.4f}s{theirs:>9.3f}s{theirs / ours:>9,.1f}{goal:>6}{miss}")
-    return int(missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def time_coefficients(rng):
+    yield time_kappa(28, rng, vectorised=False)
+    yield time_kappa(1_000, rng, vectorised=True)
+    yield time_kappa(100_000, rng, vectorised=False)
+    if find_spec("krippendorff"):
+        yield from time_alpha(rng)
+    else:
+        print("Skipped alpha, which needs the krippendorff package.", file=sys.stderr)

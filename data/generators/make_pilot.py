@@ -1,7 +1,9 @@
-"""Write the simulated example pilot from its study.yaml: python data/generators/make_pilot.py
+"""Write the simulated example pilot from its study.yaml.
 
-Every random number is drawn from the study's seed and the name of what it decides, so a change to
-one part of the simulation leaves the rest as it was.
+    python data/generators/make_pilot.py [FOLDER]
+
+Each random number is a hash of the study's seed and a label for what it decides, so changing one
+part of the simulation leaves the rest as it was.
 """
 
 import base64
@@ -22,12 +24,12 @@ from secondpass.protocol.settings import read_yaml
 
 PILOT = Path(__file__).parents[2] / "data" / "pilot"
 FROZEN_AT = datetime(2025, 3, 3, 8, 30, tzinfo=UTC)
-SITTINGS = {
+SITTING_STARTS = {
     1: [datetime(2025, 3, 3, 14, tzinfo=UTC), datetime(2025, 3, 4, 9, 30, tzinfo=UTC)],
     2: [datetime(2025, 3, 11, 14, tzinfo=UTC), datetime(2025, 3, 12, 9, 30, tzinfo=UTC)],
 }
 POOL_SIZE = 90
-QUALITY = {"low": 1.9, "medium": 3.1, "high": 4.2}
+MEAN_SCORE_BY_QUALITY = {"low": 1.9, "medium": 3.1, "high": 4.2}
 SUBJECTS = {
     "person": ["a baker", "a cyclist in a red coat", "two dancers"],
     "animal": ["a grey heron", "a fox", "a brown horse"],
@@ -35,19 +37,20 @@ SUBJECTS = {
     "landscape": ["a wheat field", "a waterfall", "a bank of fog"],
 }
 SHOTS = {"still": "fixed shot of", "slow": "slow pan across", "fast": "fast tracking shot of"}
-LIGHT = ["at dawn", "in light rain", "under street lamps", "at noon", "in falling snow"]
+LIGHTING = ["at dawn", "in light rain", "under street lamps", "at noon", "in falling snow"]
 MIX = {
     "generator": ["gen-a", "gen-b", "gen-c", "gen-d"],
-    "quality": list(QUALITY),
+    "quality": list(MEAN_SCORE_BY_QUALITY),
     "subject": list(SUBJECTS),
     "motion": list(SHOTS),
     "defect": ["none", "flicker", "morphing", "blur"],
 }
-HARMS = {
+CATEGORY_HARMED_BY = {
     "flicker": "temporal_stability",
     "morphing": "subject_consistency",
     "blur": "visual_fidelity",
 }
+# The standard deviation of one viewing around a clip's true level, in scale points.
 NOISE = {
     "visual_fidelity": 0.3,
     "subject_consistency": 0.4,
@@ -56,15 +59,15 @@ NOISE = {
     "temporal_stability": 0.05,
     "prompt_adherence": 0.45,
 }
-"""How far one viewing strays from a clip's true level, as a standard deviation in scale points."""
-NOTES = [
-    "Smooth, but the weight looks wrong. Unsure which counts for more.",
-    "Hardly anything moves, so there is little to judge.",
-    "The camera is steady and the subject stutters.",
-]
+STILL_CLIP_NOTE = "Hardly anything moves, so there is little to judge."
+NOTE_BY_PASS = {
+    1: "Smooth, but the weight looks wrong. Unsure which counts for more.",
+    2: "The camera is steady and the subject stutters.",
+}
 
 
 def uniform(seed, *purpose):
+    """A number strictly between 0 and 1 that depends only on the seed and the purpose."""
     return (subseed(seed, "simulation", ":".join(map(str, purpose))) + 0.5) / 2**64
 
 
@@ -78,19 +81,31 @@ def pick(options, seed, *purpose):
 
 def make_clip(item, seed):
     clip = {"item": item} | {name: pick(levels, seed, name, item) for name, levels in MIX.items()}
-    subject, light = pick(SUBJECTS[clip["subject"]], seed, "noun", item), pick(LIGHT, seed, item)
-    prompt = f"A {SHOTS[clip['motion']]} {subject} {light}."
+    subject = pick(SUBJECTS[clip["subject"]], seed, "noun", item)
+    lighting = pick(LIGHTING, seed, item)
+    prompt = f"A {SHOTS[clip['motion']]} {subject} {lighting}."
     return clip | {"prompt": prompt if uniform(seed, "prompted", item) < 0.75 else ""}
 
 
+def true_score(item, quality, category, seed):
+    return MEAN_SCORE_BY_QUALITY[quality] + 0.6 * normal(seed, "true", item, category)
+
+
+def round_to_scale(score):
+    return min(5, max(1, round(score)))
+
+
 def score_clip(clip, pass_, seed):
+    """One viewing's scores. Frame integrity is constant, so that its kappa is not estimable."""
     scores = {"frame_integrity": 5}
     for category, noise in NOISE.items():
-        true = QUALITY[clip["quality"]] + 0.6 * normal(seed, "true", clip["item"], category)
-        true -= HARMS.get(clip["defect"]) == category
-        seen = true + noise * normal(seed, "seen", clip["item"], category, pass_)
-        if clip["prompt"] or category != "prompt_adherence":
-            scores[category] = min(5, max(1, round(seen)))
+        if category == "prompt_adherence" and not clip["prompt"]:
+            continue
+        score = true_score(clip["item"], clip["quality"], category, seed)
+        if CATEGORY_HARMED_BY.get(clip["defect"]) == category:
+            score -= 1
+        score += noise * normal(seed, "seen", clip["item"], category, pass_)
+        scores[category] = round_to_scale(score)
     return scores
 
 
@@ -100,7 +115,8 @@ def share_link(payload):
     return f"https://example.org/score#{CHECKSUM_FIELD}={checksum(text)}&s={packed}"
 
 
-def sitting(clips, pass_, start, protocol):
+def score_sitting(clips, pass_, start, protocol):
+    """The text file that one sitting exports, with a share link for each clip."""
     seed, clock, lines = protocol.seed, start, []
     for clip in clips:
         clock += timedelta(seconds=int(70 + 110 * uniform(seed, "time", clip["item"], pass_)))
@@ -112,16 +128,16 @@ def sitting(clips, pass_, start, protocol):
             "scores": score_clip(clip, pass_, seed),
         }
         if uniform(seed, "noted", clip["item"], pass_) < 0.12:
-            payload["note"] = NOTES[1] if clip["motion"] == "still" else NOTES[2 * (pass_ - 1)]
+            payload["note"] = STILL_CLIP_NOTE if clip["motion"] == "still" else NOTE_BY_PASS[pass_]
         lines.append(share_link(payload) + "\n")
     return "".join(lines)
 
 
-def as_csv(clips):
+def as_csv(rows):
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(clips[0]), lineterminator="\n")
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
-    writer.writerows(clips)
+    writer.writerows(rows)
     return text.getvalue()
 
 
@@ -133,12 +149,12 @@ def main(folder):
     write(folder / "items.csv", as_csv(clips))
     write(folder / "manifest.json", manifest.to_text())
     by_id = {clip["item"]: clip for clip in clips}
-    for pass_, starts in SITTINGS.items():
+    for pass_, starts in SITTING_STARTS.items():
         order = [by_id[item] for item in manifest.document["orders"][f"pass-{pass_}"]]
         halves = (order[: len(order) // 2], order[len(order) // 2 :])
         for half, start in zip(halves, starts, strict=True):
             path = folder / "inbox" / f"pass-{pass_}" / f"{start:%Y-%m-%d}.txt"
-            write(path, sitting(half, pass_, start, protocol))
+            write(path, score_sitting(half, pass_, start, protocol))
 
 
 if __name__ == "__main__":

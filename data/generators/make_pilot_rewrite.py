@@ -1,22 +1,27 @@
-"""Write the pilot's simulated second round: python data/generators/make_pilot_rewrite.py"""
+"""Write the example pilot's simulated scores under its rewritten anchors.
+
+    python data/generators/make_pilot_rewrite.py [FOLDER]
+
+It reads the pilot's manifest, so run make_pilot.py first.
+"""
 
 import sys
 from pathlib import Path
 
-from make_pilot import PILOT, QUALITY, normal, share_link
+from make_pilot import PILOT, normal, round_to_scale, share_link, true_score
 
 from secondpass.files import write
 from secondpass.protocol.manifest import Manifest
 from secondpass.rewrites.draws import draw_round
 from secondpass.study.record import Record
 
+# The standard deviation of one viewing around a clip's true motion level, under the new anchors.
 NOISE = 0.3
-"""How far one viewing strays from a clip's true motion level under the new anchors."""
 
 
 def motion_score(item, quality, pass_, seed):
-    true = QUALITY[quality] + 0.6 * normal(seed, "true", item, "motion")
-    return min(5, max(1, round(true + NOISE * normal(seed, "rewritten", item, pass_))))
+    error = NOISE * normal(seed, "rewritten", item, pass_)
+    return round_to_scale(true_score(item, quality, "motion", seed) + error)
 
 
 def main(folder):
@@ -24,11 +29,11 @@ def main(folder):
     protocol = record.protocol
     quality = dict(zip(record.pool["item"], record.pool["quality"], strict=True))
     for order in draw_round(record, third_pass=False, size=None)["orders"]:
-        known = {"study": protocol.name, "version": 2, "pass": order["pass"]}
+        header = {"study": protocol.name, "version": 2, "pass": order["pass"]}
         links = []
         for item in order["items"]:
             score = motion_score(item, quality[item], order["pass"], protocol.seed)
-            links.append(share_link(known | {"item": item, "scores": {"motion": score}}) + "\n")
+            links.append(share_link(header | {"item": item, "scores": {"motion": score}}) + "\n")
         write(folder / "v2" / f"pass-{order['pass']}.txt", "".join(links))
 
 
