@@ -14,7 +14,9 @@ from secondpass.cli import app
 from support.studies import answer, read_and_report
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted(
+    page for pattern in ("*.md", "docs/*.md", "data/*/README.md") for page in ROOT.glob(pattern)
+)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +42,7 @@ def test_help_and_status_import_nothing_that_they_do_not_need(pilot):
 
 
 def test_the_example_queries_run_and_the_views_have_their_documented_columns(pilot):
-    page = (ROOT / "docs/sql.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/record.md").read_text(encoding="utf-8")
     for query in re.findall(r"```sql\n(.*?)```", page, flags=re.DOTALL):
         assert answer("sql", pilot, query)["rows"], query
     views = re.findall(r"^\| `(\w+)` \|.*\| (`.*) \|$", page, flags=re.MULTILINE)
@@ -50,7 +52,7 @@ def test_the_example_queries_run_and_the_views_have_their_documented_columns(pil
         assert documented <= set(answer("sql", pilot, f"FROM {view} LIMIT 0")["columns"])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
@@ -61,7 +63,20 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
+def test_every_path_that_the_contributors_guide_names_exists():
+    guide = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`([\w./]*(?:/[\w.]*|\.py|\.toml))`", guide)
+    assert len(paths) > 20
+    package = ROOT / "src/secondpass"
+    missing = [path for path in paths if not ((ROOT / path).exists() or (package / path).exists())]
+    assert missing == []
+
+
 def test_study_has_the_commands_as_methods():
     groups = (group.typer_instance for group in app.registered_groups)
-    commands = {c.name or c.callback.__name__ for each in groups for c in each.registered_commands}
+    commands = {
+        command.name or command.callback.__name__
+        for group in groups
+        for command in group.registered_commands
+    }
     assert commands - set(dir(Study)) == {"agree", "demo", "serve", "inspect"}

@@ -26,8 +26,12 @@ def test_the_commands_give_what_the_text_says(tmp_path, monkeypatch):
     env["PREFECT_HOME"] = str(tmp_path / "prefect")
     subprocess.run([sys.executable, "-m", *demo], env=env, check=True, capture_output=True)
     outcomes = [cli(*command[1:]) for command in rest]
-    assert [each for each in outcomes if each.code] == []
-    waiting, validated = (o.out for c, o in zip(rest, outcomes, strict=True) if c[1] == "validate")
+    assert [outcome for outcome in outcomes if outcome.code] == []
+    waiting, validated = (
+        outcome.out
+        for command, outcome in zip(rest, outcomes, strict=True)
+        if command[1] == "validate"
+    )
     assert "waiting for scores" in waiting
     assert blocks("text")[0] in validated
     for figure in re.findall(r"(?:is|read) (0\.\d\d)", TUTORIAL):
@@ -39,10 +43,10 @@ def test_the_commands_give_what_the_text_says(tmp_path, monkeypatch):
     assert set(blocks("yaml")[0].splitlines()) <= set(anchors)
 
 
-def score_from(orders, how, categories):
+def score_from(orders, scorer, categories):
     for side, order in enumerate(sorted(Path("my-study/orders").glob(orders))):
         items = re.findall(r"c\d+", order.read_text("utf-8"))
-        rows = ([item, *[how(item, side)] * len(categories)] for item in items)
+        rows = ([item, *[scorer(item, side)] * len(categories)] for item in items)
         name = order.name.replace("v2-", "v2/")
         drop(Path("my-study"), name, csv_text(",".join(["item", *categories]), rows))
 
@@ -54,8 +58,8 @@ def test_the_guide_to_ones_own_retest_leads_to_a_verified_report(tmp_path, monke
 
     def step():
         outcomes = [cli(*shlex.split(line)[1:]) for line in next(steps).splitlines()]
-        assert [each for each in outcomes if each.code] == []
-        return "".join(each.out for each in outcomes)
+        assert [outcome for outcome in outcomes if outcome.code] == []
+        return "".join(outcome.out for outcome in outcomes)
 
     step()
     rows = ([f"c{n:02}", f"clips/c{n:02}.mp4", "ab"[n % 2], "A ball"] for n in range(48))
