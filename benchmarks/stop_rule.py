@@ -15,63 +15,74 @@ from secondpass.protocol.model import Protocol
 from secondpass.ratings import ratings_frame
 from secondpass.study.data import StudyData
 from secondpass.study.record import Record
-from secondpass.window.monitor import monitor
+from secondpass.window.monitor import compute_monitor
 from secondpass.window.operating_characteristic import stop_curve
+from secondpass.window.state import build_state
 
-CRITERIA, PAPERS, TOGETHER = list("abcde"), 100, 100
+CRITERIA = list("abcde")
+PAPERS = 100
+SCORERS_PER_WINDOW = 100
 START = datetime(2025, 4, 7, 9, tzinfo=UTC)
+# By rule and true agreement, the lowest and highest share of scorers that may be stopped.
+REQUIREMENTS = {
+    "sequential": {0.8: (0, 0.02), 0.75: (0, 0.10), 0.7: (0, 1), 0.6: (0.95, 1)},
+    "literal": {0.8: (0, 1)},
+}
+MAX_MEDIAN_PAPERS = 35  # to stop a scorer who is at 50% on one criterion
 
 
-def protocol_of(rule):
+def build_protocol(rule):
     rubric = {"scale": [1, 2, 3, 4, 5], "categories": CRITERIA}
     settings = {"rubric": rubric, "targets": {"exact": 0.7}, "window": {"stop_rule": rule}}
     return Protocol.model_validate({"name": "trial", "seed": 1, "design": "window", **settings})
 
 
-def window_of(protocol, rates, rng):
-    """`TOGETHER` scorers, each matching the key at `rates` and else one level off."""
-    rater, paper, criterion = np.indices((TOGETHER, PAPERS, len(CRITERIA))).reshape(3, -1)
+def simulate_window(protocol, rates, rng):
+    """Scorers who match the key at `rates`, one for each criterion, and are else one level off."""
+    shape = (SCORERS_PER_WINDOW, PAPERS, len(CRITERIA))
+    rater, paper, criterion = np.indices(shape).reshape(3, -1)
     agreed = rng.integers(2, 5, (PAPERS, len(CRITERIA)))[paper, criterion]
-    off = (rng.random(len(rater)) >= np.array(rates)[criterion]) * rng.choice([-1, 1], len(rater))
+    missed = rng.random(len(rater)) >= np.array(rates)[criterion]
+    error = np.where(missed, rng.choice([-1, 1], len(rater)), 0)
     scores = {
         "item": pd.Categorical(paper),
         "rater": pd.Categorical(rater),
         "category": pd.Categorical.from_codes(criterion, CRITERIA),
         "scored_at": START + pd.to_timedelta(paper, "h"),
     }
-    ratings = ratings_frame(scores | {"score": agreed + off})
+    ratings = ratings_frame(scores | {"score": agreed + error})
     key = ratings[["item", "category"]].assign(score=agreed, use="check")[rater == 0]
     record = Record(build_manifest(protocol, {}, frozen_at=START))
     queue = pd.DataFrame(columns=["rater", "item", "purpose"])
     return StudyData(record, ratings, pd.DataFrame(columns=["item"]), key, queue)
 
 
-def trial(protocol, rates, scorers, rng):
+def run_trial(protocol, rates, scorers, rng):
     """The check papers seen at each scorer's stop, and the share of tables with a cell marked."""
-    results = [monitor(window_of(protocol, rates, rng)) for _ in range(scorers // TOGETHER)]
-    stops = [each.checks_at_stop or np.inf for result in results for each in result.scorers]
+    windows = (simulate_window(protocol, rates, rng) for _ in range(scorers // SCORERS_PER_WINDOW))
+    results = [compute_monitor(build_state(window)) for window in windows]
+    stops = [scorer.checks_at_stop or np.inf for result in results for scorer in result.scorers]
     return np.array(stops), np.mean([result.out_of_line_total > 0 for result in results])
 
 
 def main(scorers):
-    rng, met = np.random.default_rng(20250407), True
-    bounds = {0.8: (0, 0.02), 0.75: (0, 0.10), 0.7: (0, 1), 0.6: (0.95, 1)}
-    for rule in ("sequential", "literal"):
-        protocol = protocol_of(rule)
-        exact = {odds.agreement: odds for odds in stop_curve(protocol).points}
-        for rate, (least, most) in bounds.items() if rule == "sequential" else [(0.8, (0, 1))]:
-            stops, alarms = trial(protocol, [rate] * 5, scorers, rng)
+    rng, passed = np.random.default_rng(20250407), True
+    for rule, bounds in REQUIREMENTS.items():
+        protocol = build_protocol(rule)
+        exact = {point.agreement: point for point in stop_curve(protocol).points}
+        for rate, (low, high) in bounds.items():
+            stops, alarms = run_trial(protocol, [rate] * 5, scorers, rng)
             share = np.isfinite(stops).mean()
-            met &= least <= share <= most
+            passed &= low <= share <= high
             print(
                 f"{rule}, truly {rate:.0%}: {share:.2%} of {len(stops):,} stopped (exact "
                 f"{exact[rate].stopped:.2%}); tables with a cell out of line {alarms:.0%}"
             )
     for rest in (1.0, 0.8):
-        stops, _ = trial(protocol_of("sequential"), [0.5] + [rest] * 4, scorers, rng)
-        met &= np.median(stops) <= 35
+        stops, _ = run_trial(build_protocol("sequential"), [0.5] + [rest] * 4, scorers, rng)
+        passed &= np.median(stops) <= MAX_MEDIAN_PAPERS
         print(f"50% on one criterion, {rest:.0%} on the rest: median {np.median(stops):g} papers")
-    return met
+    return passed
 
 
 if __name__ == "__main__":

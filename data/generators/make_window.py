@@ -42,66 +42,71 @@ def normal(*name):
     return NormalDist().inv_cdf(uniform(*name))
 
 
-def level(value):
+def to_level(value):
     return min(5, max(1, round(value)))
 
 
-def truth(item, criterion):
-    return level(3 + 0.85 * normal("paper", item) + 0.45 * normal("trait", item, criterion))
+def true_score(item, criterion):
+    return to_level(3 + 0.85 * normal("paper", item) + 0.45 * normal("trait", item, criterion))
 
 
-def scores(rater, item, *, day=0.0, hours=0.0, noise=0.34):
+def score_paper(rater, item, *, day=0.0, hours=0.0, noise=0.34):
     """`day` runs from 0 to 1 over the window, and `hours` count from the start of the sitting."""
+    fatigue = 0.0
     if rater == TIRING:
         noise += 0.016 * hours**2
-    tired = -0.04 * hours**2 * (rater == TIRING)
+        fatigue = -0.04 * hours**2
+    drift = {"evidence": 0.95 * day**1.5} if rater == DRIFTING else {}
     return [
-        level(
-            truth(item, criterion)
+        to_level(
+            true_score(item, criterion)
             + noise * normal("view", rater, item, criterion)
-            + 0.95 * day**1.5 * (rater == DRIFTING and criterion == "evidence")
-            + tired
+            + drift.get(criterion, 0.0)
+            + fatigue
         )
         for criterion in CRITERIA
     ]
 
 
-def qualifying():
+def qualifying_day():
+    """Everyone takes set A. The slow starter fails it, and passes set B in the afternoon."""
     attempts = [(rater, "A", 0, 0.7 if rater == SLOW_STARTER else 0.28) for rater in SCORERS]
     for rater, name, hour, noise in [*attempts, (SLOW_STARTER, "B", 4, 0.28)]:
-        for place, item in enumerate(SETS[name]):
-            at = TRAINING + timedelta(hours=hour, minutes=MINUTES_A_PAPER * place)
-            yield item, rater, at, "", scores(rater, item, noise=noise)
+        for position, item in enumerate(SETS[name]):
+            at = TRAINING + timedelta(hours=hour, minutes=MINUTES_A_PAPER * position)
+            yield item, rater, at, "", score_paper(rater, item, noise=noise)
 
 
-def lists_of(number):
+def work_lists(number):
+    """Each scorer with their papers for one day."""
     items = RESPONSES[number * RESPONSES_A_DAY :][:RESPONSES_A_DAY]
     lists, turn = {rater: [] for rater in SCORERS}, count()
     for item, double in zip(items, drawn_for_double(PROTOCOL, items), strict=True):
         first = SCORERS[next(turn) % len(SCORERS)]
-        others = ranked(set(SCORERS) - {first}, seed=SEED, purpose=f"partner:{item}")
-        for rater in [first, others[0]][: 1 + double]:
-            lists[rater].append(item)
+        lists[first].append(item)
+        if double:
+            second = ranked(set(SCORERS) - {first}, seed=SEED, purpose=f"partner:{item}")[0]
+            lists[second].append(item)
     for rater, papers in lists.items():
-        own = ranked(CHECKS, seed=SEED, purpose=f"check:{rater}")
-        papers += own[number * CHECKS_A_DAY :][:CHECKS_A_DAY]
+        checks = ranked(CHECKS, seed=SEED, purpose=f"check:{rater}")
+        papers += checks[number * CHECKS_A_DAY :][:CHECKS_A_DAY]
         yield rater, ranked(papers, seed=SEED, purpose=f"order:{rater}")
 
 
 def scoring_day(number):
-    """A sitting for each scorer. The lead adjudicates in the afternoon, but on the last day."""
-    given = {}
-    for rater, papers in lists_of(number):
-        for place, item in enumerate(papers):
-            minutes = MINUTES_A_PAPER * (place + 0.8 * uniform("time", rater, item))
-            own = scores(rater, item, day=number / (len(DAYS) - 1), hours=minutes / 60)
-            given.setdefault(item, []).append(own)
-            yield item, rater, DAYS[number] + timedelta(minutes=minutes), "", own
-    for item, views in given.items():
-        apart = any(max(each) - min(each) > 1 for each in zip(*views, strict=True))
-        if apart and item not in CHECKS and number < len(DAYS) - 1:
-            ruling = scores("lead", item, noise=0.2)
-            yield item, "lead", DAYS[number] + timedelta(hours=6), "adjudication", ruling
+    """A sitting for each scorer. The lead adjudicates in the afternoon, except on the last day."""
+    by_item = {}
+    for rater, papers in work_lists(number):
+        for position, item in enumerate(papers):
+            minutes = MINUTES_A_PAPER * (position + 0.8 * uniform("time", rater, item))
+            scores = score_paper(rater, item, day=number / (len(DAYS) - 1), hours=minutes / 60)
+            by_item.setdefault(item, []).append(scores)
+            yield item, rater, DAYS[number] + timedelta(minutes=minutes), "", scores
+    for item, scorings in by_item.items():
+        discrepant = any(max(pair) - min(pair) > 1 for pair in zip(*scorings, strict=True))
+        if discrepant and item not in CHECKS and number < len(DAYS) - 1:
+            adjudication = score_paper("lead", item, noise=0.2)
+            yield item, "lead", DAYS[number] + timedelta(hours=6), "adjudication", adjudication
 
 
 def as_csv(header, rows):
@@ -109,18 +114,21 @@ def as_csv(header, rows):
 
 
 def export(scorings):
-    rows = ([i, rater, f"{at:%Y-%m-%d %H:%M}", role, *own] for i, rater, at, role, own in scorings)
+    rows = (
+        [item, rater, f"{at:%Y-%m-%d %H:%M}", role, *scores]
+        for item, rater, at, role, scores in scorings
+    )
     return as_csv(["item", "rater", "scored_at", "role", *CRITERIA], rows)
 
 
 def main(folder):
     uses = [(item, "qualify", name) for name, items in SETS.items() for item in items]
     uses += [(item, "check", "") for item in CHECKS]
-    key = ([item, c, truth(item, c), use, name] for item, use, name in uses for c in CRITERIA)
+    key = ([item, c, true_score(item, c), use, name] for item, use, name in uses for c in CRITERIA)
     write(folder / "key.csv", as_csv(["item", "category", "score", "use", "set"], key))
     write(folder / "items.csv", as_csv(["item"], ([item] for item in sorted(RESPONSES))))
     write(folder / "manifest.json", build_manifest(PROTOCOL, {}, frozen_at=FROZEN_AT).to_text())
-    write(folder / "inbox" / f"{TRAINING:%Y-%m-%d}.csv", export(qualifying()))
+    write(folder / "inbox" / f"{TRAINING:%Y-%m-%d}.csv", export(qualifying_day()))
     for number, day in enumerate(DAYS):
         write(folder / "inbox" / f"{day:%Y-%m-%d}.csv", export(scoring_day(number)))
 

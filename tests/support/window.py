@@ -51,19 +51,21 @@ def ingest(folder, *groups, name=None):
 
 
 def scorers(folder, *options):
-    return {each["rater"]: each for each in answer("monitor", folder, *options)["scorers"]}
+    """What `monitor` says of each scorer, by name."""
+    return {scorer["rater"]: scorer for scorer in answer("monitor", folder, *options)["scorers"]}
 
 
 def cell(scorer, source, period="to_date", category="motion"):
+    """One cell of the daily table, from a scorer's JSON."""
     wanted = (source, period, category)
-    (found,) = (c for c in scorer["cells"] if (c["source"], c["period"], c["category"]) == wanted)
-    return found
+    (match,) = (c for c in scorer["cells"] if (c["source"], c["period"], c["category"]) == wanted)
+    return match
 
 
 def hand_out(folder, *options):
     """Each scorer's new list, as they would read it."""
     lists = answer("queue", folder, *options)["lists"]
-    return {each["rater"]: list_in(folder / each["file"]) for each in lists if each["file"]}
+    return {work["rater"]: list_in(folder / work["file"]) for work in lists if work["file"]}
 
 
 def list_in(path):

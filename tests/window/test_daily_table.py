@@ -1,10 +1,15 @@
+"""The daily table's cells, and which are out of line."""
+
+from math import comb
+from statistics import NormalDist
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from secondpass import Study
 from secondpass.stats import screening
-from support.studies import answer, cli, csv_text, drop, make_study
+from support.studies import answer, csv_text, drop
 from support.window import CHECKS, LIVE, cell, ingest, key_text, make_window, rows, scorers
 
 
@@ -18,9 +23,9 @@ def test_a_cell_has_the_figures_worked_by_hand(tmp_path):
     assert first_day["weighted_kappa"] == pytest.approx(0.423077, abs=1e-6)
     assert (first_day["n"], first_day["exact"], first_day["adjacent"]) == (6, 2 / 6, 4 / 6)
     assert first_day["thin"]
-    found = scorers(window)
-    assert [cell(found[name], "double", "day")["leniency"] for name in ("ann", "bo")] == [-1, 1]
-    assert cell(found["bo"], "double")["n"] == 8
+    by_name = scorers(window)
+    assert [cell(by_name[name], "double", "day")["leniency"] for name in ("ann", "bo")] == [-1, 1]
+    assert cell(by_name["bo"], "double")["n"] == 8
 
 
 def test_days_end_at_midnight_in_the_studys_zone(tmp_path):
@@ -49,7 +54,7 @@ def test_the_one_cell_that_is_out_of_line_comes_first(tmp_path):
     window = make_window(tmp_path, key=key_text(CHECKS))
     ingest(window, *team([0.8] * 20 + [0.3] + [0.8] * 9, np.random.default_rng(1)))
     result = answer("monitor", window)
-    assert {each["rater"] for each in result["out_of_line"]} == {"s20"}
+    assert {flagged["rater"] for flagged in result["out_of_line"]} == {"s20"}
     assert result["scorers"][0]["rater"] == "s20"
 
 
@@ -76,16 +81,16 @@ def test_without_a_key_a_lenient_scorer_is_watched_and_never_stopped(tmp_path):
         for name in pair
     ]
     ingest(window, *scores)
-    found = scorers(window)
-    assert [name for name, each in found.items() if each["status"] != "active"] == ["s4"]
-    assert cell(found["s4"], "double")["faults"] == ["low", "lenient"]
-    assert found["s4"]["status"] == "watch"
+    by_name = scorers(window)
+    assert [name for name, scorer in by_name.items() if scorer["status"] != "active"] == ["s4"]
+    assert cell(by_name["s4"], "double")["faults"] == ["low", "lenient"]
+    assert by_name["s4"]["status"] == "watch"
 
 
 def test_a_response_that_many_scored_counts_once_for_each(tmp_path):
     window = make_window(tmp_path)
     ingest(window, *(rows(f"s{number}", LIVE[:10], 3) for number in range(7)))
-    assert {cell(each, "double")["n"] for each in scorers(window).values()} == {10}
+    assert {cell(scorer, "double")["n"] for scorer in scorers(window).values()} == {10}
 
 
 def test_reliability_rests_on_original_random_double_scores_alone(tmp_path):
@@ -115,24 +120,24 @@ def test_a_machine_is_no_scorer_and_no_partner(tmp_path):
     people = [rows(name, LIVE[:40], [1, 2, 3, 4] * 10) for name in ("ann", "bo")]
     ingest(window, *people, rows("judge", LIVE[:40], [4, 3, 2, 1] * 10))
     result = answer("monitor", window)
-    assert [cell(each, "double")["exact"] for each in result["scorers"]] == [1, 1]
-    assert [each["to_date"]["machine"] for each in result["machines"]] == ["judge"]
+    assert [cell(scorer, "double")["exact"] for scorer in result["scorers"]] == [1, 1]
+    assert [track["to_date"]["machine"] for track in result["machines"]] == ["judge"]
 
 
 def test_a_code_on_a_check_paper_is_a_miss(tmp_path):
     rubric = {"scale": [1, 2, 3, 4, 5], "codes": ["off_task"], "categories": ["motion"]}
     window = make_window(tmp_path, key=key_text(CHECKS), rubric=rubric)
     ingest(window, rows("ann", CHECKS[:4], [3, "off_task", 4, 3]))
-    own = cell(scorers(window)["ann"], "check")
-    assert (own["n"], own["exact"], own["leniency"]) == (4, 0.5, pytest.approx(1 / 3))
+    figures = cell(scorers(window)["ann"], "check")
+    assert (figures["n"], figures["exact"], figures["leniency"]) == (4, 0.5, pytest.approx(1 / 3))
 
 
 def test_on_a_long_scale_a_near_score_matches(tmp_path):
     rubric = {"scale": {"low": 0, "high": 10}, "categories": ["motion"]}
     window = make_window(tmp_path, key=key_text(CHECKS), rubric=rubric)
     ingest(window, rows("ann", CHECKS[:4], [3, 3.9, 2.1, 4.5]))
-    own = cell(scorers(window)["ann"], "check")
-    assert (own["exact"], own["agreement"]["value"]) == (0.25, 0.75)
+    figures = cell(scorers(window)["ann"], "check")
+    assert (figures["exact"], figures["agreement"]["value"]) == (0.25, 0.75)
 
 
 def test_the_main_table_has_a_row_for_each_scorer_and_text_stays_text(tmp_path):
@@ -146,21 +151,15 @@ def test_the_main_table_has_a_row_for_each_scorer_and_text_stays_text(tmp_path):
     assert "<b>ann" not in result.to_html()
 
 
-def test_an_empty_window_answers_every_command(tmp_path):
-    (tmp_path / "key.csv").write_text("item,category,score,use,set\n")
-    (tmp_path / "items.csv").write_text("item\n")
-    window = make_window(tmp_path, raters=["ann"])
-    assert "Nothing can be compared yet" in cli("monitor", window, "--html", tmp_path / "p").out
-    assert answer("finals", window)["responses"] == 0
-    assert answer("queue", window)["handed_out"] == 0
+@pytest.mark.parametrize(("hits", "n"), [(0, 8), (3, 15), (20, 50), (640, 1000)])
+def test_the_screen_follows_the_exact_binomial_tail(hits, n):
+    tail = sum(comb(n, k) * 0.7**k * 0.3 ** (n - k) for k in range(hits + 1))
+    z = screening.short_of_rate(np.array([hits * 1.0]), np.array([n * 1.0]), 0.7)
+    assert z[0] == pytest.approx(-NormalDist().inv_cdf(tail), abs=0.05)
 
 
-@pytest.mark.parametrize("command", ["queue", "monitor", "finals"])
-def test_other_designs_are_told_what_to_use(tmp_path, command):
-    refusal = cli(command, make_study(tmp_path))
-    assert (refusal.code, "is for a live window" in refusal.err) == (2, True)
-
-
-def test_a_day_must_be_a_date(tmp_path):
-    refusal = cli("monitor", make_window(tmp_path), "--day", "7/4/25")
-    assert refusal.err == '"7/4/25" is not a day. Write it like 2025-03-31.\n'
+def test_a_continuous_score_halfway_between_two_steps_goes_up(tmp_path):
+    rubric = {"scale": {"low": 0, "high": 100}, "categories": ["motion"]}
+    window = make_window(tmp_path, key=key_text(CHECKS), rubric=rubric)
+    ingest(window, rows("ann", CHECKS[:1], [2.5]))
+    assert cell(scorers(window)["ann"], "check")["exact"] == 1

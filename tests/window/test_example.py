@@ -1,3 +1,5 @@
+"""The simulated example window, and a public data set run as a window."""
+
 import runpy
 import shutil
 from pathlib import Path
@@ -31,9 +33,12 @@ def test_the_example_is_what_its_generator_writes(tmp_path):
 def test_what_was_planted_is_found_and_nothing_else(example):
     result = answer("monitor", example)
     assert [(stop["rater"], stop["category"]) for stop in result["stops"]] == [("s3", "evidence")]
-    found = {(each["kind"], each["rater"]) for each in result["pointers"]["found"]}
-    assert found == {("drift", "s3"), ("fatigue", "s5")}
-    assert [each["outcome"] for each in scorers(example)["s8"]["attempts"]] == ["failed", "passed"]
+    causes = {(pointer["kind"], pointer["rater"]) for pointer in result["pointers"]["found"]}
+    assert causes == {("drift", "s3"), ("fatigue", "s5")}
+    assert [attempt["outcome"] for attempt in scorers(example)["s8"]["attempts"]] == [
+        "failed",
+        "passed",
+    ]
 
 
 def test_an_earlier_day_shows_the_window_as_it_stood(example):
@@ -53,14 +58,14 @@ def test_the_report_of_a_window_can_be_verified(example, tmp_path):
 
 def test_writing52_runs_as_a_window(reference, tmp_path):
     ratings, key = writing52(reference, tmp_path / "w")
-    found = scorers(tmp_path / "w", "--html", tmp_path / "page.html")
-    assert len(found) == 52
+    by_name = scorers(tmp_path / "w", "--html", tmp_path / "page.html")
+    assert len(by_name) == 52
     assert key.index.levels[0].size == 36
     checks = ratings.join(key.rename("agreed"), on=["item", "category"], how="inner")
     by_cell = checks.assign(hit=checks["score"] == checks["agreed"]).groupby(["rater", "category"])
     for (rater, category), hits in by_cell["hit"]:
-        own = cell(found[rater], "check", category=category)
-        assert (own["n"], own["exact"]) == (len(hits), pytest.approx(hits.mean()))
+        figures = cell(by_name[rater], "check", category=category)
+        assert (figures["n"], figures["exact"]) == (len(hits), pytest.approx(hits.mean()))
     answer("finals", tmp_path / "w")
     assert pd.read_csv(tmp_path / "w/finals.csv")["item"].nunique() == 561 - 36
 

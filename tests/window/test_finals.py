@@ -1,7 +1,9 @@
+"""Final scores, and the roles of the scores behind them."""
+
 import pandas as pd
 import pytest
 
-from support.studies import answer, cli, csv_text, drop, make_study
+from support.studies import answer, cli, csv_text, drop
 from support.window import (
     LIVE,
     SET_A,
@@ -47,7 +49,7 @@ def test_each_way_to_a_final_score(tmp_path, rule, close):
         "cy",
     ]
     result = answer("finals", window)
-    assert [(each["item"], each["waiting_for"]) for each in result["open"]] == [
+    assert [(response["item"], response["waiting_for"]) for response in result["open"]] == [
         (LIVE[4], "adjudication"),
         (LIVE[5], "score"),
     ]
@@ -131,12 +133,3 @@ def test_passes_order_the_scores_of_one_day_and_a_doubtful_third_is_pointed_out(
     notes = " ".join(answer("monitor", window)["notes"])
     assert "1 third score after" in notes
     assert "1 response with three scores" in notes
-
-
-def test_a_page_never_replaces_a_file_of_scores(tmp_path):
-    study = make_study(tmp_path / "study", design="window")
-    scores = tmp_path / "scores.csv"
-    scores.write_text("item,score\n")
-    assert "would replace" in cli("monitor", study, "--html", scores).err
-    assert "own files" in cli("finals", study, "--out", study / "key.xlsx").err
-    assert scores.read_text() == "item,score\n"

@@ -18,8 +18,8 @@ BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/pointers.
 simulate, pointers = BENCHMARK["simulate"], BENCHMARK["pointers_in"]
 
 
-def found(result):
-    return [(each.kind, each.rater, each.category, each.measure) for each in result.found]
+def summarize(result):
+    return [(p.kind, p.rater, p.category, p.measure) for p in result.found]
 
 
 def retimed(window, change):
@@ -30,21 +30,24 @@ def retimed(window, change):
     ("plant", "expected"),
     [
         ({}, []),
-        ({"lenient": 0.6}, []),
+        ({"leniency": 0.6}, []),
         ({"drift": 0.7}, [("drift", "s00", None, "leniency")]),
-        ({"drift": 1.0, "only": 2}, [("drift", "s00", "voice", "leniency")]),
-        ({"decay": 2.5}, [("drift", "s00", None, "error")]),
-        ({"tiring": 2.5}, [("fatigue", "s00", None, "error")]),
-        ({"souring": -0.7}, [("fatigue", "s00", None, "leniency")]),
+        ({"drift": 1.0, "only_criterion": 2}, [("drift", "s00", "voice", "leniency")]),
+        ({"error_drift": 2.5}, [("drift", "s00", None, "error")]),
+        ({"error_fatigue": 2.5}, [("fatigue", "s00", None, "error")]),
+        ({"fatigue": -0.7}, [("fatigue", "s00", None, "leniency")]),
         ({"contrast": 0.3}, [("contrast", "s00", None, "leniency")]),
-        ({"lenient": 0.8, "drift": -0.8}, []),
-        ({"vague": 1}, [("rubric", None, "organization", "agreement")]),
-        ({"vague": 1, "checks": 0, "noise": 0.22}, [("rubric", None, "organization", "agreement")]),
+        ({"leniency": 0.8, "drift": -0.8}, []),
+        ({"vague_criterion": 1}, [("rubric", None, "organization", "agreement")]),
+        (
+            {"vague_criterion": 1, "checks": 0, "noise": 0.22},
+            [("rubric", None, "organization", "agreement")],
+        ),
     ],
 )
 @pytest.mark.filterwarnings("error")
 def test_what_is_planted_is_found_and_nothing_else(plant, expected):
-    assert found(pointers(simulate(1, scorers=8, **plant))) == expected
+    assert summarize(pointers(simulate(1, scorers=8, **plant))) == expected
 
 
 def test_the_interval_holds_the_planted_drift_in_most_windows():
@@ -52,9 +55,11 @@ def test_the_interval_holds_the_planted_drift_in_most_windows():
     for seed in range(20):
         window = simulate(seed, scorers=4, drift=-0.6)
         drifting, steady = window.ratings, simulate(seed, scorers=4).ratings
-        own = drifting["rater"] == "s00"
-        planted = (drifting["score"] - steady["score"])[own]
-        over_nine_days = 9 * stats.linregress(drifting["scored_at"][own].dt.day, planted).slope
+        is_drifter = drifting["rater"] == "s00"
+        planted = (drifting["score"] - steady["score"])[is_drifter]
+        over_nine_days = (
+            9 * stats.linregress(drifting["scored_at"][is_drifter].dt.day, planted).slope
+        )
         pointer = pointers(window).of("s00")[0]
         held += pointer.effect.low < over_nine_days < pointer.effect.high < 0
         assert "lower on their latest day than 9 days before" in pointer.finding
@@ -62,33 +67,37 @@ def test_the_interval_holds_the_planted_drift_in_most_windows():
 
 
 def test_a_cause_that_touches_every_criterion_is_not_pinned_on_one():
-    result = pointers(simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1, tiring=2))
-    assert [each.category for each in result.of("s00")] == [None] * 3
+    result = pointers(
+        simulate(4, scorers=6, drift=0.7, contrast=0.3, vague_criterion=1, error_fatigue=2)
+    )
+    assert [pointer.category for pointer in result.of("s00")] == [None] * 3
 
 
 def test_a_drifting_scorers_partners_are_not_blamed():
     window = simulate(3, scorers=4, checks=0, per_sitting=200, drift=1.0)
-    assert found(pointers(window)) == [("drift", "s00", None, "leniency")]
+    assert summarize(pointers(window)) == [("drift", "s00", None, "leniency")]
 
 
 def test_two_scorers_without_a_key_cannot_be_told_apart():
     result = pointers(simulate(3, scorers=2, checks=0, drift=1.0))
-    assert {each.rater for each in result.found} == {"s00", "s01"}
+    assert {pointer.rater for pointer in result.found} == {"s00", "s01"}
     assert result.of("s01")[0].finding.endswith("against s00, so the change may be theirs.")
 
 
 def test_dates_alone_show_drift_and_say_why_nothing_else():
-    window = simulate(1, scorers=8, drift=0.7, tiring=2.0, contrast=0.3)
+    window = simulate(1, scorers=8, drift=0.7, error_fatigue=2.0, contrast=0.3)
     result = retimed(window, lambda at: at.dt.floor("D") + NOON)
-    assert [each.kind for each in result.of("s00")] == ["drift"]
+    assert [pointer.kind for pointer in result.of("s00")] == ["drift"]
     assert result.examined == {"drift": 8, "fatigue": 0, "contrast": 0}
     assert result.notes[0].startswith("Fatigue and contrast were not looked for")
 
 
 @pytest.mark.filterwarnings("error")
 def test_scores_without_times_can_still_point_to_the_rubric():
-    result = retimed(simulate(1, scorers=8, drift=0.7, vague=1), lambda at: at.where(at.isna()))
-    assert [each.kind for each in result.found] == ["rubric"]
+    result = retimed(
+        simulate(1, scorers=8, drift=0.7, vague_criterion=1), lambda at: at.where(at.isna())
+    )
+    assert [pointer.kind for pointer in result.found] == ["rubric"]
     assert "no `scored_at`" in result.notes[0]
 
 
@@ -97,13 +106,14 @@ def test_scores_without_times_can_still_point_to_the_rubric():
 def test_too_few_papers_give_a_note_and_no_all_clear(rows):
     window = simulate(1, scorers=4)
     result = pointers(window, window.ratings[:rows])
-    text = Page("t", pointer_sections(result)[0].blocks[0].entries[0], pointer_sections(result))
-    assert "looked for" in text.answer.text
-    assert "No scorer shows" not in text.to_text()
+    sections = pointer_sections(result)
+    first_line = sections[0].blocks[0].entries[0]
+    assert "looked for" in first_line.text
+    assert "No scorer shows" not in Page("t", first_line, sections).to_text()
 
 
 def test_row_order_changes_nothing():
-    window = simulate(4, scorers=6, drift=0.7, contrast=0.3, vague=1)
+    window = simulate(4, scorers=6, drift=0.7, contrast=0.3, vague_criterion=1)
     result = pointers(window)
     assert len(result.found) >= 3
     assert result == pointers(window, window.ratings.sample(frac=1, random_state=0))
@@ -129,7 +139,7 @@ def test_slopes_match_scipy_and_hc3_by_hand():
     # The last observation has no outcome, and must change nothing.
     predictors, outcomes = np.array([np.r_[x, 9], np.ones(51)]), np.c_[y, [np.nan, 5]]
     [slopes] = fit_slopes(predictors[None], outcomes[None])
-    wild, tame = (stats.linregress(x, each) for each in y)
+    wild, tame = (stats.linregress(x, outcome) for outcome in y)
     centred, residual = x - x.mean(), y[0] - wild.intercept - wild.slope * x
     leverage = 1 / 50 + centred**2 / (centred @ centred)
     hc3 = np.linalg.norm(centred * residual / (1 - leverage)) / (centred @ centred)

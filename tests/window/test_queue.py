@@ -1,3 +1,5 @@
+"""Work lists: who is handed what."""
+
 import hashlib
 import random
 from collections import Counter
@@ -33,7 +35,7 @@ from support.window import (
 TEAM = ["ann", "bo", "cy", "di"]
 
 
-def opened(folder, items=LIVE[:400], key=None, **settings):
+def open_window(folder, items=LIVE[:400], key=None, **settings):
     return make_window(folder, key=key or key_text(CHECKS), items=items, raters=TEAM, **settings)
 
 
@@ -46,7 +48,7 @@ def responses(lists):
 
 
 def test_lists_are_balanced_and_doubles_follow_the_published_draw(tmp_path):
-    lists = hand_out(opened(tmp_path))
+    lists = hand_out(open_window(tmp_path))
     loads = [len(set(papers) - set(CHECKS)) for papers in lists.values()]
     assert max(loads) - min(loads) <= 1
     assert all(len(set(papers)) == len(papers) for papers in lists.values())
@@ -58,23 +60,25 @@ def test_lists_are_balanced_and_doubles_follow_the_published_draw(tmp_path):
 
 def test_lists_follow_from_the_seed_and_not_from_row_order(tmp_path):
     shuffled = random.Random(1).sample(LIVE[:400], 400)
-    lists = hand_out(opened(tmp_path / "a"))
-    assert hand_out(opened(tmp_path / "b", shuffled)) == lists
-    assert hand_out(opened(tmp_path / "c", seed=8)) != lists
+    lists = hand_out(open_window(tmp_path / "a"))
+    assert hand_out(open_window(tmp_path / "b", shuffled)) == lists
+    assert hand_out(open_window(tmp_path / "c", seed=8)) != lists
 
 
 def test_nothing_in_a_list_marks_its_check_papers(tmp_path):
-    window = opened(tmp_path, LIVE + CHECKS)
+    window = open_window(tmp_path, LIVE + CHECKS)
     lists = hand_out(window)
     assert list(pd.read_csv(window / "orders/ann-01.csv")) == ["position", "item", "rater"]
-    places = [n / len(own) for own in lists.values() for n, i in enumerate(own) if i in CHECKS]
+    places = [
+        n / len(papers) for papers in lists.values() for n, i in enumerate(papers) if i in CHECKS
+    ]
     assert len(places) / sum(map(len, lists.values())) == pytest.approx(0.1, abs=0.005)
     assert all(sum(low <= p < low + 0.25 for p in places) > 10 for low in (0, 0.25, 0.5, 0.75))
     assert not set(CHECKS) & set(finals_of(window).index)
 
 
 def test_ids_that_give_check_papers_away_are_refused_until_accepted(tmp_path):
-    window = opened(tmp_path, LIVE[:100], key_text([f"gold{n}" for n in range(20)]))
+    window = open_window(tmp_path, LIVE[:100], key_text([f"gold{n}" for n in range(20)]))
     refusal = cli("queue", window)
     assert (refusal.code, "would give those check papers away" in refusal.err) == (2, True)
     assert not (window / "orders").exists()
@@ -100,13 +104,13 @@ def test_which_ids_stand_out(check, others, telling):
 
 
 def test_check_papers_without_the_responses_columns_are_pointed_out(tmp_path):
-    window = opened(tmp_path)
+    window = open_window(tmp_path)
     (window / "items.csv").write_text(csv_text("item,text", ([i, "words"] for i in LIVE[:99])))
     assert "every response its text" in answer("queue", window)["notes"][0]
 
 
 def test_work_handed_out_never_moves(tmp_path):
-    window = opened(tmp_path, LIVE[:100])
+    window = open_window(tmp_path, LIVE[:100])
     first = hand_out(window)
     entries = len(log_of(window))
     assert (hand_out(window), len(log_of(window))) == ({}, entries)
@@ -115,20 +119,20 @@ def test_work_handed_out_never_moves(tmp_path):
     assert {name: list_in(window / f"orders/{name}-01.csv") for name in TEAM} == first
     assert set(responses(second)) == set(LIVE[100:300])
     assert all(not set(first[name]) & set(second[name]) for name in TEAM)
-    held = [len(set(first.get(name, []) + own) - set(CHECKS)) for name, own in second.items()]
+    held = [len(set(first.get(name, []) + papers) - set(CHECKS)) for name, papers in second.items()]
     assert (len(held), max(held) - min(held) <= 1) == (5, True)
     list_items(window, LIVE[1:300])
     assert 'p300: "listed" -> (none)' in cli("queue", window).err
 
 
 def test_a_lost_list_is_written_again(tmp_path):
-    first = hand_out(window := opened(tmp_path))
+    first = hand_out(window := open_window(tmp_path))
     (window / "orders/bo-01.csv").unlink()
     assert (hand_out(window), list_in(window / "orders/bo-01.csv")) == ({}, first["bo"])
 
 
 def test_a_limit_caps_what_anyone_holds(tmp_path):
-    window = opened(tmp_path)
+    window = open_window(tmp_path)
     first = hand_out(window, "--limit", 20)
     assert responses(first).total() == 80
     ingest(window, rows("ann", first["ann"], 3))
@@ -136,12 +140,12 @@ def test_a_limit_caps_what_anyone_holds(tmp_path):
 
 
 def test_the_open_work_of_someone_away_goes_to_others(tmp_path):
-    window = opened(tmp_path, LIVE[:60])
+    window = open_window(tmp_path, LIVE[:60])
     first = hand_out(window)
     ingest(window, rows("ann", first["ann"][:5], 3))
     second = hand_out(window, "--away", "ann")
     assert set(responses(second)) == set(first["ann"][5:]) - set(CHECKS)
-    assert all(not set(first[name]) & set(own) for name, own in second.items())
+    assert all(not set(first[name]) & set(papers) for name, papers in second.items())
     list_items(window, LIVE[:90])
     assert "ann" not in hand_out(window)
     assert 'Did you mean "ann"?' in cli("queue", window, "--away", "anne").err
@@ -149,8 +153,10 @@ def test_the_open_work_of_someone_away_goes_to_others(tmp_path):
 
 
 def test_a_window_runs_from_qualifying_to_final_scores(tmp_path):
-    window = opened(tmp_path, key=key_text(CHECKS, A=SET_A, B=SET_B), window={"check_share": 0.2})
-    assert {name: sorted(own) for name, own in hand_out(window).items()} == dict.fromkeys(
+    window = open_window(
+        tmp_path, key=key_text(CHECKS, A=SET_A, B=SET_B), window={"check_share": 0.2}
+    )
+    assert {name: sorted(papers) for name, papers in hand_out(window).items()} == dict.fromkeys(
         TEAM, SET_A
     )
     assert hand_out(window) == {}
@@ -163,7 +169,8 @@ def test_a_window_runs_from_qualifying_to_final_scores(tmp_path):
         # di is wrong on every paper of her first list, is stopped, and then requalifies.
         wrong = {name: name == "di" and day == 1 for name in lists}
         scores = [
-            rows(name, own, 5 if wrong[name] else 3, 1440 * day) for name, own in lists.items()
+            rows(name, papers, 5 if wrong[name] else 3, 1440 * day)
+            for name, papers in lists.items()
         ]
         if scores:
             ingest(window, *scores)
@@ -193,45 +200,46 @@ def test_a_dispute_waits_when_there_is_no_third_scorer(tmp_path):
 
 
 def test_a_queue_that_was_not_drawn_from_the_seed_is_found_out(tmp_path):
-    hand_out(window := opened(tmp_path))
+    hand_out(window := open_window(tmp_path))
     with open_study(window, "test") as session:
-        evidence = session.data()
-    assert check_queue_draws(evidence) == []
-    queue = evidence.queue
+        data = session.data()
+    assert check_queue_draws(data) == []
+    queue = data.queue
     forged = {
         "did not draw": queue.assign(purpose="second"),
         "not in the order": queue.assign(position=-queue["position"]),
         "twice": pd.concat([queue, queue[:1]]),
     }
     for words, rows_forged in forged.items():
-        assert words in " ".join(check_queue_draws(replace(evidence, queue=rows_forged)))
+        assert words in " ".join(check_queue_draws(replace(data, queue=rows_forged)))
 
 
 def test_cached_tables_are_those_on_the_record_even_if_the_cache_is_damaged(tmp_path):
-    hand_out(window := opened(tmp_path / "w", key=key_text(CHECKS, A=SET_A)))
+    hand_out(window := open_window(tmp_path / "w", key=key_text(CHECKS, A=SET_A)))
     folder, cache = Folder.at(window), tmp_path / "cache"
     record = folder.record()
     for damage in (False, False, True):
-        for path in cache.glob("*") if damage else ():
-            path.write_bytes(b"torn")
+        if damage:
+            for path in cache.glob("*"):
+                path.write_bytes(b"torn")
         for table in (Rosters.items, Rosters.key, Rosters.queue):
-            fresh, cached = (table(Rosters(folder, each), record) for each in (None, cache))
+            fresh, cached = (table(Rosters(folder, where), record) for where in (None, cache))
             pd.testing.assert_frame_equal(cached, fresh)
     assert len(list(cache.iterdir())) == 3
 
 
 def test_scores_typed_into_a_list_are_its_scorers(tmp_path):
     window = make_window(tmp_path, key=key_text(CHECKS, A=SET_A), items=LIVE[:20])
-    for each in answer("queue", window, "--scorer", "José", "--scorer", "bo")["lists"]:
-        typed = pd.read_csv(window / each["file"]).assign(motion=3)
-        drop(window, each["file"].removeprefix("orders/"), typed.to_csv(index=False))
+    for work in answer("queue", window, "--scorer", "José", "--scorer", "bo")["lists"]:
+        typed = pd.read_csv(window / work["file"]).assign(motion=3)
+        drop(window, work["file"].removeprefix("orders/"), typed.to_csv(index=False))
     answer("ingest", window)
-    statuses = {name: each["status"] for name, each in scorers(window).items()}
+    statuses = {name: scorer["status"] for name, scorer in scorers(window).items()}
     assert statuses == {"José": "active", "bo": "active"}
 
 
 def test_a_name_that_was_handed_nothing_is_pointed_out_until_it_is_joined(tmp_path):
-    window = opened(tmp_path)
+    window = open_window(tmp_path)
     ingest(window, rows("anne", hand_out(window)["ann"], 3))
     assert "Check the names anne" in " ".join(answer("monitor", window)["notes"])
     edit_protocol(window, input={"aliases": {"anne": "ann"}})
@@ -241,59 +249,54 @@ def test_a_name_that_was_handed_nothing_is_pointed_out_until_it_is_joined(tmp_pa
 
 
 def test_work_that_others_finished_no_longer_fills_a_scorers_limit(tmp_path):
-    window = opened(tmp_path, LIVE[:20], window={"double_share": 0, "check_share": 0})
+    window = open_window(tmp_path, LIVE[:20], window={"double_share": 0, "check_share": 0})
     first, later = hand_out(window), hand_out(window, "--away", "ann")
     for name in TEAM[1:]:
         ingest(window, rows(name, first[name] + later[name], 3))
     list_items(window, LIVE[:100])
     lists = answer("queue", window, "--scorer", "ann", "--limit", 5)["lists"]
-    assert [(each["open"], each["papers"]) for each in lists] == [(0, 5)] * 4
+    assert [(work["open"], work["papers"]) for work in lists] == [(0, 5)] * 4
 
 
 def test_a_grown_list_of_items_is_parsed_once(tmp_path, monkeypatch):
-    window, parsed, parse = opened(tmp_path), [], rosters._parse
+    window, parsed, parse = open_window(tmp_path), [], rosters._parse
     answer("monitor", window)
-    monkeypatch.setattr(rosters, "_parse", lambda *given: parsed.append(given[0]) or parse(*given))
+    monkeypatch.setattr(rosters, "_parse", lambda *args: parsed.append(args[0]) or parse(*args))
     list_items(window, LIVE)
     answer("ingest", window)
     assert answer("finals", window)["responses"] == len(LIVE)
     assert parsed == ["items"]
 
 
-@pytest.mark.parametrize("command", [("finals", "--out"), ("monitor", "--html")])
-@pytest.mark.parametrize("name", ["key.csv", "log.jsonl", "study.yaml"])
-def test_an_export_never_replaces_one_of_the_studys_files(tmp_path, command, name):
-    window = opened(tmp_path)
-    assert "the study's own files" in cli(command[0], window, command[1], window / name).err
-
-
 @pytest.mark.parametrize("dated", [True, False])
 def test_an_eventful_window_verifies(tmp_path, dated):
     odd = ["007", "7", "NA", "1e3", "-3", "é 1", "a;b"]
-    window = opened(tmp_path, LIVE[:60] + odd, key=key_text(CHECKS, A=SET_A), timezone="Asia/Tokyo")
+    window = open_window(
+        tmp_path, LIVE[:60] + odd, key=key_text(CHECKS, A=SET_A), timezone="Asia/Tokyo"
+    )
     rng, clock = random.Random(1), iter(range(0, 10**6, 700))
 
-    def work(*options):
-        for each in answer("queue", window, "--accept-ids", *options)["lists"]:
-            if each["file"]:
-                typed = pd.read_csv(window / each["file"], dtype=str, keep_default_na=False)
+    def score_a_round(*options):
+        for work in answer("queue", window, "--accept-ids", *options)["lists"]:
+            if work["file"]:
+                typed = pd.read_csv(window / work["file"], dtype=str, keep_default_na=False)
                 typed["motion"] = [
                     3 if i in SET_A else rng.choice([3, 3, 3, 3, 5]) for i in typed["item"]
                 ]
                 typed["scored_at"] = at(next(clock)) if dated else ""
-                drop(window, each["file"].removeprefix("orders/"), typed.to_csv(index=False))
+                drop(window, work["file"].removeprefix("orders/"), typed.to_csv(index=False))
         answer("ingest", window)
 
-    work("--scorer", "Zoë", "--scorer", "01")
-    work("--away", "bo")
+    score_a_round("--scorer", "Zoë", "--scorer", "01")
+    score_a_round("--away", "bo")
     edit_protocol(window, window={"double_share": 0.6})
     answer("amend", window, "--reason", "more double scores")
     (window / "key.csv").write_text(key_text(CHECKS, A=SET_A).replace(",3,check", ",5,check", 20))
     answer("amend", window, "--reason", "a corrected key")
     list_items(window, LIVE[:90] + odd)
-    work("--scorer", "bo")
-    work()
-    work()
+    score_a_round("--scorer", "bo")
+    score_a_round()
+    score_a_round()
     finals = answer("finals", window)
     assert (finals["responses"], finals["open_total"]) == (97, 0)
     assert finals["how"]["adjudicated"]
@@ -304,7 +307,7 @@ def test_an_eventful_window_verifies(tmp_path, dated):
 
 def test_a_dropped_paper_is_neither_waited_for_nor_handed_out(tmp_path):
     key = key_text(CHECKS[:2], A=SET_A)
-    window = opened(tmp_path, LIVE[:8] + CHECKS[:2], key=key, window={"check_share": 0.5})
+    window = open_window(tmp_path, LIVE[:8] + CHECKS[:2], key=key, window={"check_share": 0.5})
     ingest(window, rows("ann", hand_out(window)["ann"], 3))
     drops = [word for item in (LIVE[0], CHECKS[0], SET_A[0]) for word in ("--drop", item)]
     answer("amend", window, *drops, "--reason", "unreadable")

@@ -1,3 +1,5 @@
+"""Qualifying, watches, stops and requalifying."""
+
 import random
 
 import pytest
@@ -42,13 +44,13 @@ def career():
 
 def test_seven_of_ten_qualifies_and_six_does_not(window):
     ingest(window, rows("ann", SET_A, SEVEN), rows("bo", SET_A, SIX), rows("cy", SET_A[:9], 3))
-    found = scorers(window)
-    assert [found[name]["status"] for name in ("ann", "bo", "cy")] == [
+    by_name = scorers(window)
+    assert [by_name[name]["status"] for name in ("ann", "bo", "cy")] == [
         "active",
         "unqualified",
         "unqualified",
     ]
-    assert found["cy"]["reason"] == "Has scored 9 of the 10 papers of attempt 1."
+    assert by_name["cy"]["reason"] == "Has scored 9 of the 10 papers of attempt 1."
     ingest(window, rows("bo", SET_B, SEVEN, minute=20))
     attempts = scorers(window)["bo"]["attempts"]
     assert [(a["set"], a["agreement"]["motion"], a["outcome"]) for a in attempts] == [
@@ -61,7 +63,7 @@ def test_seven_of_ten_qualifies_and_six_does_not(window):
 def test_unnamed_qualifying_papers_are_cut_into_attempts(tmp_path, papers, attempts):
     window = make_window(tmp_path, key=key_text(**{"": LIVE[:papers]}))
     ingest(window, rows("ann", LIVE[:papers], 5))
-    assert [each["papers"] for each in scorers(window)["ann"]["attempts"]] == attempts
+    assert [attempt["papers"] for attempt in scorers(window)["ann"]["attempts"]] == attempts
 
 
 @pytest.mark.parametrize(
@@ -71,8 +73,8 @@ def test_one_weak_criterion_fails_an_attempt_unless_judged_overall(tmp_path, rul
     key = csv_text("item,category,score,use", ([i, c, 3, "qualify"] for i in SET_A for c in "ab"))
     rubric = {"scale": [1, 2, 3, 4, 5], "categories": ["a", "b"]}
     window = make_window(tmp_path, key=key, rubric=rubric, window={"qualify_on": rule})
-    given = ([item, "ann", 3, score] for item, score in zip(SET_A, SIX, strict=True))
-    drop(window, "q.csv", csv_text("item,rater,a,b", given))
+    scores = ([item, "ann", 3, score] for item, score in zip(SET_A, SIX, strict=True))
+    drop(window, "q.csv", csv_text("item,rater,a,b", scores))
     answer("ingest", window)
     assert scorers(window)["ann"]["status"] == status
 
@@ -81,13 +83,18 @@ def test_a_stop_has_its_evidence_and_requalifying_keeps_the_history(window):
     ingest(window, *career())
     result = answer("monitor", window)
     (ann,), (stop,) = result["scorers"], result["stops"]
-    assert [each["status"] for each in ann["history"]] == ["active", "watch", "stopped", "active"]
+    assert [change["status"] for change in ann["history"]] == [
+        "active",
+        "watch",
+        "stopped",
+        "active",
+    ]
     assert (ann["status"], ann["out_of_line"], ann["cells"][0]["n"]) == ("active", 0, 20)
     assert ann["checks_at_stop"] == 5 + TO_A_STOP
     assert (stop["missed"], stop["of"], stop["requalified"]) == (TO_A_STOP, TO_A_STOP, True)
     assert stop["at"] == at(40 + 5 + TO_A_STOP - 1) + ":00+00:00"
     assert [paper["item"] for paper in result["review"]] == CHECKS[5 : 5 + TO_A_STOP]
-    marked = {each["item"]: each["status"] for each in result["set_aside"]}
+    marked = {score["item"]: score["status"] for score in result["set_aside"]}
     assert marked == dict.fromkeys(LIVE[:2], "unqualified") | dict.fromkeys(LIVE[5:9], "stopped")
     how = finals_of(window)["how"]
     assert set(how[how == "awaiting_rescore"].index) == set(marked)
@@ -103,7 +110,7 @@ def test_late_and_shuffled_files_give_the_same_result(tmp_path, seed):
     random.Random(seed).shuffle(scores)
     for part in range(3):
         ingest(late, scores[part::3])
-    results = [answer("monitor", each) for each in (timely, late)]
+    results = [answer("monitor", folder) for folder in (timely, late)]
     for result in results:
         del result["digest"], result["stops"][0]["id"]
     assert results[0] == results[1]
@@ -128,8 +135,8 @@ def test_a_set_passed_before_the_stop_does_not_lift_it(window):
 def test_six_of_ten_is_a_watch_unless_the_rule_is_literal(tmp_path, rule, status):
     window = make_window(tmp_path, key=key_text(CHECKS), window={"stop_rule": rule})
     ingest(window, rows("ann", CHECKS[:10], SIX), rows("bo", CHECKS[:10], SEVEN))
-    found = scorers(window)
-    assert (found["ann"]["status"], found["bo"]["status"]) == (status, "active")
+    by_name = scorers(window)
+    assert (by_name["ann"]["status"], by_name["bo"]["status"]) == (status, "active")
 
 
 def test_without_dates_qualifying_comes_first_and_files_keep_their_order(window):
@@ -147,8 +154,8 @@ def test_a_qualifying_set_added_later_leaves_earlier_scorers_active(tmp_path):
     ingest(window, rows("ann", LIVE[:5], 3), rows("bo", CHECKS[:10], 5))
     (window / "key.csv").write_text(key_text(CHECKS, A=SET_A))
     ingest(window, rows("bo", SET_A, 3, minute=60), rows("cy", LIVE[5:8], 3, minute=90))
-    found = {name: each["status"] for name, each in scorers(window).items()}
-    assert (found["ann"], found["cy"]) == ("active", "unqualified")
+    by_name = {name: scorer["status"] for name, scorer in scorers(window).items()}
+    assert (by_name["ann"], by_name["cy"]) == ("active", "unqualified")
     assert answer("monitor", window)["stops"][0]["requalified"]
 
 

@@ -1,1 +1,25 @@
-"""The live scoring window: qualifying, queues, monitoring and final scores."""
+"""The live scoring window: qualifying, work queues, daily monitoring and final scores.
+
+`commands` holds `queue`, `monitor` and `finals`, `results` what they return, and `page` and
+`page_*` how it is shown. Each command rebuilds a `state.WindowState` from the stored ratings.
+
+To change or add a rule, go to its module. Its settings are in `protocol/window.py`.
+
+    stop_rules       when missed check papers stop a scorer
+    qualifying       when an attempt at a qualifying set passes
+    statuses         when a scorer is active, on watch, stopped or requalified
+    criteria         the target, what counts as a match, and which gap is adjudicated
+    roles            which scores are originals, adjudications or back-reads
+    daily_table      when a scorer is out of line
+    workload         which responses are drawn for a second score
+    queueing         who is handed what
+    final_scores     how a response's scores become its final score
+
+The rest, by what they serve:
+
+    the state        scorings (ratings as arrays), key, times, team
+    monitor          monitor, comparisons, trends, machine_tracking, notes
+    its pointers     pointers, drift_fatigue_contrast, compared_papers, weak_criteria
+    queue            check_paper_ids
+    plan, verify     operating_characteristic, verify_draws
+"""

@@ -1,33 +1,32 @@
-"""The live window: `queue`, `monitor` and `finals`."""
+"""The live window's commands: `queue`, `monitor` and `finals`."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
 
 import pandas as pd
 
 from secondpass.activity import report_progress
-from secondpass.errors import InputError, did_you_mean, some_of
+from secondpass.errors import InputError, some_of
 from secondpass.files import check_destination, write
 from secondpass.protocol.settings import normalize_text
+from secondpass.ratings import among
 from secondpass.report.csvs import to_csv
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.orders import write_orders
-from secondpass.study.record import Record
 from secondpass.study.session import Session, open_study
-from secondpass.window import finals as final_scores
-from secondpass.window import monitor as monitoring
 from secondpass.window.check_paper_ids import blank_columns, telling_ids
+from secondpass.window.final_scores import compute_finals
+from secondpass.window.monitor import compute_monitor
 from secondpass.window.queueing import hand_out
-from secondpass.window.results import Finals, Monitor, Queued
-from secondpass.window.state import WindowState, roster, state_of
+from secondpass.window.results import Finals, Monitor, Queued, WorkList
+from secondpass.window.state import WindowState, build_state
+from secondpass.window.team import recorded_team, update_team
 
-_OWN = (
-    *("study.yaml", "manifest.json", "log.jsonl", "study.duckdb"),
-    *("inbox", "orders", "sheets", "reports", ".secondpass"),
-)
+_STUDY_FILES = ("study.yaml", "manifest.json", "log.jsonl", "study.duckdb")
+_STUDY_FOLDERS = ("inbox", "orders", "sheets", "reports", ".secondpass")
 
 
 def queue(
@@ -47,23 +46,22 @@ def queue(
     if limit is not None and limit < 1:
         raise InputError(f"A limit of {limit} hands out nothing. Give 1 or more.")
     with _open_window(study, "queue") as session:
-        if session.record.closing:
+        record = session.record
+        if record.closing:
             raise InputError("The window is closed. Reopen it with `secondpass amend --reopen`.")
-        state, before = state_of(session.data()), _team(session.record)
-        team = _next_team(state, before, _names(scorers), _names(away))
+        state, previous_team = build_state(session.data()), recorded_team(record)
+        team = update_team(state, previous_team, _clean_names(scorers), _clean_names(away))
         report_progress("Dealing the work")
-        rows, queued = hand_out(state, joining=team["joined"], away=team["away"], limit=limit)
-        accepted = accept_ids or any(e.data["accept_ids"] for e in session.record.all("queue"))
+        rows, queued = hand_out(state, team, limit)
         checks = sorted(set(rows["item"][rows["purpose"] == "check"]))
+        accepted = accept_ids or any(entry.data["accept_ids"] for entry in record.all("queue"))
         if not accepted:
             _refuse_telling_ids(checks, rows, state)
-        if len(rows) or team != before:
-            content = to_csv(rows)
-            session.attach(
-                "queue", "queue.csv", content, papers=len(rows), accept_ids=accepted, **team
-            )
-        notes = (*queued.notes, *blank_columns(checks, state.evidence.items))
-        return replace(_with_files(session, queued), notes=notes)
+        if len(rows) or team != previous_team:
+            details = {"papers": len(rows), "accept_ids": accepted, **asdict(team)}
+            session.attach("queue", "queue.csv", to_csv(rows), **details)
+        notes = (*queued.notes, *blank_columns(checks, state.data.items))
+        return replace(queued, lists=_write_lists(session, queued.lists), notes=notes)
 
 
 def monitor(
@@ -74,18 +72,19 @@ def monitor(
     `day` is a date in the study's time zone, and by default the last with a score. The result is
     the window as it stood at the end of that day. `html` is a file to write the page to.
     """
-    wanted = _date(day) if isinstance(day, str) else day
+    if isinstance(day, str):
+        day = _parse_day(day)
     with _open_window(study, "monitor") as session:
-        page = None if html is None else _export_path(session.folder, html)
-        if page:
-            check_destination(page)
-        evidence = session.data()
-    if wanted and len(evidence.ratings) and evidence.ratings["scored_at"].isna().all():
+        html_path = None if html is None else _export_path(session.folder, html)
+        if html_path is not None:
+            check_destination(html_path)
+        data = session.data()
+    if day and len(data.ratings) and data.ratings["scored_at"].isna().all():
         raise InputError("No score has a date, so no day can be shown. Add a column `scored_at`.")
     report_progress("Comparing the scorers")
-    result = monitoring.monitor(evidence, day=wanted)
-    if page is not None:
-        write(page, result.to_html())
+    result = compute_monitor(build_state(data, until=day), day)
+    if html_path is not None:
+        write(html_path, result.to_html())
     return result
 
 
@@ -96,76 +95,53 @@ def finals(study: StudyPath, *, out: StudyPath | None = None) -> Finals:
     """
     with _open_window(study, "finals") as session:
         path = _export_path(session.folder, session.folder / "finals.csv" if out is None else out)
-        evidence = session.data()
+        data = session.data()
     report_progress("Settling the final scores")
-    result = final_scores.finals(state_of(evidence))
+    result = compute_finals(build_state(data))
     write(path, to_csv(result.scores))
     return replace(result, path=path)
 
 
 @contextmanager
-def _open_window(study: StudyPath, step: str) -> Iterator[Session]:
-    with open_study(study, step) as session:
-        if not (design := session.record.protocol.design).monitored:
+def _open_window(study: StudyPath, command: str) -> Iterator[Session]:
+    with open_study(study, command) as session:
+        design = session.record.protocol.design
+        if not design.monitored:
             raise InputError(
-                f"`{step}` is for a live window, and this study has `design: {design.name}`. Use "
-                "`secondpass analyze`, or start one with `secondpass init DIR --design window`."
+                f"`{command}` is for a live window, and this study has `design: {design.name}`. "
+                "Use `secondpass analyze`, or start one with `secondpass init DIR --design window`."
             )
         session.log_tables()
         yield session
 
 
-def _export_path(folder: Folder, given: StudyPath) -> Path:
-    path = Path(given).expanduser()
-    place = path.resolve()
-    roster = place.parent == folder.root.resolve() and place.stem in ("items", "key")
-    if roster or any(place.is_relative_to((folder / name).resolve()) for name in _OWN):
+def _export_path(folder: Folder, destination: StudyPath) -> Path:
+    """`destination` as a path, unless writing there would replace part of the study."""
+    path = Path(destination).expanduser()
+    resolved = path.resolve()
+    # The items and the key may be kept in any format, so every suffix is reserved.
+    is_table = resolved.parent == folder.root.resolve() and resolved.stem in ("items", "key")
+    reserved = ((folder / name).resolve() for name in (*_STUDY_FILES, *_STUDY_FOLDERS))
+    if is_table or any(map(resolved.is_relative_to, reserved)):
         raise InputError(f"{path} is among the study's own files. Write the export elsewhere.")
     return path
 
 
-def _date(text: str) -> date:
+def _parse_day(text: str) -> date:
     try:
         return date.fromisoformat(text.strip())
     except ValueError:
         raise InputError(f'"{text}" is not a day. Write it like 2025-03-31.') from None
 
 
-def _names(given: Collection[str]) -> set[str]:
-    return {normalize_text(name) for name in ([given] if isinstance(given, str) else given)} - {""}
-
-
-def _team(record: Record) -> dict[str, list[str]]:
-    last = record.last("queue")
-    return {name: list(last.data[name]) if last else [] for name in ("joined", "away")}
-
-
-def _next_team(
-    state: WindowState, before: dict[str, list[str]], joining: set[str], leaving: set[str]
-) -> dict[str, list[str]]:
-    known, protocol = roster(state, before["joined"]), state.protocol
-    spelled = {name.casefold(): name for name in known}
-    for name in sorted(joining - set(known)):
-        if name in protocol.machines.names:
-            raise InputError(f'"{name}" is a machine, and machines get no lists. Leave it out.')
-        if (usual := spelled.setdefault(name.casefold(), name)) != name:
-            raise InputError(f'"{name}" is already here as "{usual}". Spell it that way.')
-    for name in sorted(leaving):
-        if name not in known or name in joining:
-            hint = did_you_mean(name, set(known) - {name}) or " Check the name."
-            raise InputError(f'"{name}" cannot be away: it is no scorer, or is joining too.{hint}')
-    if not known and not joining:
-        raise InputError("The window has no scorers yet. Name each with --scorer NAME.")
-    return {
-        "joined": sorted({*before["joined"], *joining}),
-        "away": sorted({*before["away"], *leaving} - joining),
-    }
+def _clean_names(names: Collection[str]) -> set[str]:
+    """A single string is one name, and blank names are dropped."""
+    return {normalize_text(name) for name in ([names] if isinstance(names, str) else names)} - {""}
 
 
 def _refuse_telling_ids(checks: list[str], rows: pd.DataFrame, state: WindowState) -> None:
-    listed = state.evidence.items["item"]
-    responses = pd.concat([listed, rows["item"]])
-    responses = responses[~responses.isin(state.key.papers)].drop_duplicates()
+    items = pd.concat([state.data.items["item"], rows["item"]])
+    responses = items[~among(items, state.key.papers)].drop_duplicates()
     if telling := telling_ids(checks, responses):
         raise InputError(
             f"Nothing was handed out: the ids {some_of(telling, 3)} would give those check papers "
@@ -175,12 +151,9 @@ def _refuse_telling_ids(checks: list[str], rows: pd.DataFrame, state: WindowStat
         )
 
 
-def _with_files(session: Session, queued: Queued) -> Queued:
-    """Write every list that is not there, so that one lost to a crash comes back."""
+def _write_lists(session: Session, lists: tuple[WorkList, ...]) -> tuple[WorkList, ...]:
+    """Write every list that is missing from orders/, so that one lost in a crash comes back."""
     orders = session.rosters.queued_orders(session.record)
     paths = write_orders(session.folder, orders)
     latest = {order.rater: path for order, path in zip(orders, paths, strict=True)}
-    lists = (
-        replace(each, file=latest[each.rater] if each.papers else None) for each in queued.lists
-    )
-    return replace(queued, lists=tuple(lists))
+    return tuple(replace(work, file=latest[work.rater]) if work.papers else work for work in lists)

@@ -1,74 +1,96 @@
-"""What each score is held against: the key on a check paper, a partner on a double score."""
+"""What each score is compared with: the key on a check paper, a partner on a double score."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from secondpass.stats.arrays import Ints
-from secondpass.window.criteria import NONE
+from secondpass.stats.arrays import Ints, Mask
+from secondpass.window.criteria import NOT_GIVEN, Criterion
 from secondpass.window.results import Source
-from secondpass.window.scorings import Role
+from secondpass.window.roles import Role
 from secondpass.window.state import WindowState
 
-SOURCES: tuple[Source, ...] = ("check", "double")
-ENOUGH_PAIRS = 1000
-"""For finding a cause. Ten times as many would only show effects too small to act on."""
 
-
-@dataclass(frozen=True)
-class Compared:
-    """The scorings `own`, each against a column `other` of the table of places `against`."""
+@dataclass(frozen=True, kw_only=True)
+class ScorePairs:
+    """Scorings, each with its reference. A double score is here twice, once from either side."""
 
     source: Source
-    own: Ints
-    other: Ints
-    against: Ints
+    criteria: tuple[Criterion, ...]
+    rows: Ints
+    rater: Ints
+    partner: Ints
+    """The rater who gave the reference; -1 where that is the key."""
+    given: Ints
+    """A (criteria, pairs) table of the scorer's levels."""
+    reference: Ints
+    """The same for the key or the partner."""
 
-    def on(self, state: WindowState, c: int) -> tuple[Ints | slice, Ints, Ints]:
-        """Those in which both sides gave criterion `c`, with the scorer's place and the other."""
-        given, reference = state.scorings.places[c][self.own], self.against[c][self.other]
-        both = (given != NONE) & (reference != NONE)
-        kept = slice(None) if both.all() else np.flatnonzero(both)
-        return kept, given[kept], reference[kept]
+    @property
+    def sides(self) -> int:
+        """How many times each comparison is listed."""
+        return 2 if self.source == "double" else 1
 
-    def sides(self, state: WindowState) -> tuple[Ints, Ints, np.ndarray]:
-        """Both sides' places as (criteria, scorings) tables, and where both are on the scale."""
-        given = state.scorings.places.take(self.own, axis=1)
-        reference = self.against.take(self.other, axis=1)
-        levels = [[criterion.levels] for criterion in state.criteria]
-        scored = (np.minimum(given, reference) != NONE) & (np.maximum(given, reference) < levels)
-        return given, reference, scored
+    def on_criterion(self, c: int) -> tuple[Mask, Ints, Ints]:
+        """The pairs in which both sides gave a score or a code, and the levels of either side."""
+        both = (self.given[c] != NOT_GIVEN) & (self.reference[c] != NOT_GIVEN)
+        return both, self.given[c][both], self.reference[c][both]
+
+    @cached_property
+    def on_scale(self) -> Mask:
+        """A (criteria, pairs) table of where both sides gave a score, and not a code."""
+        n_levels = [[criterion.n_levels] for criterion in self.criteria]
+        both_given = np.minimum(self.given, self.reference) != NOT_GIVEN
+        return np.asarray(both_given & (np.maximum(self.given, self.reference) < n_levels))
+
+    def select(self, pairs: Ints) -> "ScorePairs":
+        return replace(
+            self,
+            rows=self.rows[pairs],
+            rater=self.rater[pairs],
+            partner=self.partner[pairs],
+            given=self.given[:, pairs],
+            reference=self.reference[:, pairs],
+        )
 
 
-def compare(state: WindowState) -> tuple[Compared, Compared]:
-    checks = np.flatnonzero((state.role == Role.CHECK) & (state.paper >= 0))
-    return (
-        Compared("check", checks, state.paper[checks], state.key.agreed),
-        Compared("double", *_partners(state), state.scorings.places),
+def pair_with_key(state: WindowState) -> ScorePairs:
+    rows = np.flatnonzero((state.role == Role.CHECK) & (state.key_paper >= 0))
+    return ScorePairs(
+        source="check",
+        criteria=state.criteria,
+        rows=rows,
+        rater=state.scorings.rater[rows],
+        partner=np.full(len(rows), -1),
+        given=state.scorings.levels.take(rows, axis=1),
+        reference=state.key.agreed.take(state.key_paper[rows], axis=1),
     )
 
 
-def _partners(state: WindowState) -> tuple[Ints, Ints]:
-    """One partner for each original score, so that n counts responses.
+def pair_with_partners(state: WindowState) -> ScorePairs:
+    """One partner for each valid original score, so that a scorer's n counts responses.
 
-    Where many scored one response they form a ring, with another stride for each response.
+    Where more than two scored a response they form a ring, and each is paired with the one a
+    fixed offset further on. The offset changes from response to response, so partners vary.
     """
-    rows = state.standing(Role.ORIGINAL)
-    item = state.scorings.item[rows]
+    scorings = state.scorings
+    rows = state.valid_rows(Role.ORIGINAL)
+    item = scorings.item[rows]
     rows = rows[np.bincount(item)[item] > 1]
-    starts = np.flatnonzero(np.diff(state.scorings.item[rows], prepend=-1))
-    sizes = np.diff(starts, append=len(rows))
-    strides = 1 + np.arange(len(sizes)) % (sizes - 1)
-    start, size, stride = (np.repeat(each, sizes) for each in (starts, sizes, strides))
-    return rows, rows[start + (np.arange(len(rows)) - start + stride) % size]
-
-
-def sampled(state: WindowState, doubles: Compared) -> Compared:
-    """About `ENOUGH_PAIRS` for each scorer who has more. A pair's sides stay or go together."""
-    rater, item = state.scorings.rater, state.scorings.item
-    held = np.bincount(rater[doubles.own], minlength=len(state.scorings.raters))
-    fewer = np.minimum(held[rater[doubles.own]], held[rater[doubles.other]])
-    # Multiples of the golden ratio fall in step with no rota.
-    turns = item[doubles.own] * 0.6180339887498949
-    kept = (turns - np.floor(turns)) * fewer < ENOUGH_PAIRS
-    return replace(doubles, own=doubles.own[kept], other=doubles.other[kept])
+    ring_starts = np.flatnonzero(np.diff(scorings.item[rows], prepend=-1))
+    ring_sizes = np.diff(ring_starts, append=len(rows))
+    ring_offsets = 1 + np.arange(len(ring_sizes)) % (ring_sizes - 1)
+    start = np.repeat(ring_starts, ring_sizes)
+    size = np.repeat(ring_sizes, ring_sizes)
+    offset = np.repeat(ring_offsets, ring_sizes)
+    partner_rows = rows[start + (np.arange(len(rows)) - start + offset) % size]
+    return ScorePairs(
+        source="double",
+        criteria=state.criteria,
+        rows=rows,
+        rater=scorings.rater[rows],
+        partner=scorings.rater[partner_rows],
+        given=scorings.levels.take(rows, axis=1),
+        reference=scorings.levels.take(partner_rows, axis=1),
+    )

@@ -1,7 +1,7 @@
-"""What the window's rules come to for each criterion.
+"""Each criterion's target, what counts as a match on it, and which gap is adjudicated.
 
-Scores are handled as places: a level's position on the scale, then the rubric's codes after the
-last level, and `NONE` where nothing was given.
+Throughout this package a score is held as a level: its index on the scale. The rubric's codes
+are numbered on after the last level, and `NOT_GIVEN` stands for neither a score nor a code.
 """
 
 import math
@@ -11,18 +11,20 @@ import numpy as np
 
 from secondpass.protocol.model import Protocol
 from secondpass.protocol.window import LONGEST_EXACT_SCALE, default_target
-from secondpass.stats.arrays import Floats, Ints
-from secondpass.stats.cusum import Batches, Cusum, design_cusum
+from secondpass.stats.arrays import Floats, Ints, Mask
 
-NONE = -1
+NOT_GIVEN = -1
 CONTINUOUS_STEPS = 100
+"""A continuous scale is cut into this many equal steps."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Criterion:
-    """A score matches another that is at most `within` levels away; `target` is the share asked.
+    """A category of the rubric, with the window's rules worked out for its scale.
 
-    Two scores more than `gap` levels apart are adjudicated.
+    Two scores match if they are at most `within` levels apart, and `target` is the share that
+    should match. Scores more than `gap` levels apart are adjudicated. `labels` names the levels
+    and then the codes.
     """
 
     name: str
@@ -36,69 +38,59 @@ class Criterion:
     gap: int
 
     @property
-    def levels(self) -> int:
+    def n_levels(self) -> int:
         return len(self.values)
 
     @property
     def step(self) -> float:
-        """The size of a level, or of the reach of a match where that is wider."""
-        return (self.values[-1] - self.values[0]) / (self.levels - 1) * max(self.within, 1)
+        """The unit of leniency, in points: one level, or the tolerance of a match if wider."""
+        return (self.values[-1] - self.values[0]) / (self.n_levels - 1) * max(self.within, 1)
 
-    def places(self, scores: Floats) -> Ints:
-        """The nearest level to each score."""
-        values = np.asarray(self.values)
-        return np.searchsorted((values[1:] + values[:-1]) / 2, scores)
+    def scores(self, levels: Ints) -> Floats:
+        """The score at each level; NaN for a code or for `NOT_GIVEN`."""
+        return np.append(self.values, np.full(len(self.labels), np.nan)).take(levels)
 
-    def scores(self, places: Ints) -> Floats:
-        """The score at each place; NaN for a code or for none."""
-        return np.append(self.values, np.full(len(self.labels), np.nan)).take(places)
+    def missed(self, given: Ints, reference: Ints) -> Mask:
+        return self._differ(given, reference, self.within)
 
-    def apart(self, first: Ints, second: Ints, most: int) -> np.ndarray:
-        """Whether two places differ by more than `most` levels. A code is near only itself."""
-        distance, coded = np.abs(first - second), np.maximum(first, second) >= self.levels
-        differs: np.ndarray = (distance > most) | (coded & (distance > 0))
-        return differs
+    def discrepant(self, first: Ints, second: Ints) -> Mask:
+        """Whether two scores of one response are far enough apart to be adjudicated."""
+        return self._differ(first, second, self.gap)
 
-    def missed(self, given: Ints, agreed: Ints) -> np.ndarray:
-        return self.apart(given, agreed, self.within)
-
-
-def criteria_of(protocol: Protocol) -> tuple[Criterion, ...]:
-    return tuple(_criterion(protocol, name) for name in protocol.rubric.categories)
+    def _differ(self, first: Ints, second: Ints, tolerance: int) -> Mask:
+        """A code matches only itself, whatever the tolerance."""
+        distance = np.abs(first - second)
+        coded = np.maximum(first, second) >= self.n_levels
+        differ: Mask = (distance > tolerance) | (coded & (distance > 0))
+        return differ
 
 
-def _criterion(protocol: Protocol, name: str) -> Criterion:
-    scale, targets = protocol.rubric.scale_of(name), protocol.targets_of(name)
+def build_criteria(protocol: Protocol) -> tuple[Criterion, ...]:
+    return tuple(_build_criterion(protocol, name) for name in protocol.rubric.categories)
+
+
+def _build_criterion(protocol: Protocol, name: str) -> Criterion:
+    rubric, exact_target = protocol.rubric, protocol.targets_of(name).exact
+    scale = rubric.scale_of(name)
     values = scale.values
     if scale.continuous:
         values = tuple(np.linspace(values[0], values[-1], CONTINUOUS_STEPS + 1).round(9).tolist())
     ordered = scale.level != "nominal"
-    long = ordered and len(values) > LONGEST_EXACT_SCALE
-    reach = math.ceil((len(values) - 1) / 10) if long else 0
+    # Exact agreement is rare on a long scale, so there a tenth of the range counts as a match.
+    is_long = ordered and len(values) > LONGEST_EXACT_SCALE
+    tolerance = math.ceil((len(values) - 1) / 10) if is_long else 0
     gap = protocol.window.allowed_gap
     if gap is None:
-        # On two levels every difference is the widest there can be.
-        gap = max(reach, 1) if len(values) > 2 else 0
+        # On a two-level scale, adjacent scores are opposite decisions.
+        gap = max(tolerance, 1) if len(values) > 2 else 0
     return Criterion(
         name=name,
-        label=protocol.rubric.label_of(name),
+        label=rubric.label_of(name),
         values=values,
-        labels=(*map(scale.label, values), *protocol.rubric.codes),
+        labels=(*map(scale.label, values), *rubric.codes),
         ordered=ordered,
-        optional=protocol.rubric.categories[name].optional,
-        target=default_target(len(values)) if targets.exact is None else targets.exact,
-        within=reach if targets.exact is None else 0,
+        optional=rubric.categories[name].optional,
+        target=default_target(len(values)) if exact_target is None else exact_target,
+        within=tolerance if exact_target is None else 0,
         gap=gap if ordered else 0,
-    )
-
-
-def stop_rule(protocol: Protocol, criterion: Criterion) -> Cusum | Batches:
-    rules = protocol.window
-    if rules.stop_rule == "literal":
-        return Batches(target=criterion.target, size=rules.batch)
-    return design_cusum(
-        criterion.target,
-        criteria=len(protocol.rubric.categories),
-        papers=rules.planned_checks,
-        false_stops=rules.false_stops,
     )

@@ -1,4 +1,4 @@
-"""key.csv: the papers with agreed scores, and the sets in which qualifying papers are taken."""
+"""key.csv: the check and qualifying papers with their agreed scores, and marking against them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,59 +7,95 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from secondpass.protocol.model import Protocol
-from secondpass.stats.arrays import Ints
-from secondpass.window.criteria import Criterion
-from secondpass.window.scorings import place_table, places_of
+from secondpass.ratings import positions
+from secondpass.stats.arrays import Ints, Mask
+from secondpass.study.data import StudyData
+from secondpass.window.criteria import NOT_GIVEN, Criterion
+from secondpass.window.scorings import Scorings, level_table
 
 
 @dataclass(frozen=True, kw_only=True)
-class PaperSet:
-    """Qualifying papers, of which `size` make an attempt. `entry` put them on the record."""
-
+class QualifyingSet:
     name: str
     papers: Ints
-    size: int
+    attempt_size: int
     entry: int
+    """The number of the log entry that added the set."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Key:
-    """`papers` is sorted, and `agreed` is a (criteria, papers) table of places."""
+class AnswerKey:
+    """`papers` is sorted, and `agreed` is a (criteria, papers) table of levels."""
 
     papers: pd.Index
     agreed: Ints
-    sets: tuple[PaperSet, ...]
+    sets: tuple[QualifyingSet, ...]
+    """In the order in which they were added."""
 
     @cached_property
-    def set_of(self) -> Ints:
-        """Each paper's set; -1 for a check paper."""
-        found = np.full(len(self.papers), -1)
-        for number, each in enumerate(self.sets):
-            found[each.papers] = number
-        return found
+    def set_index(self) -> Ints:
+        """Each paper's index in `sets`; -1 for a check paper."""
+        set_index = np.full(len(self.papers), -1)
+        for index, qualifying_set in enumerate(self.sets):
+            set_index[qualifying_set.papers] = index
+        return set_index
 
     @property
-    def checks(self) -> list[str]:
-        return self.papers[self.set_of < 0].tolist()
+    def check_papers(self) -> list[str]:
+        return self.papers[self.set_index < 0].tolist()
 
 
-def key_of(table: pd.DataFrame, protocol: Protocol, criteria: Sequence[Criterion]) -> Key:
+@dataclass(frozen=True)
+class KeyMarker:
+    """Marks scorings against the key."""
+
+    scorings: Scorings
+    key: AnswerKey
+    criteria: Sequence[Criterion]
+
+    @cached_property
+    def paper(self) -> Ints:
+        """Each scoring's index among the key's papers; -1 for a live response."""
+        return positions(self.scorings.items, self.key.papers)[self.scorings.item]
+
+    def mark(self, rows: Ints, *, blank_is_miss: bool = False) -> tuple[Mask, Mask]:
+        """Which scores can be marked and which missed, as two (criteria, rows) tables.
+
+        With `blank_is_miss`, leaving out a required criterion is a miss.
+        """
+        given, agreed = self.scorings.levels[:, rows], self.key.agreed[:, self.paper[rows]]
+        blank = given == NOT_GIVEN
+        required = np.array([[blank_is_miss and not c.optional] for c in self.criteria])
+        marked = (agreed != NOT_GIVEN) & (required | ~blank)
+        wrong = [criterion.missed(given[c], agreed[c]) for c, criterion in enumerate(self.criteria)]
+        return marked, marked & (np.array(wrong) | blank)
+
+
+def build_key(data: StudyData, criteria: Sequence[Criterion]) -> AnswerKey:
+    table = data.key[~data.key["item"].isin(data.record.dropped)]
     paper, papers = pd.factorize(table["item"].astype("str"), sort=True)
     scores = table.assign(score=table["score"].astype(float), code="")
-    agreed = place_table(*places_of(scores, criteria, ()), paper, (len(criteria), len(papers)))
-    listed = pd.DataFrame(
+    membership = pd.DataFrame(
         {"paper": paper, "set": table.get("set", "1"), "entry": table.get("entry", 0)}
     ).astype({"set": "str", "entry": "int64"})
     sets = [
-        _paper_set(str(name), rows, protocol.window.qualifying_papers)
-        for name, rows in listed[table["use"] == "qualify"].groupby("set")
+        _qualifying_set(str(name), members, data.protocol.window.qualifying_papers)
+        for name, members in membership[table["use"] == "qualify"].groupby("set")
     ]
-    return Key(papers=papers, agreed=agreed, sets=tuple(sorted(sets, key=lambda each: each.entry)))
+    return AnswerKey(
+        papers=papers,
+        agreed=level_table(scores, criteria, (), paper, len(papers)),
+        sets=tuple(sorted(sets, key=lambda qualifying_set: qualifying_set.entry)),
+    )
 
 
-def _paper_set(name: str, rows: pd.DataFrame, wanted: int) -> PaperSet:
-    """A set makes as many attempts of at least `wanted` papers as it can, and at least one."""
-    papers = np.unique(rows["paper"])
-    size = len(papers) // max(1, len(papers) // wanted)
-    return PaperSet(name=name, papers=papers, size=size, entry=int(rows["entry"].min()))
+def _qualifying_set(name: str, members: pd.DataFrame, min_attempt_size: int) -> QualifyingSet:
+    """A set makes as many attempts of the minimum size as it can, and at least one."""
+    papers = np.unique(members["paper"])
+    attempts = max(1, len(papers) // min_attempt_size)
+    return QualifyingSet(
+        name=name,
+        papers=papers,
+        attempt_size=len(papers) // attempts,
+        entry=int(members["entry"].min()),
+    )

@@ -1,7 +1,7 @@
-"""The morning's view of a window: each scorer's status and cells, and what needs a look."""
+"""`monitor`: each scorer's status and cells, and what needs a look this morning."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import numpy as np
@@ -9,197 +9,201 @@ import pandas as pd
 
 from secondpass.errors import some_of
 from secondpass.protocol.rubric import Rubric
-from secondpass.ratings import stack
+from secondpass.ratings import among, stack
+from secondpass.stats.arrays import Ints, Mask
 from secondpass.study.data import StudyData
-from secondpass.window.comparisons import compare
-from secondpass.window.daily_table import cells_of
+from secondpass.window.comparisons import pair_with_key, pair_with_partners
+from secondpass.window.daily_table import build_cells
 from secondpass.window.machine_tracking import track_machines
-from secondpass.window.notes import notes_on
-from secondpass.window.pointers import Pointers, pointers
+from secondpass.window.notes import write_notes
+from secondpass.window.pointers import find_pointers
 from secondpass.window.results import (
+    MAX_LISTED,
     Attempt,
     Cell,
+    MachineTrack,
     Monitor,
+    Pointers,
+    ScorerStatus,
     ScorerSummary,
     SetAside,
-    Status,
     Stop,
 )
-from secondpass.window.scorings import EPOCH, NEVER, Role, date_of
-from secondpass.window.standing import Standing
-from secondpass.window.state import STOPPED, WindowState, roster, state_of
-from secondpass.window.trends import trends_of
+from secondpass.window.roles import Role
+from secondpass.window.scorings import count_distinct
+from secondpass.window.state import WindowState, build_state
+from secondpass.window.statuses import ScorerHistory
+from secondpass.window.team import all_scorers
+from secondpass.window.times import NEVER, to_date, to_day_number
+from secondpass.window.trends import build_trends
 
-LISTED = 100
-FOLLOWED = 6
-_URGENCY: dict[Status, int] = {"stopped": 0, "watch": 1, "unqualified": 2, "active": 3}
-
-
-def monitor(evidence: StudyData, *, day: date | None = None) -> Monitor:
-    """The window at the end of `day`; by default, of the last day on which anything was scored."""
-    return _monitor(state_of(evidence, until=day), day)
+MAX_SCORER_TRENDS = 6
+_MOST_URGENT_FIRST: tuple[ScorerStatus, ...] = ("stopped", "watch", "unqualified", "active")
 
 
-def monitor_and_ratings(evidence: StudyData) -> tuple[Monitor, pd.DataFrame]:
+def monitor_and_ratings(data: StudyData) -> tuple[Monitor, pd.DataFrame]:
     """The window as it stands, and the ratings from which its agreement is measured."""
-    state = state_of(evidence)
-    return _monitor(state, None), _for_reliability(state)
+    state = build_state(data)
+    return compute_monitor(state), _reliability_ratings(state)
 
 
-def _monitor(state: WindowState, day: date | None) -> Monitor:
-    evidence, protocol = state.evidence, state.protocol
-    if day is None and (last := state.scorings.day.max(initial=NEVER)) != NEVER:
-        day = date_of(last)
-    today = None if day is None else (day - EPOCH.date()).days
-    compared = compare(state)
-    with ThreadPoolExecutor(1) as beside:
-        search = beside.submit(pointers, state, *compared)
-        cells, disputes = cells_of(state, compared, today), int(state.disputed.sum())
-        scorers, found = _scorers(state, cells, today), search.result()
-    flagged = sorted((cell for cell in cells if cell.out_of_line), key=lambda cell: -cell.z)
-    stops = tuple(stop for standing in state.standings for stop in standing.stops)
-    live, aside = state.role < Role.CHECK, np.flatnonzero(state.aside)
+def compute_monitor(state: WindowState, day: date | None = None) -> Monitor:
+    """The figures for `day` and to date. By default it is the last day with a score."""
+    protocol, scorings = state.protocol, state.scorings
+    if day is None and (last_day := scorings.day.max(initial=NEVER)) != NEVER:
+        day = to_date(last_day)
+    day_number = None if day is None else to_day_number(day)
+    checks, doubles = pair_with_key(state), pair_with_partners(state)
+    cells = build_cells(state, (checks, doubles), day_number)
+    pointers = find_pointers(state, checks, doubles)
+    out_of_line = sorted((cell for cell in cells if cell.out_of_line), key=lambda cell: -cell.z)
+    stops = tuple(stop for history in state.histories for stop in history.stops)
+    followed = _choose_trends(stops, out_of_line, pointers)
+    set_aside = np.flatnonzero(state.set_aside)
     return Monitor(
         name=protocol.name,
         description=protocol.description,
-        digest=evidence.record.manifest.digest,
+        digest=state.data.record.manifest.digest,
         day=day,
         timezone=protocol.timezone,
-        responses=_distinct(state.scorings.item[live]),
-        double_scored=_distinct(state.scorings.item[compared[1].own]),
-        awaiting_adjudication=disputes,
-        awaiting_rescore=_distinct(state.scorings.item[aside[~_rescored(state, aside)]]),
-        scorers=scorers,
-        out_of_line=tuple(flagged[:LISTED]),
-        out_of_line_total=len(flagged),
+        responses=count_distinct(scorings.item[state.is_live]),
+        double_scored=count_distinct(scorings.item[doubles.rows]),
+        awaiting_adjudication=int(state.awaits_adjudication.sum()),
+        awaiting_rescore=count_distinct(scorings.item[set_aside[~_rescored(state, set_aside)]]),
+        scorers=_summarize_scorers(state, cells, day_number),
+        out_of_line=tuple(out_of_line[:MAX_LISTED]),
+        out_of_line_total=len(out_of_line),
         stops=stops,
-        review=tuple(paper for standing in state.standings for paper in standing.review),
-        set_aside=tuple(_set_aside(state, aside)),
-        set_aside_total=len(aside),
-        trends=tuple(trends_of(state, compared, _followed(stops, flagged, found))),
-        pointers=found,
-        machines=track_machines(protocol, _for_reliability(state), evidence.items)
-        if protocol.machines.names
-        else (),
-        notes=tuple(notes_on(state, today)),
+        review=tuple(check for history in state.histories for check in history.missed_checks),
+        set_aside=tuple(_list_set_aside(state, set_aside)),
+        set_aside_total=len(set_aside),
+        trends=(*build_trends(state, checks, followed), *build_trends(state, doubles, followed)),
+        pointers=pointers,
+        machines=_track_machines(state),
+        notes=tuple(write_notes(state, day_number)),
         rules=protocol.window,
         criteria=state.criteria,
     )
 
 
-def _distinct(items: np.ndarray) -> int:
-    return int(np.count_nonzero(np.bincount(items)))
-
-
-def _followed(
-    stops: Sequence[Stop], flagged: Sequence[Cell], found: Pointers
+def _choose_trends(
+    stops: Sequence[Stop], out_of_line: Sequence[Cell], pointers: Pointers
 ) -> list[tuple[str, str]]:
-    """The scorers and criteria that get a trend of their own."""
-    places = [(stop.rater, stop.category) for stop in stops if not stop.requalified]
-    places += [(cell.rater, cell.category) for cell in flagged]
-    places += [(each.rater, each.category) for each in found.found if each.rater and each.category]
-    return list(dict.fromkeys(places))[:FOLLOWED]
+    """The scorers and criteria that get a trend of their own, most urgent first."""
+    followed = [(stop.rater, stop.category) for stop in stops if not stop.requalified]
+    followed += [(cell.rater, cell.category) for cell in out_of_line]
+    followed += [(p.rater, p.category) for p in pointers.found if p.rater and p.category]
+    return list(dict.fromkeys(followed))[:MAX_SCORER_TRENDS]
 
 
-def _for_reliability(state: WindowState) -> pd.DataFrame:
-    """The original scores that stand, on live responses, and the machines' scores of those.
+def _track_machines(state: WindowState) -> tuple[MachineTrack, ...]:
+    if not state.protocol.machines.names:
+        return ()
+    return track_machines(state.protocol, _reliability_ratings(state), state.data.items)
+
+
+def _reliability_ratings(state: WindowState) -> pd.DataFrame:
+    """People's valid original scores, and the machines' scores, of live responses.
 
     Key papers, adjudications, back-reads and second scores that were not drawn at random are left
     out, as is whatever was scored while unqualified or stopped.
     """
-    kept = ((state.role == Role.ORIGINAL) & (state.aside == 0))[state.scorings.of_rating]
-    people = state.ratings if kept.all() else state.ratings[kept]
+    original = ((state.role == Role.ORIGINAL) & ~state.set_aside)[state.scorings.of_rating]
+    humans = state.human_ratings if original.all() else state.human_ratings[original]
     # Other systems number the second scorer's read as pass 2.
-    people = people.assign(**{"pass": np.int16(1)})
-    if state.machines.empty:
-        return people
-    return stack([people, state.machines[~state.machines["item"].isin(state.key.papers)]])
+    humans = humans.assign(**{"pass": np.int16(1)})
+    machines = state.machine_ratings
+    if machines.empty:
+        return humans
+    return stack([humans, machines[~among(machines["item"], state.key.papers)]])
 
 
-def _scorers(
-    state: WindowState, cells: Sequence[Cell], today: int | None
+def _summarize_scorers(
+    state: WindowState, cells: Sequence[Cell], day_number: int | None
 ) -> tuple[ScorerSummary, ...]:
-    scorings, live = state.scorings, state.role < Role.CHECK
-    tallies = [
-        pd.Series(
-            np.bincount(scorings.rater[rows], minlength=len(scorings.raters)), scorings.raters
-        )
-        for rows in (live, live & (scorings.day == today), state.aside > 0)
-    ]
-    own: dict[str, list[Cell]] = {}
+    scorings = state.scorings
+
+    def count_by_name(chosen: Mask) -> dict[str, int]:
+        counts = np.bincount(scorings.rater[chosen], minlength=len(scorings.raters))
+        return dict(zip(scorings.raters, counts.tolist(), strict=True))
+
+    scored = count_by_name(state.is_live)
+    scored_on_day = count_by_name(state.is_live & (scorings.day == day_number))
+    set_aside = count_by_name(state.set_aside)
+    cells_by_name = defaultdict(list)
     for cell in cells:
-        own.setdefault(cell.rater, []).append(cell)
-    scorers = [
-        _scorer(state, each, own.get(name, []), *(int(tally.get(name, 0)) for tally in tallies))
-        for name, each in roster(state).items()
-    ]
-    return tuple(sorted(scorers, key=_urgency))
+        cells_by_name[cell.rater].append(cell)
+
+    summaries = []
+    for name, history in all_scorers(state).items():
+        out_of_line = [cell for cell in cells_by_name[name] if cell.out_of_line]
+        status, reason = _current_status(history, out_of_line, state.protocol.rubric)
+        summaries.append(
+            ScorerSummary(
+                rater=name,
+                status=status,
+                reason=reason,
+                checks=history.n_checks,
+                checks_at_stop=history.stops[0].checks if history.stops else None,
+                scored=scored.get(name, 0),
+                scored_on_day=scored_on_day.get(name, 0),
+                set_aside=set_aside.get(name, 0),
+                out_of_line=len(out_of_line),
+                cells=tuple(cells_by_name[name]),
+                attempts=history.attempts,
+                history=tuple(history.changes[-MAX_LISTED:]),
+                changes=len(history.changes),
+            )
+        )
+    return tuple(sorted(summaries, key=_urgency))
 
 
 def _urgency(scorer: ScorerSummary) -> tuple[int, float, str]:
-    """By status, then by the worst cell; active scorers, who need no look, by name."""
-    worst = max((cell.z for cell in scorer.cells if scorer.status != "active"), default=0.0)
-    return _URGENCY[scorer.status], -worst, scorer.rater
+    """Sort by status and then by the worst cell. Active scorers need no look, and go by name."""
+    worst_z = 0.0
+    if scorer.status != "active":
+        worst_z = max((cell.z for cell in scorer.cells), default=0.0)
+    return _MOST_URGENT_FIRST.index(scorer.status), -worst_z, scorer.rater
 
 
-def _scorer(
-    state: WindowState,
-    standing: Standing,
-    cells: Sequence[Cell],
-    scored: int,
-    on_day: int,
-    aside: int,
-) -> ScorerSummary:
-    rubric = state.protocol.rubric
-    status, flagged = standing.status, [cell for cell in cells if cell.out_of_line]
-    reason = (
-        standing.history[-1].reason if standing.history else _unqualified(standing.attempts, rubric)
-    )
-    if status == "active" and flagged:
-        labels = dict.fromkeys(rubric.label_of(cell.category) for cell in flagged)
-        status, reason = "watch", f"Out of line on {some_of(labels)}."
-    return ScorerSummary(
-        rater=standing.rater,
-        status=status,
-        reason=reason,
-        checks=standing.checks,
-        checks_at_stop=standing.stops[0].checks if standing.stops else None,
-        scored=scored,
-        scored_on_day=on_day,
-        set_aside=aside,
-        out_of_line=len(flagged),
-        cells=tuple(cells),
-        attempts=standing.attempts,
-        history=tuple(standing.history[-LISTED:]),
-        changes=len(standing.history),
-    )
+def _current_status(
+    history: ScorerHistory, out_of_line: Sequence[Cell], rubric: Rubric
+) -> tuple[ScorerStatus, str]:
+    """The status and its reason. A cell that is out of line puts an active scorer on watch."""
+    if not history.changes:
+        return "unqualified", _why_unqualified(history.attempts, rubric)
+    if history.status == "active" and out_of_line:
+        labels = dict.fromkeys(rubric.label_of(cell.category) for cell in out_of_line)
+        return "watch", f"Out of line on {some_of(labels)}."
+    return history.status, history.changes[-1].reason
 
 
-def _unqualified(attempts: Sequence[Attempt], rubric: Rubric) -> str:
+def _why_unqualified(attempts: Sequence[Attempt], rubric: Rubric) -> str:
     if not attempts:
         return "Has scored no qualifying paper."
     last = attempts[-1]
     if last.outcome == "unfinished":
         return f"Has scored {last.papers} of the {last.of} papers of attempt {last.number}."
-    short = (f"{last.agreement[name]:.0%} on {rubric.label_of(name)}" for name in last.short)
-    return f"Did not pass attempt {last.number}: {some_of(short)}."
+    shares = (f"{last.agreement[name]:.0%} on {rubric.label_of(name)}" for name in last.short)
+    return f"Did not pass attempt {last.number}: {some_of(shares)}."
 
 
-def _rescored(state: WindowState, rows: np.ndarray) -> np.ndarray:
-    """Whether each of these scorings' responses has a final score without it."""
+def _rescored(state: WindowState, rows: Ints) -> Mask:
+    """Whether the response of each of these scorings has a final score without it."""
     item = state.scorings.item[rows]
-    return np.asarray((state.complete[item] > 0) & ~state.disputed[item])
+    return np.asarray((state.n_scores[item] > 0) & ~state.awaits_adjudication[item])
 
 
-def _set_aside(state: WindowState, rows: np.ndarray) -> Iterator[SetAside]:
-    """Those still to be scored again come first, then the latest."""
+def _list_set_aside(state: WindowState, rows: Ints) -> Iterator[SetAside]:
+    """Those that are still to be scored again come first, and within each group the latest."""
     scorings, rescored = state.scorings, _rescored(state, rows)
-    for place in np.lexsort((-scorings.at[rows], rescored))[:LISTED]:
-        row = rows[place]
+    order = np.lexsort((-scorings.at[rows], rescored))[:MAX_LISTED]
+    for row, is_rescored in zip(rows[order], rescored[order].tolist(), strict=True):
+        history = state.histories[scorings.rater[row]]
         yield SetAside(
             item=scorings.items[scorings.item[row]],
-            rater=scorings.raters[scorings.rater[row]],
-            status="stopped" if state.aside[row] == STOPPED else "unqualified",
-            at=scorings.when(row),
-            rescored=bool(rescored[place]),
+            rater=history.rater,
+            status="stopped" if history.had_qualified(scorings.at[row]) else "unqualified",
+            at=scorings.scored_at(row),
+            rescored=is_rescored,
         )

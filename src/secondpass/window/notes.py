@@ -6,77 +6,82 @@ from collections.abc import Iterator
 import numpy as np
 
 from secondpass.errors import counted, some_of
-from secondpass.window.scorings import Role, date_of, role_named
-from secondpass.window.state import WindowState, roster
+from secondpass.window.roles import Role, parse_role
+from secondpass.window.state import WindowState
+from secondpass.window.team import all_scorers, recorded_team
+from secondpass.window.times import to_date
+
+MAX_CHECKS_OVER_PLAN = 1.5
+"""As a multiple of `planned_checks`, for which the stop rule's false alarm rate was set."""
 
 
-def notes_on(state: WindowState, today: int | None) -> Iterator[str]:
-    rules = state.protocol.window
-    if today is not None and not (state.scorings.day == today).any():
-        yield f"Nothing was scored on {date_of(today)}, so only the figures to date are shown."
-    if strangers := _strangers(state):
+def write_notes(state: WindowState, day: int | None) -> Iterator[str]:
+    if day is not None and not (state.scorings.day == day).any():
+        yield f"Nothing was scored on {to_date(day)}, so only the figures to date are shown."
+    if names := _doubtful_names(state):
         yield (
-            f"Check the names {some_of(strangers)}: each counts as a scorer of its own. Join two "
+            f"Check the names {some_of(names)}: each counts as a scorer of its own. Join two "
             "spellings of one person under `input.aliases` in study.yaml, and name others to "
             "`secondpass queue --scorer`."
         )
-    if not state.key.checks:
+    if not state.key.check_papers:
         yield "key.csv has no check papers, so nobody can be stopped. Add rows with `use` = check."
     if undated := int((~state.scorings.dated).sum()):
         yield (
             f"{counted(undated, 'scored paper')} came without a date. These count to date, belong "
             "to no day, and are taken in the order in which they were read. Add `scored_at`."
         )
-    past = [each.rater for each in state.standings if each.checks > 1.5 * rules.planned_checks]
-    if past:
+    planned = state.protocol.window.planned_checks
+    max_checks = MAX_CHECKS_OVER_PLAN * planned
+    if names := [history.rater for history in state.histories if history.n_checks > max_checks]:
         yield (
-            f"{some_of(past)} went well past the {rules.planned_checks} planned check papers, so "
+            f"{some_of(names)} went well past the {planned} planned check papers, so "
             "the risk of an unfair stop is higher than planned. Amend window.planned_checks."
         )
-    roles = state.ratings["role"].dropna().unique()
-    if unknown := sorted(role for role in roles if role_named(role) is None):
+    yield from _notes_on_roles(state)
+
+
+def _doubtful_names(state: WindowState) -> list[str]:
+    """Scorers nobody named, where a queue is in use or the name is another's in different case."""
+    protocol, queued = state.protocol, set(state.data.queue["rater"].unique())
+    joined = recorded_team(state.data.record).joined
+    named = {*joined, *queued, *protocol.raters, *protocol.window.leads}
+    spellings = Counter(name.casefold() for name in all_scorers(state))
+    return [
+        name
+        for name in state.scorings.raters
+        if name not in named and (queued or spellings[name.casefold()] > 1)
+    ]
+
+
+def _notes_on_roles(state: WindowState) -> Iterator[str]:
+    words = state.human_ratings["role"].dropna().unique()
+    if unknown := sorted(word for word in words if parse_role(word) is None):
         yield (
             f"Scores with the role {some_of(unknown)} count towards final scores, but not towards "
             "agreement. Write `second` for a second score that was drawn at random."
         )
-    if state.evidence.queue.empty:
-        yield from _third_scores(state)
-    if unkeyed := int(((state.role == Role.CHECK) & (state.paper < 0)).sum()):
+    if state.data.queue.empty:
+        yield from _notes_on_third_scores(state)
+    if unkeyed := int(((state.role == Role.CHECK) & (state.key_paper < 0)).sum()):
         yield f"Left out: {counted(unkeyed, 'check or training paper')} that key.csv does not have."
     if repeats := int((state.role == Role.REPEAT).sum()):
         yield f"Left out: {counted(repeats, 'later pass', 'later passes')} by a response's scorer."
 
 
-def _strangers(state: WindowState) -> list[str]:
-    """Scorers who were handed nothing where there is a queue, or differ from another in case."""
-    protocol, handed = state.protocol, set(state.evidence.queue["rater"].unique())
-    last = state.evidence.record.last("queue")
-    known = {
-        *(last.data["joined"] if last else ()),
-        *handed,
-        *protocol.raters,
-        *protocol.window.leads,
-    }
-    spellings = Counter(name.casefold() for name in roster(state))
-    return [
-        name
-        for name in state.scorings.raters
-        if name not in known and (handed or spellings[name.casefold()] > 1)
-    ]
-
-
-def _third_scores(state: WindowState) -> Iterator[str]:
-    """Scores from another system, where only `role` can say for sure which were adjudications."""
-    item, unstated = state.scorings.item, state.scorings.role == Role.UNSTATED
-    if taken := int((unstated & (state.role == Role.ADJUDICATION)).sum()):
+def _notes_on_third_scores(state: WindowState) -> Iterator[str]:
+    """Without a queue, only a `role` column can say for sure which scores were adjudications."""
+    unstated = state.stated_role == Role.UNSTATED
+    if inferred := int((unstated & (state.role == Role.ADJUDICATION)).sum()):
         yield (
-            f"Taken as adjudications, and left out of agreement: {counted(taken, 'third score')} "
-            "after two that were too far apart. A column `role` can say otherwise."
+            "Taken as adjudications, and left out of agreement: "
+            f"{counted(inferred, 'third score')} after two that were too far apart. "
+            "A column `role` can say otherwise."
         )
-    counting = item[unstated & (state.role == Role.ORIGINAL) & (state.aside == 0)]
-    three = np.bincount(counting, minlength=len(state.disputed)) == 3
-    if unsure := int((three & state.disputed).sum()):
+    originals = state.scorings.item[unstated & (state.role == Role.ORIGINAL) & ~state.set_aside]
+    has_three = np.bincount(originals, minlength=len(state.scorings.items)) == 3
+    if doubtful := int((has_three & state.awaits_adjudication).sum()):
         yield (
-            f"Still open and counted in agreement: {counted(unsure, 'response')} with three scores "
-            "too far apart. If one is an adjudication, say so in a column `role`."
+            f"Still open and counted in agreement: {counted(doubtful, 'response')} with three "
+            "scores too far apart. If one is an adjudication, say so in a column `role`."
         )

@@ -1,26 +1,39 @@
-"""What `monitor` shows, and the stop rule's part of `plan`."""
+"""The page of `monitor`, and the stop rule's part of `plan`. The parts are in `page_*`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from secondpass.errors import counted, some_of
-from secondpass.report.blocks import Bullets, Column, Facts, Marked, Section, Table, Text
+from secondpass.report.blocks import Block, Bullets, Column, Facts, Marked, Section, Table, Text
 from secondpass.report.page import Page
-from secondpass.window import page_daily_table as window_cells
-from secondpass.window import page_history as window_history
-from secondpass.window.page_pointers import pointer_sections, tracking_sections
-from secondpass.window.page_trends import trend_figures
-from secondpass.window.page_work import finals_page, queue_page
-from secondpass.window.results import Finals, Monitor, Queued, StopCurve
+from secondpass.window.page_daily_table import cells_table, daily_table
+from secondpass.window.page_finals import finals_page
+from secondpass.window.page_heat_maps import heat_maps
+from secondpass.window.page_history import history_tables, stop_blocks
+from secondpass.window.page_machines import machine_sections
+from secondpass.window.page_pointers import pointer_sections
+from secondpass.window.page_queue import queue_page
+from secondpass.window.page_trends import trend_blocks
+from secondpass.window.page_wording import (
+    PERIOD_NAMES,
+    REFERENCE_NAMES,
+    SOURCE_NAMES,
+    criterion_labels,
+)
+from secondpass.window.results import Cell, Finals, Monitor, Queued, ScorerStatus, StopCurve
+from secondpass.window.stop_rules import describe_stop_rule
 
-_FINDINGS_SHOWN, _STOPS_SHOWN = 8, 4
+MAX_FINDINGS = 8
+MAX_STOPS_IN_FINDINGS = 4
 
 
 def standalone_monitor_page(monitor: Monitor) -> Page:
-    """A study's report gives the description itself."""
+    """`monitor_page` with the study's description, which in a report is given elsewhere."""
     page = monitor_page(monitor)
-    about = [Section("", [Text(monitor.description, "muted")])] if monitor.description else []
-    return replace(page, sections=[*about, *page.sections])
+    if not monitor.description:
+        return page
+    about = Section("", [Text(monitor.description, "muted")])
+    return replace(page, sections=[about, *page.sections])
 
 
 def monitor_page(monitor: Monitor) -> Page:
@@ -29,32 +42,33 @@ def monitor_page(monitor: Monitor) -> Page:
     notes = Bullets([Text(note, "warn") for note in monitor.notes])
     sections = [
         Section("Look at these first", _findings(monitor), terminal=True),
-        Section("Every scorer at a glance", window_cells.heat_maps(monitor)),
-        Section("The daily table", [window_cells.daily(monitor)], terminal=True),
+        Section("Every scorer at a glance", heat_maps(monitor)),
+        Section("The daily table", [daily_table(monitor)], terminal=True),
         *pointer_sections(monitor.pointers),
-        Section("Day by day", trend_figures(monitor)),
-        Section("Stops", window_history.stops(monitor), terminal=True),
-        *tracking_sections(monitor.machines),
-        Section("The work", [Facts(list(_work(monitor))), notes], terminal=True),
-        Section("Every cell", [window_cells.cells_table(monitor)], folded=True),
-        Section("Qualification and history", window_history.records(monitor), folded=True),
-        Section("The window's rules", [Facts(list(_rules(monitor)))], folded=True),
+        Section("Day by day", trend_blocks(monitor)),
+        Section("Stops", stop_blocks(monitor), terminal=True),
+        *machine_sections(monitor.machines),
+        Section("The work", [Facts(list(_work_facts(monitor))), notes], terminal=True),
+        Section("Every cell", [cells_table(monitor)], folded=True),
+        Section("Qualification and history", history_tables(monitor), folded=True),
+        Section("The window's rules", [Facts(list(_rule_facts(monitor)))], folded=True),
     ]
-    return Page(monitor.name, _answer(monitor), [each for each in sections if each.blocks], badges)
+    filled = [section for section in sections if section.blocks]
+    return Page(monitor.name, _headline(monitor), filled, badges)
 
 
-def _answer(monitor: Monitor) -> Text:
-    def named(status: str) -> list[str]:
+def _headline(monitor: Monitor) -> Text:
+    def with_status(status: ScorerStatus) -> list[str]:
         return [scorer.rater for scorer in monitor.scorers if scorer.status == status]
 
-    stopped, watched, unqualified = map(named, ("stopped", "watch", "unqualified"))
-    astray = [s.rater for s in monitor.scorers if s.out_of_line and s.status != "stopped"]
-    watched = [name for name in watched if name not in astray]
+    stopped = with_status("stopped")
+    out_of_line = [s.rater for s in monitor.scorers if s.out_of_line and s.status != "stopped"]
+    on_watch = [name for name in with_status("watch") if name not in out_of_line]
     groups = {
         "stopped": stopped,
-        "out of line": astray,
-        "on watch": watched,
-        "not qualified": unqualified,
+        "out of line": out_of_line,
+        "on watch": on_watch,
+        "not qualified": with_status("unqualified"),
     }
     sentences = [
         f"{counted(len(names), 'scorer')} {'is' if len(names) == 1 else 'are'} {state}: "
@@ -62,45 +76,60 @@ def _answer(monitor: Monitor) -> Text:
         for state, names in groups.items()
         if names
     ]
-    weak = {each.category for each in monitor.pointers.found if each.rater is None}
+    pointers = monitor.pointers.found
+    weak = {pointer.category for pointer in pointers if pointer.kind == "rubric"}
     if labels := [criterion.label for criterion in monitor.criteria if criterion.name in weak]:
         sentences.append(f"Weak for everyone, so look at the rubric first: {some_of(labels)}.")
-    if causes := [f"{each.kind} in {each.rater}" for each in monitor.pointers.found if each.rater]:
+    if causes := [f"{pointer.kind} in {pointer.rater}" for pointer in pointers if pointer.rater]:
         sentences.append(f"There are signs of {some_of(causes, 4)}.")
-    if stopped or astray:
+    if stopped or out_of_line:
         return Text(" ".join(sentences), "bad" if stopped else "warn")
     if not any(scorer.cells for scorer in monitor.scorers):
-        lead = "Nothing can be compared yet. No check paper or double score has come in."
-        return Text(" ".join([lead, *sentences]), "muted")
-    lead = "No scorer is stopped or out of line."
-    return Text(
-        " ".join([lead, *sentences]), "plain" if watched or monitor.pointers.found else "good"
-    )
+        opening = "Nothing can be compared yet. No check paper or double score has come in."
+        return Text(" ".join([opening, *sentences]), "muted")
+    opening = "No scorer is stopped or out of line."
+    return Text(" ".join([opening, *sentences]), "plain" if on_watch or pointers else "good")
 
 
-def _findings(monitor: Monitor) -> list[Bullets | Text]:
-    """The clearest stops, the strongest cell of each other scorer and criterion, and who failed."""
-    current = {stop.rater: stop for stop in monitor.stops if not stop.requalified}
-    stops = [current[each.rater] for each in monitor.scorers if each.rater in current]
-    stops = stops[:_STOPS_SHOWN]
-    lines = {(stop.rater, stop.category): Text(f"Stopped: {stop.reason}", "bad") for stop in stops}
+def _findings(monitor: Monitor) -> list[Block]:
+    """Stops, then the worst cell of each other scorer and criterion, then failed attempts."""
+    stop_by_name = {stop.rater: stop for stop in monitor.stops if not stop.requalified}
+    stops = [stop_by_name[s.rater] for s in monitor.scorers if s.rater in stop_by_name]
+    lines = {
+        (stop.rater, stop.category): Text(f"Stopped: {stop.reason}", "bad")
+        for stop in stops[:MAX_STOPS_IN_FINDINGS]
+    }
+    labels = criterion_labels(monitor)
     for cell in monitor.out_of_line:
-        line = Text(window_cells.finding(monitor, cell), "warn")
+        line = Text(_describe_cell(cell, labels[cell.category]), "warn")
         lines.setdefault((cell.rater, cell.category), line)
     for scorer in monitor.scorers:
         if scorer.status == "unqualified" and scorer.attempts:
             lines[scorer.rater, ""] = Text(f"{scorer.rater} is not qualified. {scorer.reason}")
     if not lines:
         return []
-    shown: list[Bullets | Text] = [Bullets(list(lines.values())[:_FINDINGS_SHOWN])]
-    if len(lines) > _FINDINGS_SHOWN or len(current) > _STOPS_SHOWN:
+    blocks: list[Block] = [Bullets(list(lines.values())[:MAX_FINDINGS])]
+    if len(lines) > MAX_FINDINGS or len(stops) > MAX_STOPS_IN_FINDINGS:
         cells = counted(monitor.out_of_line_total, "cell")
-        total = f"{counted(len(current), 'scorer')} stopped and {cells} out of line"
-        shown.append(Text(f"These come first. In all: {total}.", "muted"))
-    return shown
+        total = f"{counted(len(stops), 'scorer')} stopped and {cells} out of line"
+        blocks.append(Text(f"These come first. In all: {total}.", "muted"))
+    return blocks
 
 
-def _work(monitor: Monitor) -> Iterator[tuple[str, str]]:
+def _describe_cell(cell: Cell, label: str) -> str:
+    """In what way a cell is out of line."""
+    faults = []
+    if "low" in cell.faults:
+        others = "" if cell.others is None else f", others {cell.others:.0%}"
+        faults.append(f"agrees {cell.agreement.value:.0%} (target {cell.target:.0%}{others})")
+    if cell.faults != ("low",):
+        side = "above" if "lenient" in cell.faults else "below"
+        faults.append(f"scores {abs(cell.leniency or 0):.2f} {side} {REFERENCE_NAMES[cell.source]}")
+    papers = f"{cell.n:,} {SOURCE_NAMES[cell.source]} {PERIOD_NAMES[cell.period]}"
+    return f"{cell.rater}, {label}: {' and '.join(faults)}, on {papers}."
+
+
+def _work_facts(monitor: Monitor) -> Iterator[tuple[str, str]]:
     share = f" ({monitor.double_scored / monitor.responses:.0%})" if monitor.responses else ""
     yield (
         "Responses scored",
@@ -118,15 +147,13 @@ def _work(monitor: Monitor) -> Iterator[tuple[str, str]]:
         yield "Next", "`secondpass queue` hands these out."
 
 
-def _rules(monitor: Monitor) -> Iterator[tuple[str, str]]:
+def _rule_facts(monitor: Monitor) -> Iterator[tuple[str, str]]:
     rules = monitor.rules
     for criterion in monitor.criteria:
         match = f"within {counted(criterion.within, 'level')}" if criterion.within else "exact"
         gap = f"more than {counted(criterion.gap, 'level')} apart" if criterion.gap else "different"
         yield criterion.label, f"{criterion.target:.0%} {match}; adjudicated when {gap}"
-    sequential = f"Sequential evidence, set for {counted(rules.planned_checks, 'check paper')} each"
-    literal = f"Any batch of {counted(rules.batch, 'check paper')} under target"
-    yield "Stop rule", literal if rules.stop_rule == "literal" else sequential
+    yield "Stop rule", describe_stop_rule(rules)
     yield "Watch", "Under target on check papers, half way to a stop, or with a cell out of line"
     yield (
         "Out of line",
@@ -148,12 +175,12 @@ def stop_curve_sections(curve: StopCurve) -> list[Section]:
         Column("one_median_checks", "Median papers", "count"),
     ]
     rows = [
-        vars(odds)
+        vars(point)
         | {
-            name: Marked(vars(odds)[name], text=f"{vars(odds)[name]:.1%}")
-            for name in ("stopped", "one_stopped")
+            "stopped": Marked(point.stopped, text=f"{point.stopped:.1%}"),
+            "one_stopped": Marked(point.one_stopped, text=f"{point.one_stopped:.1%}"),
         }
-        for odds in curve.points
+        for point in curve.points
     ]
     note = (
         f"Exact chances of passing one attempt on {curve.qualifying_papers} papers, and of a stop "
@@ -162,7 +189,7 @@ def stop_curve_sections(curve: StopCurve) -> list[Section]:
     )
     if not curve.same_targets:
         note += " Rates are the first criterion's, and the others stand in step with their targets."
-    limits = [
+    limit_columns = [
         Column("category", "Criterion"),
         Column("target", "Target", "share"),
         Column("up", "A miss adds", "count"),
@@ -171,8 +198,8 @@ def stop_curve_sections(curve: StopCurve) -> list[Section]:
     ]
     blocks = [Table("stop_curve", columns, rows, note=note)]
     if curve.limits:
-        points = [vars(limit) for limit in curve.limits]
-        blocks.append(Table("stop_limits", limits, points, title="The rule in points"))
+        limits = [vars(limit) for limit in curve.limits]
+        blocks.append(Table("stop_limits", limit_columns, limits, title="The rule in points"))
     return [Section("Whom the stop rule stops", blocks, terminal=True)]
 
 

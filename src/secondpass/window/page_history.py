@@ -6,37 +6,22 @@ from zoneinfo import ZoneInfo
 
 from secondpass.ratings import NOON
 from secondpass.report.blocks import Block, Column, Marked, Table, Text, Tone
-from secondpass.window.page_daily_table import STATUS_TONES
-from secondpass.window.results import Monitor
+from secondpass.window.page_wording import criterion_labels, mark_status
+from secondpass.window.results import Attempt, MissedCheck, Monitor, SetAside, StatusChange, Stop
 
-_OUTCOMES: dict[str, Tone] = {"passed": "good", "failed": "bad", "unfinished": "muted"}
-_WHO, _WHEN, _WHAT = (
-    Column("rater", "Scorer"),
-    Column("at", "When"),
-    Column("category", "Criterion"),
-)
+_OUTCOME_TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "unfinished": "muted"}
+_SCORER = Column("rater", "Scorer")
+_WHEN = Column("at", "When")
+_CRITERION = Column("category", "Criterion")
 
 
-def _row(monitor: Monitor, event: Any, **more: Any) -> dict[str, Any]:
-    """An event's fields, with its time shown in the study's zone."""
-    at: datetime | None = event.at
-    local = f"{at.astimezone(ZoneInfo(monitor.timezone)):%Y-%m-%d %H:%M}" if at else ""
-    if at and at.microsecond == NOON.microseconds:
-        local = local.removesuffix(" 12:00")
-    row = {**vars(event), "at": Marked(at, text=local), **more}
-    for criterion in monitor.criteria:
-        if criterion.name == row.get("category"):
-            return row | {"category": Marked(criterion.name, text=criterion.label)}
-    return row
-
-
-def stops(monitor: Monitor) -> list[Block]:
+def stop_blocks(monitor: Monitor) -> list[Block]:
     if not monitor.stops:
         return []
-    columns = [
-        _WHO,
+    stop_columns = [
+        _SCORER,
         Column("number", "Stop", "count"),
-        _WHAT,
+        _CRITERION,
         _WHEN,
         Column("checks", "Checks seen", "count"),
         Column("missed", "Missed", "count"),
@@ -44,11 +29,11 @@ def stops(monitor: Monitor) -> list[Block]:
         Column("requalified", "Requalified"),
         Column("id", "Id", reach="file"),
     ]
-    papers = [
-        _WHO,
+    review_columns = [
+        _SCORER,
         Column("stop", "Stop", "count"),
         Column("item", "Paper"),
-        _WHAT,
+        _CRITERION,
         Column("given", "Given"),
         Column("agreed", "Agreed"),
         _WHEN,
@@ -59,37 +44,42 @@ def stops(monitor: Monitor) -> list[Block]:
         "Go through the missed papers with each stopped scorer. `secondpass queue` then hands them "
         "a fresh qualifying set, and passing it makes them active again."
     )
-    return [
-        Table("stops", columns, [_row(monitor, stop) for stop in monitor.stops]),
-        *[Text(advice)] * bool(current),
+    blocks: list[Block] = [
+        Table("stops", stop_columns, [_event_row(monitor, stop) for stop in monitor.stops])
+    ]
+    if current:
+        blocks.append(Text(advice))
+    blocks.append(
         Table(
             "review",
-            papers,
-            [_row(monitor, paper) for paper in review],
+            review_columns,
+            [_event_row(monitor, paper) for paper in review],
             title="Papers to review",
             terminal_rows=15 if current else 0,
-        ),
-    ]
+        )
+    )
+    return blocks
 
 
-def records(monitor: Monitor) -> list[Block]:
-    tables = [_attempts(monitor), _history(monitor), _set_aside(monitor)]
+def history_tables(monitor: Monitor) -> list[Block]:
+    tables = [_attempts_table(monitor), _status_table(monitor), _set_aside_table(monitor)]
     return [table for table in tables if table.rows]
 
 
-def _attempts(monitor: Monitor) -> Table:
+def _attempts_table(monitor: Monitor) -> Table:
     columns = [
-        _WHO,
+        _SCORER,
         Column("number", "Attempt", "count"),
         Column("set", "Set"),
         _WHEN,
         Column("papers", "Papers", "count"),
         Column("outcome", "Outcome"),
         Column("repeat", "Seen before"),
-        *(Column(f"{each.name}_agreement", each.label, "share") for each in monitor.criteria),
+        *(Column(f"{c.name}_agreement", c.label, "share") for c in monitor.criteria),
     ]
     rows = [
-        _row(monitor, attempt, outcome=Marked(attempt.outcome, _OUTCOMES[attempt.outcome]))
+        _event_row(monitor, attempt)
+        | {"outcome": Marked(attempt.outcome, _OUTCOME_TONES[attempt.outcome])}
         | {
             f"{name}_agreement": Marked(share, "bad" if name in attempt.short else "plain")
             for name, share in attempt.agreement.items()
@@ -100,27 +90,44 @@ def _attempts(monitor: Monitor) -> Table:
     return Table("attempts", columns, rows, title="Attempts to qualify")
 
 
-def _history(monitor: Monitor) -> Table:
+def _status_table(monitor: Monitor) -> Table:
     rows = [
-        _row(monitor, change, rater=scorer.rater)
-        | {"status": Marked(change.status, STATUS_TONES[change.status])}
+        _event_row(monitor, change) | {"rater": scorer.rater, "status": mark_status(change.status)}
         for scorer in monitor.scorers
         for change in scorer.history
     ]
-    columns = [_WHO, _WHEN, Column("status", "Status"), Column("reason", "Reason")]
+    columns = [_SCORER, _WHEN, Column("status", "Status"), Column("reason", "Reason")]
     return Table("statuses", columns, rows, title="Changes of status")
 
 
-def _set_aside(monitor: Monitor) -> Table:
+def _set_aside_table(monitor: Monitor) -> Table:
     columns = [
         Column("item", "Response"),
-        _WHO,
+        _SCORER,
         Column("status", "Was then"),
         _WHEN,
         Column("rescored", "Scored again"),
     ]
-    rows = [_row(monitor, each) for each in monitor.set_aside]
+    rows = [_event_row(monitor, score) for score in monitor.set_aside]
     note = (
         f"{len(rows):,} of {monitor.set_aside_total:,}. `secondpass finals` marks every response."
     )
     return Table("set_aside", columns, rows, title="Scores set aside", note=note)
+
+
+def _event_row(
+    monitor: Monitor, event: Stop | MissedCheck | Attempt | StatusChange | SetAside
+) -> dict[str, Any]:
+    """An event's fields. Readers see its time in the study's zone, and its criterion's label."""
+    row = vars(event) | {"at": Marked(event.at, text=_local_time(event.at, monitor.timezone))}
+    if isinstance(event, Stop | MissedCheck):
+        row["category"] = Marked(event.category, text=criterion_labels(monitor)[event.category])
+    return row
+
+
+def _local_time(at: datetime | None, timezone: str) -> str:
+    """A score that came with a date and no time is stored at noon, and shown as the date."""
+    if at is None:
+        return ""
+    text = f"{at.astimezone(ZoneInfo(timezone)):%Y-%m-%d %H:%M}"
+    return text.removesuffix(" 12:00") if at.microsecond == NOON.microseconds else text

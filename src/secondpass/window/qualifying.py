@@ -1,42 +1,20 @@
-"""A scorer's qualifying papers, cut into attempts and judged."""
+"""Qualifying: who has to, how their papers are cut into attempts, and when an attempt passes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-
-import numpy as np
+from typing import Literal
 
 from secondpass.protocol.window import WindowRules
 from secondpass.stats.arrays import Ints
 from secondpass.stats.cusum import allowed_misses
-from secondpass.window.criteria import NONE, Criterion
-from secondpass.window.key import Key
+from secondpass.study.record import Record
+from secondpass.window.key import AnswerKey, KeyMarker
 from secondpass.window.results import Attempt
-from secondpass.window.scorings import Scorings
-
-
-@dataclass(frozen=True, kw_only=True)
-class Marking:
-    """Scorings against the key. `paper` gives each scoring's key paper, or -1."""
-
-    scorings: Scorings
-    key: Key
-    paper: Ints
-    criteria: Sequence[Criterion]
-
-    def marks(self, rows: Ints, *, strict: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Which scores count and which missed, as two (criteria, rows) tables.
-
-        With `strict`, leaving out a required criterion is a miss.
-        """
-        given, agreed = self.scorings.places[:, rows], self.key.agreed[:, self.paper[rows]]
-        required = np.array([[strict and not each.optional] for each in self.criteria])
-        counts = (agreed != NONE) & ((given != NONE) | required)
-        missed = [each.missed(given[c], agreed[c]) for c, each in enumerate(self.criteria)]
-        return counts, counts & (np.array(missed) | (given == NONE))
+from secondpass.window.times import FOREVER, NEVER, to_micros
 
 
 @dataclass(frozen=True)
-class Sitting:
+class TimedAttempt:
     """An attempt, with the times of its first and last papers."""
 
     attempt: Attempt
@@ -44,50 +22,81 @@ class Sitting:
     ended: int
 
 
-def sittings_of(rater: str, rows: Ints, marking: Marking, rules: WindowRules) -> list[Sitting]:
+def qualifying_required_from(key: AnswerKey, qualifying_times: Ints, record: Record) -> int:
+    """The time from which a scorer who starts has to qualify first.
+
+    A first set that is added to a running window does not bind those who were already scoring.
+    """
+    if not key.sets:
+        return FOREVER
+    added_in = key.sets[0].entry
+    if not any(entry.number < added_in for entry in record.all("file")):
+        return NEVER
+    return int(qualifying_times.min(initial=to_micros(record.entries[added_in - 1].at)))
+
+
+def judge_attempts(
+    rater: str, rows: Ints, marker: KeyMarker, rules: WindowRules
+) -> list[TimedAttempt]:
     """The attempts in one scorer's qualifying papers, which `rows` lists in order of time."""
-    scorings, key = marking.scorings, marking.key
-    parts = sorted(_attempts(rows, marking), key=lambda part: scorings.at[part[-1]])
-    found, seen = [], set[int]()
-    for number, part in enumerate(parts, start=1):
-        papers = marking.paper[part].tolist()
-        whole = key.sets[key.set_of[papers[0]]]
-        agreement, short, passed = _judge(part, marking, rules)
+    scorings, key = marker.scorings, marker.key
+    pieces = sorted(_cut_into_attempts(rows, marker), key=lambda piece: scorings.at[piece[-1]])
+    attempts, papers_seen = [], set[int]()
+    for number, piece in enumerate(pieces, start=1):
+        papers = marker.paper[piece].tolist()
+        qualifying_set = key.sets[key.set_index[papers[0]]]
+        agreement, under_target, passed = _judge(piece, marker, rules)
+        outcome: Literal["passed", "failed", "unfinished"] = "passed" if passed else "failed"
+        if len(piece) < qualifying_set.attempt_size:
+            outcome = "unfinished"
         attempt = Attempt(
             rater=rater,
             number=number,
-            set=whole.name,
-            papers=len(part),
-            of=whole.size,
-            at=scorings.when(part[-1]),
+            set=qualifying_set.name,
+            papers=len(piece),
+            of=qualifying_set.attempt_size,
+            at=scorings.scored_at(piece[-1]),
             agreement=agreement,
-            short=short,
-            outcome="unfinished" if len(part) < whole.size else "passed" if passed else "failed",
-            repeat=not seen.isdisjoint(papers),
+            short=under_target,
+            outcome=outcome,
+            repeat=not papers_seen.isdisjoint(papers),
         )
-        seen.update(papers)
-        found.append(Sitting(attempt, *scorings.at[part[[0, -1]]].tolist()))
-    return found
+        papers_seen.update(papers)
+        began, ended = int(scorings.at[piece[0]]), int(scorings.at[piece[-1]])
+        attempts.append(TimedAttempt(attempt, began, ended))
+    return attempts
 
 
-def _attempts(rows: Ints, marking: Marking) -> Iterator[Ints]:
-    """Each pass over each set, in pieces. Papers left over after its last attempt make none."""
-    sets, passes = marking.key.set_of[marking.paper[rows]], marking.scorings.pass_[rows]
-    for number, pass_ in sorted(set(zip(sets.tolist(), passes.tolist(), strict=True))):
-        whole = marking.key.sets[number]
-        taken = rows[(sets == number) & (passes == pass_)]
-        usable = min(len(taken), len(whole.papers) // whole.size * whole.size)
-        yield from (taken[start : start + whole.size] for start in range(0, usable, whole.size))
+def _cut_into_attempts(rows: Ints, marker: KeyMarker) -> Iterator[Ints]:
+    """Cut each pass over each set into attempts. Papers left over after the last are unused."""
+    sets, passes = marker.key.set_index[marker.paper[rows]], marker.scorings.pass_[rows]
+    for index, pass_ in sorted(set(zip(sets.tolist(), passes.tolist(), strict=True))):
+        qualifying_set = marker.key.sets[index]
+        size = qualifying_set.attempt_size
+        taken = rows[(sets == index) & (passes == pass_)]
+        usable = min(len(taken), len(qualifying_set.papers) // size * size)
+        yield from (taken[start : start + size] for start in range(0, usable, size))
 
 
 def _judge(
-    part: Ints, marking: Marking, rules: WindowRules
+    rows: Ints, marker: KeyMarker, rules: WindowRules
 ) -> tuple[dict[str, float], tuple[str, ...], bool]:
-    counts, missed = (table.sum(axis=1).tolist() for table in marking.marks(part, strict=True))
-    marked = [each for each in zip(marking.criteria, counts, missed, strict=True) if each[1]]
-    short = tuple(c.name for c, n, misses in marked if misses > allowed_misses(c.target, n))
-    passed = bool(marked) and not short
-    if marked and rules.qualify_on == "overall":
-        target = sum(c.target * n for c, n, _ in marked) / sum(counts)
-        passed = bool(sum(missed) <= allowed_misses(target, sum(counts)))
-    return {c.name: (n - misses) / n for c, n, misses in marked}, short, passed
+    """The share matched on each criterion, the criteria under target, and whether that passes."""
+    marked, missed = (table.sum(axis=1).tolist() for table in marker.mark(rows, blank_is_miss=True))
+    tallies = [
+        (criterion, n, misses)
+        for criterion, n, misses in zip(marker.criteria, marked, missed, strict=True)
+        if n
+    ]
+    if not tallies:
+        return {}, (), False
+    agreement = {criterion.name: (n - misses) / n for criterion, n, misses in tallies}
+    under_target = tuple(
+        criterion.name
+        for criterion, n, misses in tallies
+        if misses > allowed_misses(criterion.target, n)
+    )
+    if rules.qualify_on == "each_criterion":
+        return agreement, under_target, not under_target
+    target = sum(criterion.target * n for criterion, n, _ in tallies) / sum(marked)
+    return agreement, under_target, bool(sum(missed) <= allowed_misses(target, sum(marked)))

@@ -1,250 +1,286 @@
-"""`queue`: the next work list for each scorer. What was handed out before is never touched."""
+"""`queue`: the next work list for each scorer. What was handed out before is never changed."""
 
 import heapq
 import math
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
 
 from secondpass.errors import counted, some_of
 from secondpass.protocol.draws import ranked, subseed, ticket
-from secondpass.ratings import positions
-from secondpass.stats.arrays import Ints
+from secondpass.ratings import among, positions
+from secondpass.stats.arrays import Ints, Mask
 from secondpass.window.results import Queued, WorkList
-from secondpass.window.standing import Standing
-from secondpass.window.state import WindowState, roster
-from secondpass.window.workload import KEYED, SCORING, Responses, responses_of, scores_wanted
+from secondpass.window.state import WindowState
+from secondpass.window.statuses import ScorerHistory
+from secondpass.window.team import Team, all_scorers
+from secondpass.window.workload import (
+    KEY_PURPOSES,
+    SCORING_PURPOSES,
+    LiveResponses,
+    list_responses,
+    scores_wanted,
+)
 
-COLUMNS = ["list", "rater", "position", "item", "purpose"]
-Work = dict[str, str]
+_Task = tuple[bytes, int, str]
+"""A score that is needed: its response's ticket, the response, and the purpose."""
+_Papers = dict[str, str]
 """A scorer's new papers, each with its purpose."""
 
 
-def hand_out(
-    state: WindowState, *, joining: Collection[str], away: Collection[str], limit: int | None
-) -> tuple[pd.DataFrame, Queued]:
-    """The new rows of the queue. `limit` is the most open responses that a scorer may hold."""
-    protocol, queue, responses = state.protocol, state.evidence.queue, responses_of(state)
-    idle = {*away, *protocol.window.leads}
-    team = {name: each for name, each in roster(state, joining).items() if name not in idle}
-    able = [name for name, standing in team.items() if standing.may_score]
-    holder = positions(queue["rater"], able)
-    wanted = _wanted(state, responses)
-    due = _still_due(state, responses, wanted)
-    pending = due & (holder >= 0) & (responses.of_queue >= 0)
-    tasks = _tasks(state, responses, wanted, pending)
-    loads = np.bincount(holder[pending], minlength=len(able)).tolist()
-    taken = _taken(state, responses, able, np.array([task[1] for task in tasks], dtype=int))
-    work = dict(zip(able, _deal(tasks, loads, taken, responses, limit), strict=True))
-    waiting = len(tasks) - sum(map(len, work.values()))
-    seen, short = _key_papers_seen(state), []
-    for name, standing in team.items():
-        add = _add_checks if standing.may_score else _add_qualifying
-        if not add(state, standing, work.setdefault(name, {}), seen.get(name, {})):
-            short.append(standing)
-    backlog = queue["rater"][due].value_counts()
-    lists = (_summary(each, work[name], int(backlog.get(name, 0))) for name, each in team.items())
-    rows = _rows(state, work)
+def hand_out(state: WindowState, team: Team, limit: int | None) -> tuple[pd.DataFrame, Queued]:
+    """The new rows of the queue, and a summary. Nobody ends up holding over `limit` responses."""
+    queue, responses = state.data.queue, list_responses(state)
+    excluded = {*team.away, *state.protocol.window.leads}
+    scorers = [s for s in all_scorers(state, team.joined).values() if s.rater not in excluded]
+    active = [scorer.rater for scorer in scorers if scorer.may_score]
+
+    wanted = _scores_wanted(state, responses)
+    still_due = _still_due(state, responses, wanted)
+    holder = positions(queue["rater"], active)
+    # Work that is held by someone who is stopped or away does not count, and so goes out again.
+    pending = still_due & (holder >= 0) & (responses.of_queue_row >= 0)
+    tasks = _list_tasks(state, responses, wanted, pending)
+    loads = np.bincount(holder[pending], minlength=len(active)).tolist()
+    barred = _earlier_scorers(state, responses, active, tasks)
+    dealt = _deal(tasks, loads, barred, responses.ids.tolist(), limit)
+    waiting = len(tasks) - sum(map(len, dealt))
+
+    new_papers: dict[str, _Papers] = {scorer.rater: {} for scorer in scorers}
+    new_papers.update(zip(active, dealt, strict=True))
+    short_of_papers = _add_key_papers(state, scorers, new_papers)
+    rows = _queue_rows(state, new_papers)
+    backlog = queue["rater"][still_due].value_counts()
     return rows, Queued(
-        name=protocol.name,
+        name=state.protocol.name,
         handed_out=len(rows),
         waiting=waiting,
-        lists=tuple(lists),
-        notes=tuple(_notes(short, waiting, bool(able), limit)),
+        lists=tuple(
+            _summarize(scorer, new_papers[scorer.rater], int(backlog.get(scorer.rater, 0)))
+            for scorer in scorers
+        ),
+        notes=tuple(_notes(short_of_papers, waiting, limit, anyone_active=bool(active))),
     )
 
 
-Task = tuple[bytes, int, str]
-"""A ticket, a response and a purpose."""
+def _scores_wanted(state: WindowState, responses: LiveResponses) -> Ints:
+    """A response that another system handed out and scored is not drawn for a second score."""
+    n_scores = responses.from_items(state.n_scores)
+    eligible = (responses.ever_queued | (n_scores == 0)) & (n_scores < 2)
+    return scores_wanted(state.protocol, responses, eligible)
 
 
-def _wanted(state: WindowState, responses: Responses) -> Ints:
-    """A response that another system has scored is not ours to draw, unless it comes back."""
-    complete = responses.spread_out(state.complete)
-    ours = (responses.count(responses.of_queue) > 0) | (complete == 0)
-    return scores_wanted(state, responses, ours & (complete < 2))
-
-
-def _still_due(state: WindowState, responses: Responses, wanted: Ints) -> np.ndarray:
-    """The open rows of the queue, but for those that others have done in the scorer's absence."""
-    lacking = responses.spread_out(state.complete) < wanted
-    short, disputed = (
-        np.append(each, True)[responses.of_queue]
-        for each in (lacking, responses.spread_out(state.disputed))
+def _still_due(state: WindowState, responses: LiveResponses, wanted: Ints) -> Mask:
+    """The unanswered rows of the queue, except those that someone else has done in the meantime."""
+    # The appended entry serves key papers, whose response is -1 and which are always due.
+    needs_score = np.append(responses.from_items(state.n_scores) < wanted, True)
+    needs_adjudication = np.append(responses.from_items(state.awaits_adjudication), True)
+    needed = np.where(
+        state.data.queue["purpose"] == "adjudicate",
+        needs_adjudication[responses.of_queue_row],
+        needs_score[responses.of_queue_row],
     )
-    ruling = state.evidence.queue["purpose"] == "adjudicate"
-    return np.asarray(responses.open & np.where(ruling, disputed, short))
+    return np.asarray(responses.unanswered & needed)
 
 
-def _tasks(
-    state: WindowState, responses: Responses, wanted: Ints, pending: np.ndarray
-) -> list[Task]:
-    """Adjudications and rescoring first, since they hold up a final score; then by ticket."""
-    purpose = state.evidence.queue["purpose"]
-    scoring, ruling = (pending & purpose.isin(kinds) for kinds in (SCORING, ["adjudicate"]))
-    have = responses.spread_out(state.complete) + responses.count(responses.of_queue[scoring])
-    tried = responses.count(responses.of_scoring) + responses.count(
-        responses.of_queue[responses.open]
+def _list_tasks(
+    state: WindowState, responses: LiveResponses, wanted: Ints, pending: Mask
+) -> list[_Task]:
+    """Adjudications and rescoring come first, as they hold up a final score. Then by ticket."""
+
+    def count_pending(*purposes: str) -> Ints:
+        has_purpose = among(state.data.queue["purpose"], purposes)
+        return responses.count(responses.of_queue_row[pending & has_purpose])
+
+    def by_ticket(**needed_for: Mask) -> list[_Task]:
+        seed = state.protocol.seed
+        tasks = [
+            (ticket(seed, "queue", item), response, purpose)
+            for purpose, needed in needed_for.items()
+            for response, item in zip(
+                np.flatnonzero(needed).tolist(), responses.ids[needed].tolist(), strict=True
+            )
+        ]
+        return sorted(tasks, key=itemgetter(0))
+
+    # `expected` counts the valid scores that are in or on their way. `attempted` also counts
+    # those that were set aside, or are held by someone who can no longer score.
+    expected = responses.from_items(state.n_scores) + count_pending(*SCORING_PURPOSES)
+    unanswered = responses.count(responses.of_queue_row[responses.unanswered])
+    attempted = responses.count(responses.of_scoring) + unanswered
+    disputed = responses.from_items(state.awaits_adjudication)
+    urgent = by_ticket(
+        adjudicate=disputed & (count_pending("adjudicate") == 0),
+        rescore=(expected < wanted) & (attempted > expected),
     )
-    disputed = responses.spread_out(state.disputed) & ~responses.count(
-        responses.of_queue[ruling]
-    ).astype(bool)
-    due = {
-        "adjudicate": disputed,
-        "rescore": (have < wanted) & (tried > have),
-        "first": (have == 0) & (tried == 0),
-        "second": (wanted == 2) & ((have == 0) | ((have == 1) & (tried == 1))),
-    }
-    seed, tasks = state.protocol.seed, []
-    for name, rows in due.items():
-        late = b"1" if name in ("first", "second") else b"0"
-        for response, item in zip(
-            np.flatnonzero(rows).tolist(), responses.ids[rows].tolist(), strict=True
-        ):
-            tasks.append((late + ticket(seed, "queue", item), response, name))
-    return sorted(tasks, key=lambda task: task[0])
+    routine = by_ticket(
+        first=(expected == 0) & (attempted == 0),
+        second=(wanted == 2) & ((expected == 0) | ((expected == 1) & (attempted == 1))),
+    )
+    return urgent + routine
 
 
-def _taken(
-    state: WindowState, responses: Responses, able: list[str], wanted: Ints
-) -> dict[int, list[int]]:
-    """For each wanted response, the scorers who have scored it or been handed it."""
-    scorer = pd.Index(able, dtype="str").get_indexer(state.scorings.raters)[state.scorings.rater]
-    who = np.r_[scorer, positions(state.evidence.queue["rater"], able)]
-    what = np.r_[responses.of_scoring, responses.of_queue]
-    rows = np.isin(what, wanted)
-    taken: dict[int, list[int]] = {}
-    for response, each in zip(what[rows].tolist(), who[rows].tolist(), strict=True):
-        taken.setdefault(response, []).append(each)
-    return taken
+def _earlier_scorers(
+    state: WindowState, responses: LiveResponses, active: list[str], tasks: Sequence[_Task]
+) -> defaultdict[int, list[int]]:
+    """For each task's response, those of `active` who have scored it or been handed it."""
+    scorer = np.r_[
+        positions(state.scorings.raters, active)[state.scorings.rater],
+        positions(state.data.queue["rater"], active),
+    ]
+    response = np.r_[responses.of_scoring, responses.of_queue_row]
+    relevant = np.isin(response, [task_response for _, task_response, _ in tasks])
+    earlier = defaultdict(list)
+    for index, who in zip(response[relevant].tolist(), scorer[relevant].tolist(), strict=True):
+        earlier[index].append(who)
+    return earlier
 
 
 def _deal(
-    tasks: list[Task],
-    loads: list[int],
-    taken: dict[int, list[int]],
-    responses: Responses,
+    tasks: Sequence[_Task],
+    loads: Sequence[int],
+    barred: defaultdict[int, list[int]],
+    ids: Sequence[str],
     limit: int | None,
-) -> list[Work]:
-    """Each task goes to whoever holds least and has not had the response.
+) -> list[_Papers]:
+    """Give each task to the scorer with the lightest load who is not barred from its response.
 
-    Ties go by the end of the last ticket that a scorer was dealt, so partners keep changing.
+    Ties are broken by the last bytes of the ticket that each scorer was last dealt. These are as
+    good as random, so the same two people do not keep getting the same double scores.
     """
-    work: list[Work] = [{} for _ in loads]
-    ids, most = responses.ids.tolist(), limit or math.inf
-    turn = sorted((load, b"", scorer) for scorer, load in enumerate(loads) if load < most)
-    before, barred = -1, []
-    for number, response, purpose in tasks:
-        if response != before:
-            before, barred = response, taken.get(response, [])
-        passed = []
-        while turn and turn[0][2] in barred:
-            passed.append(heapq.heappop(turn))
-        if turn:
-            load, _, scorer = heapq.heappop(turn)
-            work[scorer][ids[response]] = purpose
-            barred.append(scorer)
-            if load + 1 < most:
-                passed.append(
-                    (load + 1, number[-8:] if purpose != "second" else number[-16:], scorer)
-                )
-        for entry in passed:
-            heapq.heappush(turn, entry)
-    return work
+    dealt: list[_Papers] = [{} for _ in loads]
+    max_load = limit or math.inf
+    heap = sorted((load, b"", scorer) for scorer, load in enumerate(loads) if load < max_load)
+    for task_ticket, response, purpose in tasks:
+        popped = []
+        while heap and heap[0][2] in barred[response]:
+            popped.append(heapq.heappop(heap))
+        if heap:
+            load, _, scorer = heapq.heappop(heap)
+            dealt[scorer][ids[response]] = purpose
+            barred[response].append(scorer)
+            if load + 1 < max_load:
+                # A response's two scorers share a ticket, so they take different parts of it.
+                tiebreak = task_ticket[-16:] if purpose == "second" else task_ticket[-8:]
+                popped.append((load + 1, tiebreak, scorer))
+        for entry in popped:
+            heapq.heappush(heap, entry)
+    return dealt
 
 
-def _key_papers_seen(state: WindowState) -> dict[str, dict[str, bool]]:
-    """For each scorer, the key papers that they have had, and whether each is scored."""
-    scorings, queue = state.scorings, state.evidence.queue
-    handed, rows = (
-        queue[queue["purpose"].isin(KEYED) | queue["item"].isin(state.key.papers)],
-        state.paper >= 0,
-    )
-    seen: dict[str, dict[str, bool]] = {}
-    for raters, papers, scored in (
-        (handed["rater"], handed["item"], False),
-        (scorings.raters[scorings.rater[rows]], state.key.papers[state.paper[rows]], True),
-    ):
-        for rater, paper in zip(raters.tolist(), papers.tolist(), strict=True):
-            seen.setdefault(rater, {})[paper] = scored
+def _add_key_papers(
+    state: WindowState, scorers: Sequence[ScorerHistory], new_papers: Mapping[str, _Papers]
+) -> list[ScorerHistory]:
+    """Add check or qualifying papers to each list. Returns those for whom too few were left."""
+    seen_by = _key_papers_seen(state)
+    short_of_papers = []
+    for scorer in scorers:
+        papers, seen = new_papers[scorer.rater], seen_by[scorer.rater]
+        if scorer.may_score:
+            enough = _add_check_papers(state, scorer.rater, papers, seen)
+        else:
+            enough = _add_qualifying_papers(state, papers, seen)
+        if not enough:
+            short_of_papers.append(scorer)
+    return short_of_papers
+
+
+def _key_papers_seen(state: WindowState) -> defaultdict[str, dict[str, bool]]:
+    """For each scorer, the key papers that they have had, and whether they have scored each."""
+    scorings, queue = state.scorings, state.data.queue
+    seen: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+    queued = queue[among(queue["purpose"], KEY_PURPOSES) | among(queue["item"], state.key.papers)]
+    for rater, paper in zip(queued["rater"].tolist(), queued["item"].tolist(), strict=True):
+        seen[rater][paper] = False
+    keyed = state.key_paper >= 0
+    raters = scorings.raters[scorings.rater[keyed]].tolist()
+    for rater, paper in zip(raters, state.key.papers[state.key_paper[keyed]].tolist(), strict=True):
+        seen[rater][paper] = True
     return seen
 
 
-def _add_checks(
-    state: WindowState, standing: Standing, work: Work, seen: Mapping[str, bool]
+def _add_check_papers(
+    state: WindowState, rater: str, papers: _Papers, seen: Mapping[str, bool]
 ) -> bool:
-    """Mix in check papers; false if too few are left.
+    """Make unseen check papers `check_share` of the list. Returns whether there were enough.
 
-    The number is rounded at random, so that the length of a list does not tell it.
+    Their number is rounded at random, so that the length of a list does not give it away.
     """
-    protocol, name = state.protocol, standing.rater
-    share = protocol.window.check_share
-    chance = subseed(protocol.seed, f"checks:{_list_number(state)}", name) / 2**64
-    due = int(len(work) * share / (1 - share) + chance)
-    if not due or not (checks := state.key.checks):
+    seed, share = state.protocol.seed, state.protocol.window.check_share
+    rounding = subseed(seed, f"checks:{_next_list_number(state)}", rater) / 2**64
+    due = int(len(papers) * share / (1 - share) + rounding)
+    if not due or not (check_papers := state.key.check_papers):
         return True
-    fresh = ranked(set(checks).difference(seen), seed=protocol.seed, purpose=f"check:{name}")
-    work.update(dict.fromkeys(fresh[:due], "check"))
+    fresh = ranked(set(check_papers).difference(seen), seed=seed, purpose=f"check:{rater}")
+    papers.update(dict.fromkeys(fresh[:due], "check"))
     return len(fresh) >= due
 
 
-def _add_qualifying(
-    state: WindowState, standing: Standing, work: Work, seen: Mapping[str, bool]
-) -> bool:
-    """The rest of an attempt, or the next on fresh papers; false if no set has enough of those."""
-    for each in state.key.sets:
-        papers = state.key.papers[each.papers].tolist()
-        had = [seen[paper] for paper in papers if paper in seen]
-        due = each.size - len(had) % each.size
-        if not all(had) and due == each.size:
-            return True
-        if len(papers) - len(had) >= due:
-            fresh = ranked(
-                set(papers).difference(seen), seed=state.protocol.seed, purpose="qualify"
-            )
-            work.update(dict.fromkeys(fresh[:due], "qualify"))
+def _add_qualifying_papers(state: WindowState, papers: _Papers, seen: Mapping[str, bool]) -> bool:
+    """Add the rest of the current attempt, or a new one. Returns whether any set had enough."""
+    for qualifying_set in state.key.sets:
+        members = state.key.papers[qualifying_set.papers].tolist()
+        scored = [seen[paper] for paper in members if paper in seen]
+        size = qualifying_set.attempt_size
+        due = size - len(scored) % size
+        if due == size and not all(scored):
+            return True  # A whole attempt is out and not yet finished.
+        if len(members) - len(scored) >= due:
+            unseen = set(members).difference(seen)
+            fresh = ranked(unseen, seed=state.protocol.seed, purpose="qualify")
+            papers.update(dict.fromkeys(fresh[:due], "qualify"))
             return True
     return False
 
 
-def _list_number(state: WindowState) -> int:
-    return len(state.evidence.record.all("queue")) + 1
+def _next_list_number(state: WindowState) -> int:
+    return len(state.data.record.all("queue")) + 1
 
 
-def _rows(state: WindowState, work: Mapping[str, Work]) -> pd.DataFrame:
+def _queue_rows(state: WindowState, new_papers: Mapping[str, _Papers]) -> pd.DataFrame:
     """Each list is shuffled whole, so a position says nothing about a paper's purpose."""
-    columns: dict[str, list[object]] = {name: [] for name in COLUMNS[1:]}
-    for name, papers in sorted(work.items()):
-        order = ranked(papers, seed=state.protocol.seed, purpose=f"order:{name}")
-        columns["rater"] += [name] * len(order)
+    columns: dict[str, list[object]] = {"rater": [], "position": [], "item": [], "purpose": []}
+    for rater, papers in sorted(new_papers.items()):
+        order = ranked(papers, seed=state.protocol.seed, purpose=f"order:{rater}")
+        columns["rater"] += [rater] * len(order)
         columns["position"] += range(1, len(order) + 1)
         columns["item"] += order
         columns["purpose"] += [papers[item] for item in order]
-    return pd.DataFrame(columns).assign(list=_list_number(state))[COLUMNS]
+    rows = pd.DataFrame(columns)
+    rows.insert(0, "list", _next_list_number(state))
+    return rows
 
 
-def _summary(standing: Standing, work: Work, backlog: int) -> WorkList:
-    purposes = dict(sorted(Counter(work.values()).items()))
+def _summarize(scorer: ScorerHistory, papers: _Papers, backlog: int) -> WorkList:
     return WorkList(
-        rater=standing.rater,
-        status=standing.status,
-        papers=len(work),
-        purposes=purposes,
+        rater=scorer.rater,
+        status=scorer.status,
+        papers=len(papers),
+        purposes=dict(sorted(Counter(papers.values()).items())),
         open=backlog,
     )
 
 
-def _notes(short: list[Standing], waiting: int, anyone: bool, limit: int | None) -> Iterator[str]:
-    if names := [each.rater for each in short if each.may_score]:
+def _notes(
+    short_of_papers: Sequence[ScorerHistory],
+    waiting: int,
+    limit: int | None,
+    *,
+    anyone_active: bool,
+) -> Iterator[str]:
+    if names := [scorer.rater for scorer in short_of_papers if scorer.may_score]:
         yield f"Fresh check papers have run out for {some_of(names)}. Add more to key.csv."
-    if names := [each.rater for each in short if not each.may_score]:
+    if names := [scorer.rater for scorer in short_of_papers if not scorer.may_score]:
         yield f"No fresh qualifying set is left for {some_of(names)}. Add one to key.csv."
-    if waiting:
-        why = "each needs a scorer who has not had that response. Add one with --scorer"
-        if limit:
-            why = f"whoever could take them holds {counted(limit, 'response')}. Queue again later"
-        if not anyone:
-            why = "nobody is qualified yet. Ingest the qualifying scores and queue again"
-        yield f"{counted(waiting, 'score')} went to nobody: {why}."
+    if not waiting:
+        return
+    if not anyone_active:
+        reason = "nobody is qualified yet. Ingest the qualifying scores and queue again"
+    elif limit:
+        reason = f"whoever could take them holds {counted(limit, 'response')}. Queue again later"
+    else:
+        reason = "each needs a scorer who has not had that response. Add one with --scorer"
+    yield f"{counted(waiting, 'score')} went to nobody: {reason}."

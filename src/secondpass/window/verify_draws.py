@@ -11,22 +11,25 @@ from secondpass.study.data import StudyData
 from secondpass.window.workload import drawn_for_double
 
 
-def check_queue_draws(evidence: StudyData) -> list[str]:
-    """Second scores that were not drawn, lists out of their drawn order, and papers given twice."""
-    queue, record, faults = evidence.queue, evidence.record, list[str]()
+def check_queue_draws(data: StudyData) -> list[str]:
+    """A sentence for each undrawn second score, list out of order, or paper handed out twice."""
+    queue, record = data.queue, data.record
+    problems: list[str] = []
     for number, entry in enumerate(record.all("queue"), start=1):
         rows = queue[queue["list"].astype(int) == number]
-        faults += _list_faults(rows, number, record.until(entry.number).protocol)
-    if len(twice := queue[queue.duplicated(["rater", "item"])]):
-        faults.append(f"The queue hands {some_of(twice['item'])} to the same scorer twice.")
-    return faults
+        problems += _check_list(rows, number, record.until(entry.number).protocol)
+    repeated = queue["item"][queue.duplicated(["rater", "item"])]
+    if len(repeated):
+        problems.append(f"The queue hands {some_of(repeated)} to the same scorer twice.")
+    return problems
 
 
-def _list_faults(rows: pd.DataFrame, number: int, protocol: Protocol) -> Iterator[str]:
+def _check_list(rows: pd.DataFrame, number: int, protocol: Protocol) -> Iterator[str]:
     seconds = rows["item"][rows["purpose"] == "second"]
-    if len(undrawn := seconds[~drawn_for_double(protocol, seconds.tolist())]):
+    undrawn = seconds[~drawn_for_double(protocol, seconds.tolist())]
+    if len(undrawn):
         yield f"List {number} doubles {some_of(undrawn)}, which the seed did not draw."
-    for rater, own in rows.groupby("rater", observed=True):
-        items = own["item"].iloc[own["position"].astype(int).argsort()].tolist()
+    for rater, listed in rows.groupby("rater", observed=True):
+        items = listed["item"].iloc[listed["position"].astype(int).argsort()].tolist()
         if items != ranked(items, seed=protocol.seed, purpose=f"order:{rater}"):
             yield f"List {number} of {rater} is not in the order that the seed gives."

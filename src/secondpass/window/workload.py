@@ -1,4 +1,4 @@
-"""The scores that a window still needs, once those given and those handed out are counted."""
+"""The live responses, and which of them are drawn for a second score."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -8,77 +8,88 @@ import pandas as pd
 
 from secondpass.protocol.draws import ticket
 from secondpass.protocol.model import Protocol
-from secondpass.ratings import positions
-from secondpass.stats.arrays import Ints
-from secondpass.window.scorings import Role
+from secondpass.ratings import among, positions
+from secondpass.stats.arrays import Ints, Mask
 from secondpass.window.state import WindowState
 
-SCORING = ("first", "second", "rescore")
-KEYED = ("check", "qualify")
-
-
-def drawn_for_double(protocol: Protocol, items: Collection[str]) -> np.ndarray:
-    """A response is drawn if its ticket, read as a fraction, is under the share.
-
-    No other response enters into it, so the draw never changes as more arrive.
-    """
-    seed, bound = protocol.seed, int(protocol.window.double_share * 2**64)
-    tickets = (int.from_bytes(ticket(seed, "double", item)[:8]) < bound for item in items)
-    return np.fromiter(tickets, dtype=bool, count=len(items))
+SCORING_PURPOSES = ("first", "second", "rescore")
+KEY_PURPOSES = ("check", "qualify")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Responses:
-    """Every live response that is listed, scored or handed out, in order of id.
-
-    `scored` gives each one's place among the scored items, or -1. `of_scoring` and `of_queue`
-    give the response of each scoring and each row of the queue, or -1 for a key paper.
-    `open` marks the rows of the queue that have no score yet.
-    """
+class LiveResponses:
+    """Every live response that is listed, scored or handed out, in order of id."""
 
     ids: pd.Index
-    scored: Ints
+    scored_item: Ints
+    """Each response's index in `Scorings.items`, or -1."""
     of_scoring: Ints
-    of_queue: Ints
-    open: np.ndarray
+    """The response of each scoring, or -1 for a key paper."""
+    of_queue_row: Ints
+    """The response of each row of the queue, or -1 for a key paper."""
+    unanswered: Mask
+    """For each row of the queue, whether its scorer has yet to score it."""
 
-    def spread_out(self, by_scored_item: np.ndarray) -> np.ndarray:
-        """A figure of the scored items as one of the responses, and 0 for those not scored."""
-        found: np.ndarray = np.append(by_scored_item, by_scored_item.dtype.type(0))[self.scored]
-        return found
+    def from_items(self, by_scored_item: np.ndarray) -> np.ndarray:
+        """Turn an array by scored item into one by response, with 0 for those not scored."""
+        padded = np.append(by_scored_item, by_scored_item.dtype.type(0))
+        return np.asarray(padded[self.scored_item])
 
     def count(self, responses: Ints) -> Ints:
+        """How often each response occurs in `responses`."""
         return np.bincount(responses[responses >= 0], minlength=len(self.ids))
 
+    @property
+    def ever_queued(self) -> Mask:
+        return self.count(self.of_queue_row) > 0
 
-def responses_of(state: WindowState) -> Responses:
-    scorings, queue = state.scorings, state.evidence.queue
-    live = np.bincount(scorings.item[state.role < Role.CHECK], minlength=len(scorings.items)) > 0
-    listed = pd.Index(state.evidence.items["item"], dtype="str")
-    handed = pd.Index(queue["item"][~queue["purpose"].isin(KEYED)].astype("str"))
-    ids = scorings.items[live].append([listed, handed]).unique()
-    dropped = state.evidence.record.dropped
-    ids = ids[~ids.isin([*state.key.papers, *dropped])].sort_values()
-    scored = positions(ids, scorings.items)
-    of_item = np.full(len(scorings.items) + 1, -1)
-    of_item[scored] = np.arange(len(ids))
-    item, rater = (
-        positions(queue["item"], scorings.items),
-        positions(queue["rater"], scorings.raters),
-    )
-    width = np.int64(len(scorings.raters))
-    done = np.isin(item * width + rater, scorings.item * width + scorings.rater)
-    return Responses(
+
+def list_responses(state: WindowState) -> LiveResponses:
+    scorings, queue, dropped = state.scorings, state.data.queue, state.data.record.dropped
+    scored_live = np.bincount(scorings.item[state.is_live], minlength=len(scorings.items)) > 0
+    listed = pd.Index(state.data.items["item"], dtype="str")
+    queued = pd.Index(queue["item"][~queue["purpose"].isin(KEY_PURPOSES)].astype("str"))
+    ids = scorings.items[scored_live].append([listed, queued]).unique()
+    ids = ids[~among(ids, [*state.key.papers, *dropped])].sort_values()
+    scored_item = positions(ids, scorings.items)
+    return LiveResponses(
         ids=ids,
-        scored=scored,
-        of_scoring=of_item[scorings.item],
-        of_queue=positions(queue["item"], ids),
-        open=(~done | (item < 0) | (rater < 0)) & ~queue["item"].isin(dropped).to_numpy(),
+        scored_item=scored_item,
+        of_scoring=_invert(scored_item, len(scorings.items))[scorings.item],
+        of_queue_row=positions(queue["item"], ids),
+        unanswered=~_answered(state) & ~among(queue["item"], dropped),
     )
 
 
-def scores_wanted(state: WindowState, responses: Responses, among: np.ndarray) -> Ints:
-    """1 for each response, and 2 for those of `among` that are drawn for a second score."""
+def _invert(indices: Ints, size: int) -> Ints:
+    """Where each of `range(size)` stands in `indices`, or -1."""
+    inverse = np.full(size, -1)
+    inverse[indices[indices >= 0]] = np.flatnonzero(indices >= 0)
+    return inverse
+
+
+def _answered(state: WindowState) -> Mask:
+    """For each row of the queue, whether its scorer has scored its paper."""
+    scorings, queue = state.scorings, state.data.queue
+    item = positions(queue["item"], scorings.items)
+    rater = positions(queue["rater"], scorings.raters)
+    n_raters = np.int64(len(scorings.raters))
+    scored = np.isin(item * n_raters + rater, scorings.item * n_raters + scorings.rater)
+    return scored & (item >= 0) & (rater >= 0)
+
+
+def drawn_for_double(protocol: Protocol, items: Collection[str]) -> Mask:
+    """A response is drawn if its ticket, read as a fraction of 1, is under `double_share`.
+
+    The ticket depends on the seed and the id alone, so the draw never changes as more arrive.
+    """
+    seed, bound = protocol.seed, int(protocol.window.double_share * 2**64)
+    drawn = (int.from_bytes(ticket(seed, "double", item)[:8]) < bound for item in items)
+    return np.fromiter(drawn, dtype=bool, count=len(items))
+
+
+def scores_wanted(protocol: Protocol, responses: LiveResponses, eligible: Mask) -> Ints:
+    """2 for the `eligible` responses that are drawn for a second score, and 1 for the rest."""
     wanted = np.ones(len(responses.ids), dtype=np.int8)
-    wanted[among] += drawn_for_double(state.protocol, responses.ids[among].tolist())
+    wanted[eligible] += drawn_for_double(protocol, responses.ids[eligible].tolist())
     return wanted

@@ -1,3 +1,5 @@
+"""The stop rules and their operating characteristic."""
+
 from itertools import product
 
 import numpy as np
@@ -6,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from secondpass.protocol.model import Protocol
-from secondpass.stats import screening
 from secondpass.stats.cusum import Batches, Cusum, chance_to_meet, design_cusum
 from secondpass.window.operating_characteristic import stop_curve
 
@@ -36,12 +37,12 @@ def test_the_evidence_starts_where_the_sum_left_zero():
 def test_the_exact_chance_is_that_of_all_sequences_counted(rule):
     sequences = np.array(list(product([False, True], repeat=9)))
     chances = np.where(sequences, 0.35, 0.65).prod(axis=1)
-    survives = [rule.first_stop(each) is None for each in sequences]
+    survives = [rule.first_stop(misses) is None for misses in sequences]
     assert rule.survival(0.65, 9)[-1] == pytest.approx(chances[survives].sum())
 
 
 def test_the_default_rule_meets_its_requirements():
-    odds = {each.agreement: each for each in curve().points}
+    odds = {point.agreement: point for point in curve().points}
     assert odds[0.8].stopped <= 0.02
     assert odds[0.75].stopped <= 0.10
     assert odds[0.6].stopped >= 0.95
@@ -51,7 +52,7 @@ def test_the_default_rule_meets_its_requirements():
 def test_the_literal_rule_stops_nearly_every_good_scorer():
     # P(7 or more of 10 at 80%) is 0.879126, and there are 50 batches to get through.
     assert chance_to_meet(0.7, 0.8, 10) == pytest.approx(0.879126, abs=1e-6)
-    odds = {each.agreement: each for each in curve(window={"stop_rule": "literal"}).points}
+    odds = {point.agreement: point for point in curve(window={"stop_rule": "literal"}).points}
     assert odds[0.8].stopped == pytest.approx(1 - 0.879126**50, abs=1e-6)
 
 
@@ -66,20 +67,10 @@ def test_any_design_keeps_false_stops_within_the_allowance(target, criteria, pap
 
 def test_more_criteria_or_papers_ask_for_more_evidence():
     plans = (curve(1), curve(5), curve(5, window={"planned_checks": 500}))
-    first, second, third = (each.limits[0].limit for each in plans)
+    first, second, third = (plan.limits[0].limit for plan in plans)
     assert first < second < third
 
 
 @pytest.mark.parametrize(("scale", "target"), [(2, 0.9), (3, 0.8), (4, 0.7), (6, 0.7)])
 def test_targets_follow_the_length_of_the_scale(scale, target):
     assert curve(scale=scale).target == target
-
-
-@pytest.mark.parametrize(("hits", "n"), [(0, 8), (3, 15), (20, 50), (640, 1000)])
-def test_the_screen_follows_the_exact_binomial_tail(hits, n):
-    from math import comb
-    from statistics import NormalDist
-
-    tail = sum(comb(n, k) * 0.7**k * 0.3 ** (n - k) for k in range(hits + 1))
-    z = screening.short_of_rate(np.array([hits * 1.0]), np.array([n * 1.0]), 0.7)
-    assert z[0] == pytest.approx(-NormalDist().inv_cdf(tail), abs=0.05)

@@ -11,7 +11,7 @@ from secondpass.ratings import ratings_frame
 from secondpass.report.blocks import Text
 from secondpass.report.page import Page
 from secondpass.window.machine_tracking import track_machines
-from secondpass.window.page_pointers import tracking_sections
+from secondpass.window.page_machines import machine_sections
 from support.machines import long, people, protocol_for
 from support.studies import answer, cli, csv_text, drop, make_study
 
@@ -32,7 +32,7 @@ def tracked(*, timezone="UTC", dated=True):
 
 def test_a_day_has_its_own_responses_kappa():
     first = tracked().days[0]
-    kappas = [cohen_kappa_score(BOT[:100], each[:100], weights="quadratic") for each in (A, B)]
+    kappas = [cohen_kappa_score(BOT[:100], human[:100], weights="quadratic") for human in (A, B)]
     assert (first.day, first.n) == (date(2025, 3, 1), 100)
     assert first.machine_kappa.value == pytest.approx(np.mean(kappas))
     assert first.bias == pytest.approx(np.mean(BOT[:100] - (A + B)[:100] / 2))
@@ -46,7 +46,7 @@ def test_a_bad_day_shows_while_the_figure_to_date_still_looks_well():
     track = tracked()
     assert track.to_date.verdict == "meets"
     assert [day.slipped for day in track.days] == [False] * 9 + [True]
-    page = Page("t", Text(""), tracking_sections([track]))
+    page = Page("t", Text(""), machine_sections([track]))
     assert "fell clearly under people on essay on 1 day: 2025-03-10" in page.to_text()
     assert "<svg" in page.to_html()
     assert len(page.to_frame("machine_days")) == 10
@@ -65,8 +65,8 @@ def test_monitor_tracks_a_machine_and_counts_its_failures(tmp_path):
     start = pd.Timestamp.now("UTC")
     scores = {"ann": A, "ben": B, "bot": ["ERR"] * 20 + list(GOOD[20:])}
     rows = [
-        (f"e{k}", rater, own[k], (start + pd.Timedelta(seconds=1)).isoformat())
-        for rater, own in scores.items()
+        (f"e{k}", rater, column[k], (start + pd.Timedelta(seconds=1)).isoformat())
+        for rater, column in scores.items()
         for k in range(200)
     ]
     drop(study, "day.csv", csv_text("item,rater,essay,scored_at", rows))
