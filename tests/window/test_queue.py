@@ -191,6 +191,14 @@ def test_a_window_runs_from_qualifying_to_final_scores(tmp_path):
     assert list(final.index[final["scores"] == 2]) == drawn
 
 
+def test_a_rescore_and_a_second_score_of_one_response_go_to_different_people(tmp_path):
+    key = key_text(A=SET_A)
+    window = make_window(tmp_path, key=key, items=LIVE[:40], window={"double_share": 1})
+    ingest(window, rows("ann", SET_A, 3), rows("bo", SET_A, 3), rows("cy", LIVE[:31], 3))
+    lists = hand_out(window)
+    assert sorted(lists["ann"]) == sorted(lists["bo"]) == LIVE[:40]
+
+
 def test_a_dispute_waits_when_there_is_no_third_scorer(tmp_path):
     window = make_window(tmp_path)
     ingest(window, rows("ann", LIVE[:1], 1), rows("bo", LIVE[:1], 4))

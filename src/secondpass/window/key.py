@@ -11,7 +11,7 @@ from secondpass.ratings import positions
 from secondpass.stats.arrays import Ints, Mask
 from secondpass.study.data import StudyData
 from secondpass.window.criteria import NOT_GIVEN, Criterion
-from secondpass.window.scorings import Scorings, level_table
+from secondpass.window.scorings import Scorings, level_table, to_levels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +74,7 @@ class KeyMarker:
 def build_key(data: StudyData, criteria: Sequence[Criterion]) -> AnswerKey:
     table = data.key[~data.key["item"].isin(data.record.dropped)]
     paper, papers = pd.factorize(table["item"].astype("str"), sort=True)
-    scores = table.assign(score=table["score"].astype(float), code="")
+    category, level = to_levels(table.astype({"score": float}).assign(code=""), criteria, ())
     membership = pd.DataFrame(
         {"paper": paper, "set": table.get("set", "1"), "entry": table.get("entry", 0)}
     ).astype({"set": "str", "entry": "int64"})
@@ -84,7 +84,7 @@ def build_key(data: StudyData, criteria: Sequence[Criterion]) -> AnswerKey:
     ]
     return AnswerKey(
         papers=papers,
-        agreed=level_table(scores, criteria, (), paper, len(papers)),
+        agreed=level_table(category, paper, level, (len(criteria), len(papers))),
         sets=tuple(sorted(sets, key=lambda qualifying_set: qualifying_set.entry)),
     )
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from secondpass.ratings import category_codes, positions
 from secondpass.stats.arrays import Ints, Mask
 from secondpass.stats.tables import nearest_level
 from secondpass.study.record import Record
+from secondpass.threads import parallel_calls
 from secondpass.window.criteria import NOT_GIVEN, Criterion
 from secondpass.window.times import NEVER, local_days, rating_times, to_datetime, to_micros
 
@@ -56,9 +58,41 @@ class Scorings:
         return to_datetime(self.at[row]) if self.dated[row] else None
 
 
+class _Grouping(NamedTuple):
+    """The fields of `Scorings` that say which ratings make up each scoring."""
+
+    items: pd.Index
+    raters: pd.Index
+    item: Ints
+    rater: Ints
+    pass_: Ints
+    of_rating: Ints
+
+
 def build_scorings(
     ratings: pd.DataFrame, criteria: Sequence[Criterion], record: Record
 ) -> Scorings:
+    grouping, (category, level) = parallel_calls(
+        lambda: _group_ratings(ratings),
+        lambda: to_levels(ratings, criteria, record.protocol.rubric.codes),
+        rows=len(ratings),
+    )
+    of_rating, n_scorings = grouping.of_rating, len(grouping.item)
+    at = max_by(of_rating, rating_times(ratings), n_scorings, NEVER)
+    dated = at != NEVER
+    if not dated.all():
+        read_at = max_by(of_rating, _reading_times(ratings, record), n_scorings, NEVER)
+        at = np.where(dated, at, read_at)
+    return Scorings(
+        **grouping._asdict(),
+        at=at,
+        dated=dated,
+        levels=level_table(category, of_rating, level, (len(criteria), n_scorings)),
+        timezone=record.protocol.timezone,
+    )
+
+
+def _group_ratings(ratings: pd.DataFrame) -> _Grouping:
     # A scoring's ratings are nearly always on consecutive rows, so only the first of each run is
     # sorted. On five million ratings, sorting every row would add about a sixth to `monitor`.
     run_starts = _run_starts(ratings)
@@ -71,48 +105,32 @@ def build_scorings(
     )
     item, rater, pass_ = (column.astype(np.int32) for column in np.unravel_index(keys, shape))
     of_rating = np.repeat(run_scoring.astype(np.int32), np.diff(run_starts, append=len(ratings)))
-
-    at = max_by(of_rating, rating_times(ratings), len(keys), NEVER)
-    dated = at != NEVER
-    if not dated.all():
-        read_at = max_by(of_rating, _reading_times(ratings, record), len(keys), NEVER)
-        at = np.where(dated, at, read_at)
-    return Scorings(
-        items=items,
-        raters=raters,
-        item=item,
-        rater=rater,
-        pass_=pass_,
-        at=at,
-        dated=dated,
-        levels=level_table(ratings, criteria, record.protocol.rubric.codes, of_rating, len(keys)),
-        of_rating=of_rating,
-        timezone=record.protocol.timezone,
-    )
+    return _Grouping(items, raters, item, rater, pass_, of_rating)
 
 
-def level_table(
-    ratings: pd.DataFrame,
-    criteria: Sequence[Criterion],
-    codes: Sequence[str],
-    column: Ints,
-    n_columns: int,
-) -> Ints:
-    """A (criteria, columns) table of levels, in which each rating goes to its `column`.
-
-    Ratings of a category that an amendment removed are left out.
-    """
+def to_levels(
+    ratings: pd.DataFrame, criteria: Sequence[Criterion], codes: Sequence[str]
+) -> tuple[Ints, Ints]:
+    """Each rating's criterion, or -1 if an amendment removed it, and its level."""
     category = positions(ratings["category"], [criterion.name for criterion in criteria])
     score, code = ratings["score"].to_numpy(), positions(ratings["code"], codes)
     has_score = ~np.isnan(score)
     coded = np.flatnonzero(~has_score & (code >= 0))
-    table = np.full((len(criteria), n_columns), NOT_GIVEN, dtype=np.int16)
+    level = np.full(len(ratings), NOT_GIVEN, dtype=np.int16)
     for c, criterion in enumerate(criteria):
         with_score = np.flatnonzero(has_score & (category == c))
-        table[c, column[with_score]] = nearest_level(score[with_score], criterion.values)
+        level[with_score] = nearest_level(score[with_score], criterion.values)
         with_code = coded[category[coded] == c]
-        table[c, column[with_code]] = criterion.n_levels + code[with_code]
-    return table
+        level[with_code] = criterion.n_levels + code[with_code]
+    return category, level
+
+
+def level_table(category: Ints, column: Ints, level: Ints, shape: tuple[int, int]) -> Ints:
+    """A (criteria, columns) table with each level in its place, and `NOT_GIVEN` elsewhere."""
+    # A spare last row takes the category -1, and is cut off.
+    table = np.full((shape[0] + 1, shape[1]), NOT_GIVEN, dtype=np.int16)
+    table[category, column] = level
+    return table[:-1]
 
 
 def max_by(groups: Ints, amounts: Ints, size: int, initial: int) -> Ints:
