@@ -19,11 +19,11 @@ from threadpoolctl import threadpool_limits
 from secondpass.errors import InputError
 from secondpass.stats import simulate
 from secondpass.stats.bootstrap import Bootstrap
-from secondpass.stats.moments import kappa_difference
-from secondpass.stats.pairs import table_kappa
+from secondpass.stats.kappa import kappa_difference
 from secondpass.stats.panel import panel_alpha
-from secondpass.stats.pooled import Pairs, pooled_pairs
-from secondpass.stats.resample import Scores
+from secondpass.stats.pooled import PairedScores, pooled_pairs
+from secondpass.stats.resample import LongScores
+from secondpass.stats.two_raters import table_kappa
 
 SHAPES = ["bell", "flat", "skewed", "ceiling", "polarised"]
 # A name, the declared levels and those in use.
@@ -48,8 +48,8 @@ class Scenario:
     values: np.ndarray
     shares: np.ndarray
     kappa: float
-    first: simulate.Scorer
-    second: simulate.Scorer
+    first: simulate.SimulatedScorer
+    second: simulate.SimulatedScorer
 
     def scores(self, n, raters, rng):
         """Every other rater has the scenario's bias and slips."""
@@ -95,7 +95,7 @@ def alpha_study(raters, keep):
 
         def alpha(wide, bootstrap, rng):
             items, columns = np.nonzero(keep(rng.random(wide.shape)))
-            scores = Scores(
+            scores = LongScores(
                 items=items, scores=wide[items, columns], values=scenario.values, level=level
             )
             return panel_alpha(scores, bootstrap=bootstrap)
@@ -115,7 +115,7 @@ def pooled_study(scenario, rng):
     def pooled(wide, bootstrap, rng):
         present = [np.arange(len(wide))] * 3 + [np.flatnonzero(rng.random(len(wide)) < 0.7)]
         categories = [
-            Pairs(items=items, first=a[items], second=b[items], values=scenario.values)
+            PairedScores(items=items, first=a[items], second=b[items], values=scenario.values)
             for items, a, b in zip(present, wide.T[::2], wide.T[1::2], strict=True)
         ]
         return pooled_pairs(categories, bootstrap=bootstrap).weighted_kappa

@@ -13,7 +13,7 @@ import numpy as np
 
 from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.estimate import from_resamples
-from secondpass.stats.machine import Responses, kappa_gap, resample_responses
+from secondpass.stats.machine import MachineResponses, kappa_gap, resample_responses
 from secondpass.stats.simulate import level_shares
 
 
@@ -86,7 +86,7 @@ def estimate_difference(scores, scenario, seed):
     if scenario.pool:
         # Rotating the raters' ids means that nobody has scored every response.
         raters = raters + (np.arange(n) % 7)[:, None]
-    responses = Responses(
+    responses = MachineResponses(
         machine=scores[:, 0],
         items=np.repeat(np.arange(n), scenario.people),
         humans=human_scores.ravel(),

@@ -13,7 +13,7 @@ import pandas as pd
 
 from secondpass.agreement.comparison import build_comparison
 from secondpass.agreement.raters import rater_results
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import ratings_frame
 
 CUTS = {"5 even": [-1.3, -0.5, 0.5, 1.3], "5 skewed": [-2, -1.5, -1, -0.2], "pass/fail": [-0.5]}

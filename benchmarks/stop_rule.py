@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.protocol.manifest import build_manifest
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import ratings_frame
 from secondpass.study.data import StudyData
 from secondpass.study.record import Record

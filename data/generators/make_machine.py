@@ -16,8 +16,8 @@ from make_pilot import as_csv, normal, uniform
 
 from secondpass.files import write
 from secondpass.protocol.manifest import build_manifest
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.settings import read_yaml
+from secondpass.protocol.study_yaml import Protocol
 
 STUDY = Path(__file__).parents[2] / "data" / "machine"
 FROZEN_AT = datetime(2025, 5, 5, 9, tzinfo=UTC)

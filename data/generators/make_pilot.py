@@ -19,8 +19,8 @@ from secondpass.files import write
 from secondpass.intake.links.address import CHECKSUM_FIELD, checksum
 from secondpass.protocol.draws import subseed
 from secondpass.protocol.manifest import build_manifest
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.settings import read_yaml
+from secondpass.protocol.study_yaml import Protocol
 
 PILOT = Path(__file__).parents[2] / "data" / "pilot"
 FROZEN_AT = datetime(2025, 3, 3, 8, 30, tzinfo=UTC)

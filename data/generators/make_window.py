@@ -13,8 +13,8 @@ from statistics import NormalDist
 from secondpass.files import write
 from secondpass.protocol.draws import ranked, subseed
 from secondpass.protocol.manifest import build_manifest
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.settings import read_yaml
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.window.workload import drawn_for_double
 
 WINDOW = Path(__file__).parents[2] / "data" / "window"

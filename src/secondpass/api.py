@@ -5,12 +5,14 @@ from typing import Self
 
 from secondpass.pipeline.commands.amend import amend
 from secondpass.pipeline.commands.analyze import analyze
+from secondpass.pipeline.commands.close import close
 from secondpass.pipeline.commands.freeze import freeze
 from secondpass.pipeline.commands.ingest import ingest
 from secondpass.pipeline.commands.init import init
+from secondpass.pipeline.commands.rebuild import rebuild
 from secondpass.pipeline.commands.report import report
 from secondpass.pipeline.commands.sql import sql
-from secondpass.pipeline.commands.status import close, rebuild, status
+from secondpass.pipeline.commands.status import status
 from secondpass.pipeline.commands.verify import verify
 from secondpass.pipeline.results import StudyResults
 from secondpass.planning.commands import plan

@@ -56,7 +56,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def write(path: Path, content: str | bytes) -> None:
     """Replace `path` atomically, or leave it untouched if it already holds `content`."""
     data = content.encode() if isinstance(content, str) else content
-    if not holds(path, data):
+    if not has_content(path, data):
         with replacing(path) as draft:
             draft.write_bytes(data)
 
@@ -67,7 +67,7 @@ def file_name(text: str) -> str:
     return plain if plain == text else f"{plain}-{sha256(text.encode())[:6]}".lstrip("-")
 
 
-def holds(path: Path, content: str | bytes) -> bool:
+def has_content(path: Path, content: str | bytes) -> bool:
     """Whether `path` is a file with exactly this content."""
     data = content.encode() if isinstance(content, str) else content
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data

@@ -7,7 +7,7 @@ from scipy.stats import norm
 from secondpass.planning.model import SimulationModel
 from secondpass.planning.sample_size import items_to_classify, items_to_validate
 from secondpass.planning.simulation import simulate
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from support.rounds import RUBRIC
 
 BINARY = RUBRIC | {"scale": [1, 5]}

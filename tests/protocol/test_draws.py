@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from secondpass.protocol.draws import draw, planned_quotas
 from secondpass.protocol.manifest import build_manifest
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 
 NOW = datetime(2025, 1, 1, tzinfo=UTC)
 

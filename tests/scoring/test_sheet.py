@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secondpass.protocol.blind_ids import blind_id, is_blind, item_behind
+from secondpass.protocol.blind_ids import blind_id, decode_blind_id, is_blind
 from secondpass.scoring import commands
 from support.rounds import register, scored_study, write_anchors
 from support.studies import answer, cli, csv_text, drop, drop_pass, make_study, manifest_of
@@ -38,8 +38,8 @@ def test_a_blind_id_opens_to_its_item_and_differs_between_passes(item, seed):
     first, second = (blind_id(item, seed=seed, rater="a", pass_=n, version=1) for n in (1, 2))
     assert is_blind(first)
     assert first != second
-    assert item_behind(first, seed=seed, rater="a", pass_=1, version=1) == item
-    assert item_behind(first, seed=seed + 1, rater="a", pass_=1, version=1) is None
+    assert decode_blind_id(first, seed=seed, rater="a", pass_=1, version=1) == item
+    assert decode_blind_id(first, seed=seed + 1, rater="a", pass_=1, version=1) is None
 
 
 def test_pages_follow_the_recorded_orders_and_give_nothing_away(tmp_path):

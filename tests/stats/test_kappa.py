@@ -9,7 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from secondpass import stats
 from secondpass.stats import tables
-from secondpass.stats.moments import kappa_difference
+from secondpass.stats.kappa import kappa_difference
 from support.stats import simulated_scores
 
 LEVEL_PAIRS = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=2, max_size=40)

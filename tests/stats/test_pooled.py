@@ -3,10 +3,10 @@
 import numpy as np
 from pytest import approx
 
-from secondpass.stats.pairs import pair_agreement
 from secondpass.stats.panel import panel_agreement
 from secondpass.stats.pooled import pooled_pairs
 from secondpass.stats.tables import count_table
+from secondpass.stats.two_raters import pair_agreement
 from support.stats import as_long, as_pairs, simulated_scores
 
 

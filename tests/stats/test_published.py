@@ -6,10 +6,10 @@ from pytest import approx
 
 from secondpass import stats
 from secondpass.stats.bootstrap import Bootstrap
-from secondpass.stats.pairs import pair_agreement
 from secondpass.stats.panel import panel_agreement
-from secondpass.stats.resample import Scores
+from secondpass.stats.resample import LongScores
 from secondpass.stats.tables import count_table, level_index
+from secondpass.stats.two_raters import pair_agreement
 
 QUICK = {"resamples": 0}
 
@@ -28,7 +28,9 @@ def from_long(ratings, statistic):
     if statistic == "fleiss_kappa":
         return stats.fleiss_kappa(*columns, **QUICK).value
     assert name == "fleiss"
-    scores = Scores(items=columns[0].to_numpy(), scores=columns[1].to_numpy(float), values=scale)
+    scores = LongScores(
+        items=columns[0].to_numpy(), scores=columns[1].to_numpy(float), values=scale
+    )
     return panel_agreement(scores).fleiss_by_level[int(detail[-1]) - 1].value
 
 

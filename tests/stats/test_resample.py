@@ -14,7 +14,7 @@ from secondpass import stats
 from secondpass.stats import simulate
 from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.estimate import from_resamples
-from secondpass.stats.moments import kappa_difference
+from secondpass.stats.kappa import kappa_difference
 from secondpass.stats.panel import panel_agreement
 from secondpass.stats.pooled import pooled_pairs, pooled_panels
 from secondpass.stats.resample import resample_items
@@ -45,7 +45,10 @@ def test_undefined_resamples_are_counted():
 def test_percentile_interval_matches_scipy(n, levels):
     """The three sizes draw items, cells and blocks."""
     shares = simulate.level_shares(levels)
-    scorers = [simulate.Scorer(correlation=0.7), simulate.Scorer(correlation=0.7, bias=0.3)]
+    scorers = [
+        simulate.SimulatedScorer(correlation=0.7),
+        simulate.SimulatedScorer(correlation=0.7, bias=0.3),
+    ]
     a, b = simulate.sample_levels(scorers, shares, n, np.random.default_rng(1)).T
 
     def kappa(a, b, axis):

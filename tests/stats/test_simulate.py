@@ -11,7 +11,10 @@ from secondpass.stats import simulate
 
 
 def test_simulated_table_matches_the_bivariate_normal():
-    scorers = simulate.Scorer(correlation=0.6), simulate.Scorer(correlation=0.6, bias=0.5)
+    scorers = (
+        simulate.SimulatedScorer(correlation=0.6),
+        simulate.SimulatedScorer(correlation=0.6, bias=0.5),
+    )
     both_low = multivariate_normal(cov=[[1, 0.6], [0.6, 1]]).cdf([0, -0.5])
     assert simulate.joint(*scorers, np.array([0.5, 0.5]))[0, 0] == approx(both_low, abs=1e-4)
 

@@ -5,7 +5,7 @@ import pytest
 
 from secondpass.stats import Estimate, tables
 from secondpass.stats.bootstrap import Bootstrap
-from secondpass.stats.pairs import table_kappa
+from secondpass.stats.two_raters import table_kappa
 from secondpass.stats.verdict import TargetOutcome, band, compare_with_target
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.metrics import cohen_kappa_score
 
 from secondpass.agreement.measure import measure_agreement
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import ratings_frame
 
 LEVELS = [1, 2, 3, 4, 5]

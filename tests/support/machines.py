@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.machines.judge import judge_machines
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import ratings_frame
 
 

@@ -158,8 +158,9 @@ def test_the_screen_follows_the_exact_binomial_tail(hits, n):
     assert z[0] == pytest.approx(-NormalDist().inv_cdf(tail), abs=0.05)
 
 
-def test_a_continuous_score_halfway_between_two_steps_goes_up(tmp_path):
+def test_a_continuous_score_halfway_between_two_steps_goes_down(tmp_path):
     rubric = {"scale": {"low": 0, "high": 100}, "categories": ["motion"]}
     window = make_window(tmp_path, key=key_text(CHECKS), rubric=rubric)
-    ingest(window, rows("ann", CHECKS[:1], [2.5]))
-    assert cell(scorers(window)["ann"], "check")["exact"] == 1
+    ingest(window, rows("ann", CHECKS[:2], [2.5, 3.5]) + rows("bo", CHECKS[:1], [3.5]))
+    assert cell(scorers(window)["ann"], "check")["exact"] == 0.5
+    assert cell(scorers(window)["bo"], "check")["exact"] == 1

@@ -12,7 +12,7 @@ from secondpass.study import rosters
 from secondpass.study.folder import Folder
 from secondpass.study.rosters import Rosters
 from secondpass.study.session import open_study
-from secondpass.window.check_paper_ids import telling_ids
+from secondpass.window.check_paper_ids import find_revealing_ids
 from secondpass.window.verify_draws import check_queue_draws
 from support.studies import answer, cli, csv_text, drop, edit_protocol
 from support.window import (
@@ -97,10 +97,12 @@ def test_ids_that_give_check_papers_away_are_refused_until_accepted(tmp_path):
         ("9fe2c1", ["a41f0b", "07cc3e", "be55d2"], False),
         ("9fe2", ["a41f0b", "07cc3e", "be55d2"], True),
         ("check-heron", ["otter", "big-kingfisher", "stoat"], True),
+        ("gold-finch", ["monkey", "big-kingfisher", "stoat"], True),
+        ("turkey", ["monkey", "big-kingfisher", "stoat"], False),
     ],
 )
 def test_which_ids_stand_out(check, others, telling):
-    assert bool(telling_ids([check], pd.Series(others))) == telling
+    assert bool(find_revealing_ids([check], pd.Series(others))) == telling
 
 
 def test_check_papers_without_the_responses_columns_are_pointed_out(tmp_path):

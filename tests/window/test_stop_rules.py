@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secondpass.protocol.model import Protocol
-from secondpass.stats.cusum import Batches, Cusum, chance_to_meet, design_cusum
+from secondpass.protocol.study_yaml import Protocol
+from secondpass.stats.cusum import BatchRule, Cusum, chance_to_meet, design_cusum
 from secondpass.window.operating_characteristic import stop_curve
 
 SMALL = Cusum(good=0.75, poor=0.5, up=5, down=3, limit=12)
@@ -33,7 +33,7 @@ def test_the_evidence_starts_where_the_sum_left_zero():
     assert SMALL.first_stop(np.array([1, 0, 0, 1, 1, 0, 1, 1], dtype=bool)) == range(3, 7)
 
 
-@pytest.mark.parametrize("rule", [SMALL, Batches(target=0.7, size=4)])
+@pytest.mark.parametrize("rule", [SMALL, BatchRule(target=0.7, size=4)])
 def test_the_exact_chance_is_that_of_all_sequences_counted(rule):
     sequences = np.array(list(product([False, True], repeat=9)))
     chances = np.where(sequences, 0.35, 0.65).prod(axis=1)

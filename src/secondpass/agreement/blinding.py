@@ -14,7 +14,7 @@ from secondpass.agreement.results import CategoryResult, PooledResult
 from secondpass.errors import some_of
 from secondpass.machines.judge import judge_machines
 from secondpass.machines.results import MachineResult
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import among, by_humans
 from secondpass.stats.arrays import Ints, Mask
 from secondpass.stats.estimate import Estimate

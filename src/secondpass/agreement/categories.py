@@ -17,10 +17,10 @@ from secondpass.agreement.results import (
     PooledResult,
     Quarantine,
 )
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import among, by_humans
 from secondpass.stats.estimate import rounded_figure
-from secondpass.stats.pooled import Pooled, pooled_pairs, pooled_panels
+from secondpass.stats.pooled import PooledAgreement, pooled_pairs, pooled_panels
 
 _MIN_DOMINANT_SHARE = 0.7
 _MIN_SEALED_FOR_TABLE = 3
@@ -125,11 +125,13 @@ def pooled_result(
 
 def _pool_coefficients(
     protocol: Protocol, comparison: Comparison, results: Sequence[CategoryResult]
-) -> Pooled:
+) -> PooledAgreement:
     if len(results) == 1:
         (only,) = results
         stacked = only.estimate.value
-        return Pooled(only.n, only.kappa, only.weighted_kappa, only.alpha, only.icc, stacked)
+        return PooledAgreement(
+            only.n, only.kappa, only.weighted_kappa, only.alpha, only.icc, stacked
+        )
     bootstrap = protocol.bootstrap("pooled")
     paired = [comparison.scores[result.category].paired for result in results]
     if comparison.sided:

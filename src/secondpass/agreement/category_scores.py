@@ -10,8 +10,8 @@ import pandas as pd
 from secondpass.protocol.scale import Scale
 from secondpass.stats import tables
 from secondpass.stats.arrays import Floats, Ints, Mask
-from secondpass.stats.pooled import Pairs
-from secondpass.stats.resample import Scores
+from secondpass.stats.pooled import PairedScores
+from secondpass.stats.resample import LongScores
 
 _MAX_CHUNK_CELLS = 2**22
 
@@ -131,8 +131,8 @@ class CategoryScores:
             counts = np.bincount(cells, minlength=len(sizes) * width)
             yield sizes, counts.reshape(-1, width).astype(float)
 
-    def as_scores(self) -> Scores:
-        return Scores(
+    def as_scores(self) -> LongScores:
+        return LongScores(
             items=self.units,
             scores=self.scores,
             raters=self.raters,
@@ -140,9 +140,9 @@ class CategoryScores:
             level=self.scale.level,
         )
 
-    def as_pairs(self) -> Pairs:
+    def as_pairs(self) -> PairedScores:
         """Every unit must have exactly two scores."""
-        return Pairs(
+        return PairedScores(
             items=self.units[::2],
             first=self.scores[::2],
             second=self.scores[1::2],

@@ -12,10 +12,10 @@ from secondpass.agreement.category_scores import CategoryScores
 from secondpass.stats.arrays import divide
 from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.estimate import NO_PAIRS, Estimate, from_resamples
-from secondpass.stats.moments import continuous_kappa
-from secondpass.stats.pairs import pair_agreement
+from secondpass.stats.kappa import continuous_kappa
 from secondpass.stats.panel import CONTINUOUS, icc_forms, panel_agreement
 from secondpass.stats.resample import resample_items
+from secondpass.stats.two_raters import pair_agreement
 
 NO_LEVELS = Estimate(None, reason=CONTINUOUS)
 _NO_SIDES = Estimate(None, reason="this compares exactly two sets of scores")

@@ -11,7 +11,7 @@ import pandas as pd
 from secondpass.activity import report_progress
 from secondpass.agreement import assumptions, selection
 from secondpass.agreement.measure import measure_agreement
-from secondpass.agreement.options import Levels, adhoc_protocol, checked, levels_of
+from secondpass.agreement.options import Levels, adhoc_protocol, check_scale_option, validate_option
 from secondpass.agreement.results import Agreement
 from secondpass.errors import InputError
 from secondpass.intake.batch import IntakeRules
@@ -83,7 +83,7 @@ def agree(
     """
     sources = _load_sources(ratings)
     files = [source[0] for source in sources if isinstance(source, tuple)]
-    settings = checked(InputSettings, input or {}, "input")
+    settings = validate_option(InputSettings, input or {}, "input")
     machine_names, by = _as_names([*_as_names(machines), *_as_names(metrics)]), _as_names(by)
     machine_columns = [column for column in (group, held_out) if column]
     # "task+model" may be the name of one column, or cross two.
@@ -94,8 +94,10 @@ def agree(
     reading = read_unplanned(
         sources,
         IntakeRules(settings=settings, machines=machine_names),
-        scale=None if scale is None else levels_of(scale),
-        scales={category: levels_of(levels) for category, levels in (scales or {}).items()},
+        scale=None if scale is None else check_scale_option(scale),
+        scales={
+            category: check_scale_option(levels) for category, levels in (scales or {}).items()
+        },
         level=level,
         codes=_as_names(codes),
         keep=item_columns if items is None else (),

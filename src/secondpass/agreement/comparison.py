@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 
 from secondpass.agreement.category_scores import CategoryScores, run_starts
-from secondpass.agreement.results import StructureName
 from secondpass.agreement.structures import PANEL, POOL, TWO_PASSES, TWO_RATERS, RaterStructure
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import among, by_humans, positions
 from secondpass.stats.arrays import Ints, Mask
 from secondpass.threads import parallel_map
@@ -43,10 +42,6 @@ class Comparison:
     """Each rater's two passes, in the categories where someone repeated an item."""
     coded: dict[str, CategoryScores]
     """Like `scores` but with NaN for each code, in the categories where a code was given."""
-
-    @property
-    def design(self) -> StructureName:
-        return self.structure.name
 
     @property
     def sided(self) -> bool:

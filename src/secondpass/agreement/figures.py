@@ -18,9 +18,9 @@ from secondpass.protocol.scale import Scale
 from secondpass.stats import tables
 from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.estimate import Estimate, rounded_figure
-from secondpass.stats.pairs import UNORDERED, table_kappa
-from secondpass.stats.pooled import Pooled
+from secondpass.stats.pooled import PooledAgreement
 from secondpass.stats.shares import share
+from secondpass.stats.two_raters import UNORDERED, table_kappa
 from secondpass.stats.verdict import band, compare_with_target
 
 
@@ -47,7 +47,7 @@ def figure_fields(
     }
 
 
-def coefficient_fields(coefficients: Coefficients | Pooled) -> dict[str, Any]:
+def coefficient_fields(coefficients: Coefficients | PooledAgreement) -> dict[str, Any]:
     return {
         "kappa": coefficients.kappa,
         "weighted_kappa": coefficients.weighted_kappa,

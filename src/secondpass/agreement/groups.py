@@ -12,9 +12,9 @@ from secondpass.agreement.coefficients import estimate_coefficients
 from secondpass.agreement.comparison import Comparison
 from secondpass.agreement.figures import figure_fields
 from secondpass.agreement.results import GroupResult
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.stats.arrays import Ints
-from secondpass.study.item_groups import MAX_GROUPS, columns_of, group_items
+from secondpass.study.item_groups import MAX_GROUPS, group_columns, group_items
 
 
 def group_results(
@@ -24,7 +24,7 @@ def group_results(
     results: list[GroupResult] = []
     notes = []
     for by in protocol.by:
-        if not {"item", *columns_of(by, items)} <= set(items):
+        if not {"item", *group_columns(by, items)} <= set(items):
             notes.append(f'There are no figures by "{by}": the items have no such column.')
             continue
         groups, labels = group_items(by, items, comparison.item_names)

@@ -16,7 +16,7 @@ from secondpass.agreement.rater_pairs import can_list_pairs, pair_results
 from secondpass.agreement.raters import rater_results, rater_stability
 from secondpass.agreement.results import Agreement, weakest_first
 from secondpass.errors import counted
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import by_humans
 from secondpass.threads import parallel_calls, parallel_map
 

@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from secondpass.errors import InputError
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.rubric import Rubric, Span, Targets
 from secondpass.protocol.settings import Settings
+from secondpass.protocol.study_yaml import Protocol
 
 Levels = str | Sequence[float | str] | Mapping[str, float]
 """A scale in any of the forms that `protocol.rubric.parse_scale` reads."""
 S = TypeVar("S", bound=Settings)
 
 
-def checked(model: type[S], values: Any, option: str) -> S:
+def validate_option(model: type[S], values: Any, option: str) -> S:
     """Validate the mapping given for one option, and name that option in each fault."""
     return model.from_options(values, prefix=f"{option}.")
 
 
-def levels_of(scale: Levels) -> str | Sequence[float | str] | Span:
+def check_scale_option(scale: Levels) -> str | Sequence[float | str] | Span:
     """Catch a mapping of categories given as `scale`. The rubric parses every other form."""
     if not isinstance(scale, Mapping):
         return scale
@@ -27,7 +27,7 @@ def levels_of(scale: Levels) -> str | Sequence[float | str] | Span:
             'A continuous scale is {"low": 0, "high": 1}. Give categories their own scales '
             'with `scales={"category": [1, 2, 3]}`.'
         )
-    return checked(Span, scale, "scale")
+    return validate_option(Span, scale, "scale")
 
 
 def adhoc_protocol(
@@ -43,7 +43,7 @@ def adhoc_protocol(
     A single number as `target` is for the headline, whichever coefficient that turns out to be.
     """
     by_name = target if isinstance(target, Mapping) else {"weighted_kappa": target, "alpha": target}
-    targets = checked(Targets, by_name, "target")
+    targets = validate_option(Targets, by_name, "target")
     if pass_mark is not None:
         rubric = _with_pass_mark(rubric, str(pass_mark))
     elif targets.decision or targets.near_line:

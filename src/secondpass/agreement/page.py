@@ -13,7 +13,7 @@ from secondpass.agreement.structures import STRUCTURES
 from secondpass.errors import counted
 from secondpass.machines.page import machine_sections
 from secondpass.machines.page_wording import machine_answer
-from secondpass.report.blocks import Block, Bullets, Figure, Heat, HeatMap, Section, Text
+from secondpass.report.blocks import Block, Bullets, Figure, HeatCell, HeatMap, Section, Text
 from secondpass.report.charts import IntervalRow, interval_plot
 from secondpass.report.page import Page
 
@@ -116,7 +116,7 @@ def _group_maps(result: Agreement) -> Iterator[HeatMap]:
         }
         names = sorted({name for name, _ in cells})
         grid = [
-            [cells.get((name, category.category), Heat("")) for category in categories]
+            [cells.get((name, category.category), HeatCell("")) for category in categories]
             for name in names
         ]
         title = f"{page_wording.headline_name(result).capitalize()} by {column}"

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from secondpass.agreement.page_wording import (
     describe_check,
+    format_against_target,
     is_coefficient,
     raters_out_of_line,
-    rounded,
 )
 from secondpass.agreement.results import Agreement, CategoryResult, TargetCheck
 from secondpass.agreement.structures import STRUCTURES
@@ -121,5 +121,5 @@ def _weakest_group(result: Agreement) -> Iterator[str]:
     if under_target:
         weakest = min(under_target, key=lambda group: group.estimate.high or 0)
         where = f" in {labels[weakest.category]}" if len(result.categories) > 1 else ""
-        value = rounded(weakest.targets[0])
+        value = format_against_target(weakest.targets[0])
         yield f"By {weakest.column}, the weakest is {weakest.group}{where} ({value})."

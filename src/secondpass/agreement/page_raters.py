@@ -10,7 +10,16 @@ from secondpass.agreement.page_wording import category_labels, mapped_categories
 from secondpass.agreement.raters import MIN_ITEMS_TO_STAND_OUT
 from secondpass.agreement.results import Agreement, RaterPair, RaterResult, RaterStability, Trait
 from secondpass.errors import and_list, counted
-from secondpass.report.blocks import Bullets, Column, Heat, HeatMap, Marked, Section, Table, Text
+from secondpass.report.blocks import (
+    Bullets,
+    Column,
+    HeatCell,
+    HeatMap,
+    Marked,
+    Section,
+    Table,
+    Text,
+)
 
 _MAX_RATERS_DESCRIBED = 8
 _MAX_RATERS_MAPPED = 120
@@ -35,14 +44,14 @@ _FIGURE_COLUMNS = [
 ]
 
 
-def coefficient_heat(value: float | None, target: float, hint: str, suffix: str = "") -> Heat:
+def coefficient_heat(value: float | None, target: float, hint: str, suffix: str = "") -> HeatCell:
     """Red deepens with the shortfall from the target, and green with the margin over it."""
     if value is None:
-        return Heat("N/A", tone="muted", hint=hint)
+        return HeatCell("N/A", tone="muted", hint=hint)
     text = f"{value:z.2f}{suffix}"
     if value < target:
-        return Heat(text, min(1, (target - value) / 0.5), "bad", hint)
-    return Heat(text, min(0.6, value - target), "good", hint)
+        return HeatCell(text, min(1, (target - value) / 0.5), "bad", hint)
+    return HeatCell(text, min(0.6, value - target), "good", hint)
 
 
 def rater_sections(result: Agreement) -> Iterator[Section]:
@@ -147,8 +156,8 @@ def _rater_maps(result: Agreement) -> Iterator[HeatMap]:
     if len(raters) < len(result.people):
         footnote += f" Shown: the {len(raters)} most out of line."
 
-    def heat_map(title: str, note: str, heat: Callable[[RaterResult], Heat]) -> HeatMap:
-        grid = [[heat(cell) if cell else Heat("") for cell in row] for row in rows]
+    def heat_map(title: str, note: str, heat: Callable[[RaterResult], HeatCell]) -> HeatMap:
+        grid = [[heat(cell) if cell else HeatCell("") for cell in row] for row in rows]
         labels = [category.label for category in categories]
         return HeatMap(title, raters, labels, grid, note=f"{note} {footnote}")
 
@@ -170,24 +179,24 @@ def _rater_maps(result: Agreement) -> Iterator[HeatMap]:
     )
 
 
-def _leniency_heat(row: RaterResult, full_shade: float) -> Heat:
+def _leniency_heat(row: RaterResult, full_shade: float) -> HeatCell:
     """A rater who stands out is always darker than one who does not."""
     value, hint = row.leniency.value, f"{row.leniency} on {counted(row.n, 'item')}"
     if value is None:
-        return Heat("N/A", tone="muted", hint=hint)
+        return HeatCell("N/A", tone="muted", hint=hint)
     text = f"{value:+z.2f}"
     shade = abs(value) / full_shade if row.n >= _MIN_ITEMS_MAPPED else 0.0
     if "lenient" in row.stands_out or "severe" in row.stands_out:
         text, shade = text + _STAR, max(shade, 0.75)
     else:
         shade = min(shade * 0.7, 0.5)
-    return Heat(text, shade, "warn" if value > 0 else "plain", hint)
+    return HeatCell(text, shade, "warn" if value > 0 else "plain", hint)
 
 
-def _kappa_heat(row: RaterResult, target: float) -> Heat:
+def _kappa_heat(row: RaterResult, target: float) -> HeatCell:
     hint = f"{row.weighted_kappa} on {counted(row.n, 'item')}"
     if row.n < _MIN_ITEMS_MAPPED:
-        return Heat("·", tone="muted", hint=hint)
+        return HeatCell("·", tone="muted", hint=hint)
     suffix = _STAR if "agrees less" in row.stands_out else ""
     return coefficient_heat(row.weighted_kappa.value, target, hint, suffix)
 
@@ -211,12 +220,12 @@ def _pair_maps(result: Agreement) -> Iterator[HeatMap]:
                 heat = _pair_heat(pair, target, compact=compact)
                 cells[pair.first, pair.second] = cells[pair.second, pair.first] = heat
         if cells:
-            grid = [[cells.get((row, column), Heat("")) for column in raters] for row in raters]
+            grid = [[cells.get((row, column), HeatCell("")) for column in raters] for row in raters]
             title = f"{label}: weighted kappa"
             yield HeatMap(title, raters, raters, grid, note=note if compact else "")
 
 
-def _pair_heat(pair: RaterPair, target: float, *, compact: bool) -> Heat:
+def _pair_heat(pair: RaterPair, target: float, *, compact: bool) -> HeatCell:
     value = pair.weighted_kappa.value
     hint = f"{pair.first}, {pair.second}: {pair.weighted_kappa} on {pair.n:,}"
     heat = coefficient_heat(value, target, hint)

@@ -12,13 +12,13 @@ from secondpass.report.blocks import (
     Block,
     Column,
     Contrasts,
-    Heat,
+    HeatCell,
     HeatMap,
     Marked,
+    ScoreView,
     Section,
     Table,
     Text,
-    View,
 )
 
 _MAX_MAPPED_LEVELS = 21
@@ -70,17 +70,17 @@ def _confusion_maps(result: Agreement) -> Iterator[HeatMap]:
 
 def _confusion_heat(
     count: float, max_count: float, levels_apart: int, category: CategoryResult
-) -> Heat:
+) -> HeatCell:
     if not count:
-        return Heat("")
+        return HeatCell("")
     text = f"{count:,.0f}" if count > 0.5 else "<1"
     shade = float(count / max_count) ** 0.6
     if levels_apart == 0:
-        return Heat(text, shade, "plain")
+        return HeatCell(text, shade, "plain")
     if levels_apart == 1 and category.level != "nominal":
         # Adjacent scores are the ordinary slip. They are paler, so that wide gaps stand out.
-        return Heat(text, shade * 0.65, "warn")
-    return Heat(text, shade, "bad")
+        return HeatCell(text, shade * 0.65, "warn")
+    return HeatCell(text, shade, "bad")
 
 
 def _confusion_table(result: Agreement) -> Table:
@@ -110,7 +110,9 @@ def _contrasts(result: Agreement) -> Iterator[Contrasts]:
         yield Contrasts(category.label, entries)
 
 
-def _views(result: Agreement, category: CategoryResult, disagreement: Disagreement) -> list[View]:
+def _views(
+    result: Agreement, category: CategoryResult, disagreement: Disagreement
+) -> list[ScoreView]:
     """One view for each score that was given, shared by the raters who gave it."""
     judgements = list(disagreement.judgements)
     if not result.sides:
@@ -121,7 +123,7 @@ def _views(result: Agreement, category: CategoryResult, disagreement: Disagreeme
     structure = STRUCTURES[result.design]
     unlisted = " and perhaps others" if disagreement.raters > len(judgements) else ""
     return [
-        View(
+        ScoreView(
             who=", ".join(structure.attribution(result, judgement) for judgement in same)
             + unlisted,
             score=label,

@@ -34,7 +34,7 @@ def _target_cell(target: float) -> Marked:
 def _figure_row(figures: AgreementFigures, category: Marked | str) -> dict[str, Any]:
     reading, check = page_wording.target_reading(figures), figures.targets[0]
     _, space, interval = str(figures.estimate).partition(" ")
-    text = page_wording.rounded(check) + space + interval
+    text = page_wording.format_against_target(check) + space + interval
     return vars(figures) | {
         "category": category,
         figures.headline: Marked(figures.estimate, "bad" if check.flagged else "plain", text),

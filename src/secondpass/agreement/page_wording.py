@@ -61,7 +61,7 @@ def is_coefficient(check: TargetCheck) -> bool:
     return check.measure in ("weighted_kappa", "alpha")
 
 
-def rounded(check: TargetCheck) -> str:
+def format_against_target(check: TargetCheck) -> str:
     """The value, with as many digits as it takes to show which side of its target it is on."""
     value = check.estimate.value
     if value is None:
@@ -77,7 +77,7 @@ def describe_check(result: Agreement, check: TargetCheck) -> str:
         name, target = headline_name(result), f"{check.target:g}"
     else:
         name, target = MEASURE_NAMES[check.measure], f"{check.target * 100:g}%"
-    return f"{name} is {rounded(check)} against a target of {target}"
+    return f"{name} is {format_against_target(check)} against a target of {target}"
 
 
 def raters_out_of_line(result: Agreement) -> list[str]:

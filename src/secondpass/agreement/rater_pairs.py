@@ -11,15 +11,15 @@ import numpy as np
 from secondpass.agreement.blinding import may_count
 from secondpass.agreement.category_scores import CategoryScores
 from secondpass.agreement.comparison import Comparison
-from secondpass.agreement.rater_stats import (
+from secondpass.agreement.results import RaterPair
+from secondpass.stats.arrays import Floats, Ints, divide
+from secondpass.stats.estimate import NO_VARIANCE, Estimate, rounded_figure
+from secondpass.stats.rater_stats import (
     RaterStats,
     optional_figure,
     rater_stats,
     single_partner_scores,
 )
-from secondpass.agreement.results import RaterPair
-from secondpass.stats.arrays import Floats, Ints, divide
-from secondpass.stats.estimate import NO_VARIANCE, Estimate, rounded_figure
 
 _MAX_RATERS = 100
 _MAX_RATERS_BY_CATEGORY = 12

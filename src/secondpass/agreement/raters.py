@@ -13,18 +13,18 @@ import numpy as np
 from secondpass.agreement.blinding import may_count
 from secondpass.agreement.category_scores import CategoryScores
 from secondpass.agreement.comparison import Comparison
-from secondpass.agreement.rater_stats import (
+from secondpass.agreement.results import RaterResult, RaterStability, Trait
+from secondpass.stats import screening
+from secondpass.stats.arrays import Floats, Mask, divide, sum_by
+from secondpass.stats.estimate import Estimate
+from secondpass.stats.rater_stats import (
     PartnerScores,
     RaterStats,
     optional_figure,
     rater_stats,
     single_partner_scores,
 )
-from secondpass.agreement.results import RaterResult, RaterStability, Trait
-from secondpass.stats import screening
-from secondpass.stats.arrays import Floats, Mask, divide, sum_by
-from secondpass.stats.estimate import Estimate
-from secondpass.stats.pairs import UNORDERED
+from secondpass.stats.two_raters import UNORDERED
 
 MIN_ITEMS_TO_STAND_OUT = 10
 _MIN_LENIENCY = 0.25

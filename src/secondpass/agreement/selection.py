@@ -9,7 +9,7 @@ import pandas as pd
 from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.intake.batch import Batch
 from secondpass.ratings import among, category_codes, human_ratings
-from secondpass.study.item_groups import columns_of
+from secondpass.study.item_groups import group_columns
 
 
 def select_raters(batch: Batch, people: Sequence[str], machines: Sequence[str]) -> Batch:
@@ -49,7 +49,7 @@ def select_version(ratings: pd.DataFrame, version: int | None) -> pd.DataFrame:
 def require_columns(items: pd.DataFrame, by: Sequence[str], others: Sequence[str]) -> None:
     """Check that the items have every column that an option names. `by` may cross columns."""
     known = [str(column) for column in items if column != "item"]
-    grouping = [column for crossing in by for column in columns_of(crossing, items)]
+    grouping = [column for crossing in by for column in group_columns(crossing, items)]
     for column in (*grouping, *others):
         if column not in items:
             remedy = (

@@ -95,7 +95,7 @@ def sql(
 @app.command(rich_help_panel=_PANEL)
 def rebuild(study: StudyArgument, as_json: JsonOption = False) -> None:
     """Make the database again from the manifest, the log and the archived inputs."""
-    from secondpass.pipeline.commands.status import rebuild
+    from secondpass.pipeline.commands.rebuild import rebuild
 
     with spinner():
         state = rebuild(study)

@@ -90,7 +90,7 @@ def close(
     as_json: JsonOption = False,
 ) -> None:
     """End collection, on the record, with the gaps listed."""
-    from secondpass.pipeline.commands.status import close
+    from secondpass.pipeline.commands.close import close
 
     with spinner():
         state = close(study, reason=reason)

@@ -29,7 +29,9 @@ MIN_RESPONSES = 10
 _MAX_FINDINGS = 4
 
 
-def at_least(estimate: Estimate, limit: float, *, whole_interval: bool = False) -> GateOutcome:
+def check_lower_limit(
+    estimate: Estimate, limit: float, *, whole_interval: bool = False
+) -> GateOutcome:
     """Read a lower limit. The value must reach it to pass or, if asked, the whole interval."""
     outcome = compare_with_target(estimate, limit)
     if outcome.flagged:
@@ -47,7 +49,7 @@ def _within(estimate: Estimate, limit: float) -> GateOutcome:
             low=None if estimate.high is None else -estimate.high,
             high=None if estimate.low is None else -estimate.low,
         )
-    return at_least(estimate, -limit)
+    return check_lower_limit(estimate, -limit)
 
 
 def check_gates(
@@ -110,7 +112,7 @@ def _name_group(check: GateCheck, group: str) -> GateCheck:
 def _check_kappa_drop(figures: MachineFigures | MachineGroupResult, gates: Gates) -> GateCheck:
     """A non-inferiority test: the whole interval must rule out a drop larger than the gate."""
     difference, limit = figures.difference, -gates.kappa_drop
-    outcome = at_least(difference, limit, whole_interval=True)
+    outcome = check_lower_limit(difference, limit, whole_interval=True)
     problem = "agrees less than people"
     if figures.machine_kappa.value is None or figures.human_kappa.value is None:
         problem, finding = "kappa not estimable", f"Kappa has no value: {difference.reason}."
@@ -207,7 +209,7 @@ def _check_rate(gate: str, unscored: int, total: int, limit: float, detail: str)
 
 def _check_human_kappa(figures: MachineFigures, target: float) -> GateCheck:
     """Weak human agreement is not the machine's fault, so this gate never fails it."""
-    passed = at_least(figures.human_kappa, target) == GATE_PASSED
+    passed = check_lower_limit(figures.human_kappa, target) == GATE_PASSED
     advice = "" if passed else ", so matching them proves little. Improve the human scoring first"
     return GateCheck(
         gate="human_kappa",

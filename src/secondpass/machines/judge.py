@@ -18,7 +18,7 @@ from secondpass.machines.results import (
 )
 from secondpass.machines.sample import MachineSample, ScoreState, machine_samples
 from secondpass.machines.scales import out_of_range
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 
 
 def judge_machines(
@@ -28,10 +28,10 @@ def judge_machines(
     if not protocol.machines.names:
         return ()
     samples = machine_samples(protocol, ratings, items)
-    return results_by_machine(protocol, [judge_machine(protocol, sample) for sample in samples])
+    return reportable_results(protocol, [judge_machine(protocol, sample) for sample in samples])
 
 
-def results_by_machine(
+def reportable_results(
     protocol: Protocol, results: list[MachineResult]
 ) -> tuple[MachineResult, ...]:
     """Order the results by machine, and drop the categories that a machine may skip.

@@ -11,7 +11,7 @@ from secondpass.machines.page_wording import (
     is_bias_problem,
 )
 from secondpass.machines.results import MachineResult
-from secondpass.report.blocks import Block, Bullets, Figure, Heat, HeatMap, Section, Tone
+from secondpass.report.blocks import Block, Bullets, Figure, HeatCell, HeatMap, Section, Tone
 from secondpass.report.charts import IntervalRow, interval_plot
 from secondpass.stats.estimate import Estimate
 
@@ -28,7 +28,11 @@ def machine_sections(results: Sequence[MachineResult]) -> list[Section]:
 
     blocks: list[Block] = [Bullets([*findings(results), *cautions(results)])]
     if on_scale:
-        blocks += [*_verdict_map(on_scale), *_kappa_chart(on_scale), page_tables.summary(on_scale)]
+        blocks += [
+            *_verdict_map(on_scale),
+            *_kappa_chart(on_scale),
+            page_tables.summary_table(on_scale),
+        ]
     if metrics:
         blocks += [page_tables.metric_table(metrics), _rank_chart(metrics)]
     sections = [Section("Machine scorers", blocks, terminal=True)]
@@ -72,19 +76,21 @@ def _tabulate(
 def _verdict_map(results: Sequence[MachineResult]) -> Iterator[HeatMap]:
     if len(results) > MAX_RESULTS_IN_FULL:
         machines, labels, rows = _tabulate(results)
-        grid = [[_verdict_heat(result) if result else Heat("") for result in row] for row in rows]
+        grid = [
+            [_verdict_heat(result) if result else HeatCell("") for result in row] for row in rows
+        ]
         note = "Where a machine fails, the cell gives the first cause. Sizes are in points."
         yield HeatMap("Verdicts", labels, machines, grid, note=note)
 
 
-def _verdict_heat(result: MachineResult) -> Heat:
+def _verdict_heat(result: MachineResult) -> HeatCell:
     text, shade = page_tables.verdict_label(result.verdict), 0.2
     if result.verdict == "fails":
         text, shade = result.problems[0], 0.45
         if is_bias_problem(result, text):
             text += f" by {abs(result.bias.value or 0):.2f}"
             shade = min(0.2 + abs(result.smd.value or 0) / 2.5, 0.9)
-    return Heat(text, shade, page_tables.VERDICT_TONES[result.verdict], result.reason)
+    return HeatCell(text, shade, page_tables.VERDICT_TONES[result.verdict], result.reason)
 
 
 def _plot_estimates(
@@ -164,8 +170,8 @@ def _rank_chart(results: Sequence[MachineResult]) -> Figure:
 def _level_maps(results: Sequence[MachineResult]) -> Iterator[HeatMap]:
     """The score distributions in each category. People's comes from the largest sample."""
 
-    def heat(share: float, tone: Tone) -> Heat:
-        return Heat(f"{share:.0%}", share, tone)
+    def heat(share: float, tone: Tone) -> HeatCell:
+        return HeatCell(f"{share:.0%}", share, tone)
 
     for category in dict.fromkeys(result.category for result in results):
         machines = [result for result in results if result.category == category and result.levels]

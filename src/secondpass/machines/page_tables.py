@@ -28,12 +28,12 @@ _OUTCOME_TONES: Mapping[GateOutcome, Tone] = {
 _GATE_COLUMNS = {"kappa_drop": "difference", "smd": "smd", "dsm": "dsm"}
 """The column that each gate's outcome colours."""
 
-WHO = [Column("machine", "Machine"), Column("category", "Category")]
+MACHINE_COLUMNS = [Column("machine", "Machine"), Column("category", "Category")]
 _N = Column("n", "n", "count")
 _MACHINE_KAPPA = Column("machine_kappa", "Machine κw", "estimate")
 _HUMAN_KAPPA = Column("human_kappa", "Human κw", "estimate")
 _DIFFERENCE = Column("difference", "Difference", "estimate")
-KAPPAS = [_N, _MACHINE_KAPPA, _HUMAN_KAPPA, _DIFFERENCE]
+KAPPA_COLUMNS = [_N, _MACHINE_KAPPA, _HUMAN_KAPPA, _DIFFERENCE]
 
 
 def verdict_label(verdict: MachineVerdict | None) -> str:
@@ -44,7 +44,7 @@ def best_correlated_first(results: Sequence[MachineResult]) -> list[MachineResul
     return sorted(results, key=lambda result: -(result.rank_correlation.value or 0))
 
 
-def row_of(
+def result_row(
     result: MachineResult, figures: object = None, group: str | None = None
 ) -> dict[str, Any]:
     """A table row of the result's fields, with those of the dataclass `figures` laid over them.
@@ -66,13 +66,13 @@ def row_of(
     return row
 
 
-def summary(results: Sequence[MachineResult]) -> Table:
-    figure_columns = KAPPAS
+def summary_table(results: Sequence[MachineResult]) -> Table:
+    figure_columns = KAPPA_COLUMNS
     note = (
         "Machine κw is its weighted kappa with people, and human κw theirs with each other on the "
         f"same n responses. A machine κw of {results[0].kappa_guide:.2f} is a guide, not a gate."
     )
-    rows = [row_of(result) for result in results]
+    rows = [result_row(result) for result in results]
     if all(result.human_kappa.value is None for result in results):
         # With no human agreement to compare, show more of the machine's own.
         figure_columns = [
@@ -89,7 +89,7 @@ def summary(results: Sequence[MachineResult]) -> Table:
         if result.verdict == "fails":
             row["verdict"] = replace(row["verdict"], text=f"fails: {result.problems[0]}")
     columns = [
-        *WHO,
+        *MACHINE_COLUMNS,
         *figure_columns,
         Column("verdict", "Verdict"),
         Column("problems", "Why", reach="file"),
@@ -100,8 +100,8 @@ def summary(results: Sequence[MachineResult]) -> Table:
 def metric_table(results: Sequence[MachineResult]) -> Table:
     return Table(
         "machine_metrics",
-        [*WHO, _N, Column("rank_correlation", "Rank correlation", "estimate")],
-        [row_of(result) for result in best_correlated_first(results)],
+        [*MACHINE_COLUMNS, _N, Column("rank_correlation", "Rank correlation", "estimate")],
+        [result_row(result) for result in best_correlated_first(results)],
         title="Metrics with a scale of their own",
         note="Spearman's correlation with the mean of the human scores.",
     )
@@ -109,7 +109,7 @@ def metric_table(results: Sequence[MachineResult]) -> Table:
 
 def group_table(results: Sequence[MachineResult]) -> Table:
     columns = [
-        *WHO,
+        *MACHINE_COLUMNS,
         Column("group", "Group"),
         _N,
         replace(_MACHINE_KAPPA, reach="page"),
@@ -122,7 +122,7 @@ def group_table(results: Sequence[MachineResult]) -> Table:
     rows = []
     for result in results:
         for group in result.groups:
-            row = row_of(result, group, group.group) | {"failure_rate": group.failures.rate}
+            row = result_row(result, group, group.group) | {"failure_rate": group.failures.rate}
             if not group.judged:
                 row["n"] = Marked(group.n, "muted", f"only {group.n}")
             rows.append(row)
@@ -135,7 +135,7 @@ def group_table(results: Sequence[MachineResult]) -> Table:
 
 def direction_table(results: Sequence[MachineResult]) -> Table:
     columns = [
-        *WHO,
+        *MACHINE_COLUMNS,
         Column("lower", "Lower", "share"),
         Column("exact", "Same", "share"),
         Column("higher", "Higher", "share"),
@@ -155,12 +155,14 @@ def direction_table(results: Sequence[MachineResult]) -> Table:
         "under 0, giving everyone the mean score would do better. κw if rescaled is what it would "
         "reach with people's mean and spread: near the human κw, calibration is the remedy."
     )
-    return Table("machine_direction", columns, [row_of(result) for result in results], note=note)
+    return Table(
+        "machine_direction", columns, [result_row(result) for result in results], note=note
+    )
 
 
 def level_table(results: Sequence[MachineResult]) -> Table:
     columns = [
-        *WHO,
+        *MACHINE_COLUMNS,
         Column("level", "Level"),
         Column("machine_share", "Machine", "share"),
         Column("human_share", "People", "share"),
@@ -181,7 +183,7 @@ def level_table(results: Sequence[MachineResult]) -> Table:
 
 def run_table(results: Sequence[MachineResult]) -> Table:
     columns = [
-        *WHO,
+        *MACHINE_COLUMNS,
         Column("due", "Due", "count"),
         Column("failed", "Failed", "count"),
         Column("declined", "Gave a code", "count"),
@@ -195,7 +197,7 @@ def run_table(results: Sequence[MachineResult]) -> Table:
     ]
     rows = []
     for result in results:
-        row = row_of(result, result.failures)
+        row = result_row(result, result.failures)
         if result.failure_rate is not None:
             outcomes = (check.outcome for check in result.checks if check.gate == "failure_rate")
             tone = _OUTCOME_TONES[next(outcomes, GATE_PASSED)]
@@ -211,16 +213,17 @@ def run_table(results: Sequence[MachineResult]) -> Table:
 
 
 def reason_table(results: Sequence[MachineResult]) -> Table:
-    columns = [*WHO, Column("verdict", "Verdict"), Column("reason", "Reason")]
+    columns = [*MACHINE_COLUMNS, Column("verdict", "Verdict"), Column("reason", "Reason")]
     rows = [
-        row_of(result) | {"reason": " ".join([result.reason, *result.notes])} for result in results
+        result_row(result) | {"reason": " ".join([result.reason, *result.notes])}
+        for result in results
     ]
     return Table("machine_reasons", columns, rows)
 
 
 def gate_table(results: Sequence[MachineResult]) -> Table:
     columns = [
-        *WHO,
+        *MACHINE_COLUMNS,
         Column("gate", "Gate"),
         Column("group", "Group"),
         Column("estimate", "Found", "estimate"),
@@ -228,7 +231,8 @@ def gate_table(results: Sequence[MachineResult]) -> Table:
         Column("outcome", "Outcome"),
     ]
     rows = [
-        row_of(result, check) | {"outcome": Marked(check.outcome, _OUTCOME_TONES[check.outcome])}
+        result_row(result, check)
+        | {"outcome": Marked(check.outcome, _OUTCOME_TONES[check.outcome])}
         for result in results
         for check in result.checks
     ]

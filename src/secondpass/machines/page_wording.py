@@ -124,7 +124,8 @@ def _add_size(problem: str, results: Sequence[MachineResult]) -> str:
 
 
 def _summarize_metrics(results: Sequence[MachineResult]) -> str:
-    best = max(results, key=lambda result: result.rank_correlation.value or -1)
+    correlated = [result for result in results if result.rank_correlation.value is not None]
+    best = max(correlated or results, key=lambda result: result.rank_correlation.value or 0)
     return (
         "These metrics are not on the rubric's scale, so they get a rank correlation and no "
         f"verdict. The highest is {best.machine} on {best.label}: {best.rank_correlation}."
@@ -173,7 +174,9 @@ def cautions(results: Sequence[MachineResult]) -> Iterator[Text]:
         result.label
         for result in deciding
         for check in result.checks
-        if check.gate == "human_kappa" and check.outcome != GATE_PASSED and check.estimate.value
+        if check.gate == "human_kappa"
+        and check.outcome != GATE_PASSED
+        and check.estimate.value is not None
     )
     if weak:
         yield Text(

@@ -13,12 +13,12 @@ import pandas as pd
 from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.machines.results import Failures
 from secondpass.machines.scales import detect_own_scale, off_scale
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.scale import Scale
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import FAILED, category_codes, human_ratings
 from secondpass.stats.arrays import Floats, Ints, Mask
-from secondpass.stats.machine import Responses
-from secondpass.study.item_groups import BLANK, MAX_GROUPS, columns_of, group_items
+from secondpass.stats.machine import MachineResponses
+from secondpass.study.item_groups import BLANK, MAX_GROUPS, group_columns, group_items
 
 _HELD_OUT_WORDS = {"1", "1.0", "true", "t", "yes", "y", "x", "test", "holdout", "heldout"}
 _TRAINING_WORDS = {BLANK, "", "0", "0.0", "false", "f", "no", "n", "train", "training"}
@@ -56,7 +56,7 @@ class MachineSample:
     run: MachineRun
     """The machine's first pass, which is the one that is judged."""
     reruns: tuple[MachineRun, ...]
-    human_scores: Responses
+    human_scores: MachineResponses
     human_items: Ints
     """The item behind each response of `human_scores`: those held out that a person scored."""
     held_out: Mask
@@ -82,7 +82,7 @@ class MachineSample:
         due[self.human_items] = self.human_scores.counts >= (2 if self.double_scored else 1)
         return due
 
-    def responses(self, items: Mask) -> tuple[Responses, Ints]:
+    def responses(self, items: Mask) -> tuple[MachineResponses, Ints]:
         """Those of `items` that both the machine and a person scored, and their item numbers."""
         machine = self.run.scores[self.human_items]
         keep = items[self.human_items] & ~np.isnan(machine)
@@ -141,18 +141,18 @@ def machine_samples(
             )
 
 
-def _human_scores(rows: pd.DataFrame, held_out: Mask) -> tuple[Responses, Ints]:
+def _human_scores(rows: pd.DataFrame, held_out: Mask) -> tuple[MachineResponses, Ints]:
     """Each person's first score of each held-out item, and those items' numbers."""
     if rows["pass"].nunique() > 1:
         rows = rows.sort_values("pass").drop_duplicates(["item", "rater"])
     items, raters = category_codes(rows["item"]), category_codes(rows["rater"])
     scores = rows["score"].to_numpy()
     kept = np.flatnonzero(held_out[items] & ~np.isnan(scores))
-    # `Responses` needs the scores in order of item and then of score.
+    # `MachineResponses` needs the scores in order of item and then of score.
     distinct, ranks = np.unique(scores[kept], return_inverse=True)
     kept = kept[np.argsort(items[kept] * len(distinct) + ranks)]
     scored = np.bincount(items[kept], minlength=len(held_out)) > 0
-    responses = Responses(
+    responses = MachineResponses(
         machine=np.zeros(scored.sum()),
         items=(np.cumsum(scored) - 1)[items[kept]],
         humans=scores[kept],
@@ -184,7 +184,7 @@ def _read_item_column(
 ) -> tuple[Ints, list[str]]:
     """A code for each of `item_names`, and the column's values. An unlisted item is blank."""
     known = [] if items is None else [str(name) for name in items.columns]
-    if items is None or not set(columns_of(column, items)) <= set(known):
+    if items is None or not set(group_columns(column, items)) <= set(known):
         hint = did_you_mean(column, known) or " Give an items file that has it."
         raise InputError(f'machines.{setting}: the items have no column "{column}".{hint}')
     return group_items(column, items, item_names)

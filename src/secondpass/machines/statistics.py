@@ -19,19 +19,19 @@ from secondpass.machines.sample import MachineRun, MachineSample
 from secondpass.stats.arrays import Floats, Ints, sum_by
 from secondpass.stats.bootstrap import Bootstrap
 from secondpass.stats.estimate import NO_VARIANCE, Estimate, from_resamples
+from secondpass.stats.kappa import continuous_kappa
 from secondpass.stats.machine import (
-    Moments,
-    Responses,
+    MachineMoments,
+    MachineResponses,
     human_exact,
     kappa_gap,
     machine_and_human_kappas,
     rank_correlation,
     resample_responses,
 )
-from secondpass.stats.moments import continuous_kappa
-from secondpass.stats.pairs import UNORDERED, table_kappa
 from secondpass.stats.resample import BootstrapSample
 from secondpass.stats.tables import count_table, nearest_level
+from secondpass.stats.two_raters import UNORDERED, table_kappa
 
 _NO_DOUBLES = "no response has scores from two people"
 _TOO_FEW = "fewer than two responses have scores from both the machine and people"
@@ -82,9 +82,9 @@ def estimate_figures(
     if nominal:
         return figures, dsm
 
-    compared_moments = scored_moments = Moments(resampled)
+    compared_moments = scored_moments = MachineMoments(resampled)
     if not same_responses:
-        scored_moments = Moments(_resample(sample, scored, bootstrap, groups))
+        scored_moments = MachineMoments(_resample(sample, scored, bootstrap, groups))
     if groups is not None:
         dsm = [from_resamples(draws, _CONSTANT) for draws in scored_moments.dsm(groups, len(dsm))]
     no_prmse = _NO_TRUE_VARIANCE if sample.double_scored else _NO_DOUBLES
@@ -118,14 +118,17 @@ def _blank_figures(absent: Estimate, *, n: int, n_scored: int) -> MachineFigures
 
 
 def _resample(
-    sample: MachineSample, responses: Responses, bootstrap: Bootstrap, groups: Ints | None = None
+    sample: MachineSample,
+    responses: MachineResponses,
+    bootstrap: Bootstrap,
+    groups: Ints | None = None,
 ) -> BootstrapSample:
     values = None if sample.scale.continuous else sample.scale.values
     return resample_responses(responses, values, bootstrap, groups)
 
 
 def compare_kappas(
-    sample: MachineSample, responses: Responses, bootstrap: Bootstrap
+    sample: MachineSample, responses: MachineResponses, bootstrap: Bootstrap
 ) -> KappaComparison:
     """Compare the machine with people on a part of the sample, such as a group or a day."""
     if sample.own_scale or len(responses) < 2:
@@ -135,7 +138,7 @@ def compare_kappas(
 
 
 def _kappas(
-    sample: MachineSample, responses: Responses, resampled: BootstrapSample
+    sample: MachineSample, responses: MachineResponses, resampled: BootstrapSample
 ) -> KappaComparison:
     nominal, panel = sample.scale.level == "nominal", responses.panel is not None
     machine, human = machine_and_human_kappas(resampled, panel=panel, nominal=nominal)
@@ -147,7 +150,7 @@ def _kappas(
 
 
 def _add_direction(
-    figures: MachineFigures, sample: MachineSample, responses: Responses
+    figures: MachineFigures, sample: MachineSample, responses: MachineResponses
 ) -> MachineFigures:
     """Add how often the machine, rounded to a level, is under, on and over a person's score."""
     scale, machine = sample.scale, responses.machine
@@ -163,7 +166,7 @@ def _add_direction(
     return replace(figures, exact=exact, human_exact=between_people)
 
 
-def _bin_shares(bins: Ints, responses: Responses, bin_count: int) -> list[float]:
+def _bin_shares(bins: Ints, responses: MachineResponses, bin_count: int) -> list[float]:
     """The share of human scores in each bin, with every response counting alike."""
     totals = sum_by(bins, 1 / responses.counts[responses.items], bin_count)
     # Rounding takes away the last digits, which depend on the order of the sum.

@@ -10,7 +10,7 @@ from secondpass.agreement.verdicts import agreement_verdicts, measure_study
 from secondpass.pipeline.protocol_checks import check_protocol, check_timing
 from secondpass.pipeline.results import IntakeSummary, StudyResults
 from secondpass.pipeline.sample_mix import mix_concerns, mix_rows
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import by_humans
 from secondpass.rewrites.validation import validate_rounds
 from secondpass.study.amendments import RecordedVerdict, list_amendments, verdict_histories
@@ -36,7 +36,7 @@ def compute_results(data: StudyData) -> StudyFigures:
     return StudyFigures(measure_study(data, ratings), window)
 
 
-def verdicts(figures: StudyFigures) -> dict[str, RecordedVerdict]:
+def recorded_verdicts(figures: StudyFigures) -> dict[str, RecordedVerdict]:
     """Every decision that the protocol's thresholds make, by its subject."""
     scorers = figures.window.scorers if figures.window else ()
     return agreement_verdicts(figures.agreement) | {
@@ -70,7 +70,9 @@ def assemble_results(data: StudyData, figures: StudyFigures, intake: IntakeSumma
         progress=data.progress,
         checks=check_protocol(data, figures.agreement, timing),
         amendments=list_amendments(record),
-        verdict_history=verdict_histories(record, _verdicts_as_frozen(data), verdicts(figures)),
+        verdict_history=verdict_histories(
+            record, _verdicts_as_frozen(data), recorded_verdicts(figures)
+        ),
         intake=intake,
         validation=validate_rounds(data),
         window=figures.window,
@@ -93,7 +95,9 @@ def _verdicts_as_frozen(data: StudyData) -> dict[str, RecordedVerdict] | None:
     if not set(original.protocol.item_columns()) <= set(items.columns):
         return {}
     ratings = _ratings_allowed_by(original.protocol, data.ratings)
-    return verdicts(compute_results(replace(data, record=original, ratings=ratings, items=items)))
+    return recorded_verdicts(
+        compute_results(replace(data, record=original, ratings=ratings, items=items))
+    )
 
 
 def _ratings_allowed_by(protocol: Protocol, ratings: pd.DataFrame) -> pd.DataFrame:

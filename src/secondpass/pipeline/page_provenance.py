@@ -9,7 +9,7 @@ from secondpass.pipeline.page_ingest import files_table, rejects_table
 from secondpass.pipeline.page_status import gaps_table
 from secondpass.pipeline.page_verify import WHAT_A_DIGEST_PROVES
 from secondpass.pipeline.results import StudyResults
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.report.blocks import (
     Block,
     Bullets,

@@ -10,7 +10,7 @@ from secondpass.errors import counted, some_of
 from secondpass.protocol.manifest import Order
 from secondpass.ratings import among, by_humans, positions
 from secondpass.study.data import StudyData
-from secondpass.study.timing import ProtocolCheck, dated_before, gap_check
+from secondpass.study.timing import ProtocolCheck, check_gap, count_dated_before
 
 MAX_OUT_OF_ORDER = 0.1
 """The share of a list that may be scored out of turn. A shuffled list has about half."""
@@ -18,7 +18,7 @@ MAX_OUT_OF_ORDER = 0.1
 
 def check_timing(data: StudyData) -> Timing:
     """Whether the scores' dates show that they were given after the freeze."""
-    if dated_before(data, data.ratings, data.record.manifest.frozen_at):
+    if count_dated_before(data, data.ratings, data.record.manifest.frozen_at):
         return "violated"
     times = data.human_ratings()["scored_at"]
     return "verified" if len(times) and times.notna().all() else "unverified"
@@ -32,7 +32,7 @@ def check_protocol(
         return ()
     checks = [_check_freeze(data, timing), *_check_rewrites(data), *_check_blindness(data)]
     if data.protocol.design.compares_passes:
-        checks += [gap_check(data, data.human_ratings(1)), *_check_same_link(data)]
+        checks += [check_gap(data, data.human_ratings(1)), *_check_same_link(data)]
     for order in data.record.orders:
         checks += _check_order(data, order)
     return (*checks, *_check_prefill(data, agreement))
@@ -42,7 +42,7 @@ def _check_freeze(data: StudyData, timing: Timing) -> ProtocolCheck:
     if timing == "verified":
         return ProtocolCheck("freeze", "passed", "Every score is dated after the freeze.")
     if timing == "violated":
-        early = dated_before(data, data.ratings, data.record.manifest.frozen_at)
+        early = count_dated_before(data, data.ratings, data.record.manifest.frozen_at)
         detail = f"Dated before the freeze: {counted(early, 'score')}. The study is not registered."
         return ProtocolCheck("freeze", "failed", detail)
     undated = data.human_ratings()["scored_at"].isna()
@@ -55,7 +55,7 @@ def _check_rewrites(data: StudyData) -> Iterator[ProtocolCheck]:
     """A rewrite's scores must be given after it was registered."""
     for round_ in data.record.rounds:
         version = round_.version
-        if early := dated_before(data, data.version(version), round_.entry.at):
+        if early := count_dated_before(data, data.version(version), round_.entry.at):
             detail = f"Dated before version {version} was registered: {counted(early, 'score')}."
             yield ProtocolCheck("rewrite", "failed", detail)
 

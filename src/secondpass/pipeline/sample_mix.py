@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from secondpass.errors import counted, some_of
 from secondpass.pipeline.results import MixRow
-from secondpass.protocol.draws import planned_quotas, rows_of
+from secondpass.protocol.draws import planned_quotas, select_rows
 from secondpass.protocol.manifest import Manifest
 
 
@@ -14,8 +14,8 @@ def mix_rows(manifest: Manifest) -> tuple[MixRow, ...]:
     protocol, pool, splits = manifest.protocol, manifest.pool, manifest.splits
     if not protocol.sample.mix:
         return ()
-    sample = rows_of(pool, splits)
-    holdout = rows_of(sample, (item for item in splits if splits[item] == "holdout"))
+    sample = select_rows(pool, splits)
+    holdout = select_rows(sample, (item for item in splits if splits[item] == "holdout"))
     quotas = planned_quotas(pool, protocol.sample.mix, len(splits), seed=protocol.seed)
     rows = []
     for column, planned in quotas.items():
@@ -60,7 +60,7 @@ def _columns_without_variety(manifest: Manifest) -> Iterator[str]:
     columns = [name for name in manifest.pool if name in mix or name.casefold() == "quality"]
     if not columns:
         return
-    sample = rows_of(manifest.pool, manifest.splits)
+    sample = select_rows(manifest.pool, manifest.splits)
     for column in columns:
         if len(levels := set(sample[column])) == 1:
             yield (

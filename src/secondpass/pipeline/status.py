@@ -6,7 +6,7 @@ from shlex import quote
 from secondpass.errors import counted
 from secondpass.pipeline.results import Stage, Status
 from secondpass.protocol.designs import Design
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.rewrites.round_scores import round_progress
 from secondpass.study.amendments import list_amendments
 from secondpass.study.data import StudyData

@@ -8,8 +8,8 @@ from secondpass.errors import InputError
 from secondpass.planning.power import make_plan
 from secondpass.planning.results import Plan, SplitSizes, WindowPlan
 from secondpass.planning.wording import summarize_plan
-from secondpass.protocol.manifest import EVIDENCE_SIZE, Manifest, build_manifest
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.manifest import DEFAULT_TEST_ITEMS, Manifest, build_manifest
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.stats.simulate import Shape
 from secondpass.study.folder import Folder, StudyPath, read_file
 from secondpass.study.record import Record
@@ -91,7 +91,7 @@ def _draft_manifest(folder: Folder, protocol: Protocol) -> tuple[Manifest, list[
         )
     if size and len(items) < size:
         assumptions = [f"items.csv does not have {size:,} items yet; it is taken to have enough."]
-        reserve = protocol.sample.reserve or EVIDENCE_SIZE
+        reserve = protocol.sample.reserve or DEFAULT_TEST_ITEMS
         items = [str(number) for number in range(size + reserve)]
     # The mix and the other columns decide which items are drawn, never how many.
     counts_only = Protocol.model_validate(

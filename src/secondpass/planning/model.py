@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from secondpass.agreement.results import Headline
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.scale import Level
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.stats.arrays import Floats
 from secondpass.stats.bootstrap import Interval
 from secondpass.stats.simulate import Shape, level_shares

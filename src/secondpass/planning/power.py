@@ -22,7 +22,7 @@ from secondpass.planning.sample_size import (
     items_to_validate,
 )
 from secondpass.planning.simulation import simulate
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.stats.simulate import Shape
 
 _MAX_COMPARED_SIZES = 8

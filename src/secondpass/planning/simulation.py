@@ -9,15 +9,15 @@ import numpy as np
 
 from secondpass.planning.model import SimulationModel
 from secondpass.protocol.draws import subseed
+from secondpass.stats.alpha import krippendorff
 from secondpass.stats.arrays import Floats, Ints
 from secondpass.stats.bootstrap import Bootstrap
-from secondpass.stats.disagreement import krippendorff
 from secondpass.stats.estimate import Estimate
-from secondpass.stats.pairs import kappa_intervals, table_kappa
 from secondpass.stats.panel import panel_alpha
-from secondpass.stats.resample import BootstrapSample, Scores
+from secondpass.stats.resample import BootstrapSample, LongScores
 from secondpass.stats.simulate import calibrate, joint_table, sample_levels, sample_tables
 from secondpass.stats.tables import kappas
+from secondpass.stats.two_raters import kappa_intervals, table_kappa
 
 _PAIR_STUDIES = 4000
 _PANEL_STUDIES = 1000
@@ -142,9 +142,9 @@ def _draw_panel_studies(
     patterns, probabilities = _score_patterns(model, truth)
     counts = rng.multinomial(items, probabilities, _PANEL_STUDIES)
 
-    def as_scores(rows: Floats) -> Scores:
+    def as_scores(rows: Floats) -> LongScores:
         row_numbers = np.repeat(np.arange(len(rows)), model.raters)
-        return Scores(
+        return LongScores(
             items=row_numbers, scores=rows.ravel(), values=model.values, level=model.level
         )
 

@@ -6,7 +6,7 @@ from secondpass.planning.model import choose_model
 from secondpass.planning.power import first_read_risk
 from secondpass.planning.results import MIN_POWER, FirstReadRisk, RewritePower, SplitSizes
 from secondpass.planning.simulation import simulate
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 
 COEFFICIENT_SYMBOLS = {"weighted_kappa": "κw", "alpha": "α"}
 

@@ -2,8 +2,8 @@
 
 | Module | Holds |
 |---|---|
-| `model` | `Protocol`, the whole of study.yaml |
-| `rubric`, `machines`, `window`, `inputs`, `link_fields` | its sections |
+| `study_yaml` | `Protocol`, the whole of study.yaml |
+| `rubric`, `machines`, `window`, `inputs` | its sections |
 | `scale` | the scores that a category allows |
 | `designs` | everything in which retest, raters and window studies differ |
 | `settings` | the base of all sections, and the reading of YAML and options into them |

@@ -30,7 +30,7 @@ def is_blind(text: str) -> bool:
     return _BLIND_ID.fullmatch(text) is not None
 
 
-def item_behind(blind: str, *, seed: int, rater: str, pass_: int, version: int) -> str | None:
+def decode_blind_id(blind: str, *, seed: int, rater: str, pass_: int, version: int) -> str | None:
     """The item, or None if the id was not made for this seed, rater, pass and version."""
     try:
         data = base64.urlsafe_b64decode(blind[1:] + "==")

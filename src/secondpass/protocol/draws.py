@@ -39,7 +39,7 @@ def subseed(seed: int, purpose: str, name: str = "") -> int:
     return int.from_bytes(ticket(seed, purpose, name)[:8])
 
 
-def rows_of(pool: Pool, items: Iterable[str]) -> Pool:
+def select_rows(pool: Pool, items: Iterable[str]) -> Pool:
     """The rows of the pool that belong to `items`, in the pool's order."""
     wanted = set(items)
     rows = [row for row, item in enumerate(pool["item"]) if item in wanted]

@@ -8,7 +8,6 @@ from typing import Any, Literal, Self, get_args
 from pydantic import Field, field_validator
 
 from secondpass.errors import InputError, did_you_mean
-from secondpass.protocol.link_fields import LinkFields
 from secondpass.protocol.settings import Name, Names, Settings
 
 ColumnRole = Literal[
@@ -16,6 +15,22 @@ ColumnRole = Literal[
     "scored_at", "note", "role", "noprefill"
 ]  # fmt: skip
 TableLayout = Literal["rows", "categories", "raters", "items"]
+
+
+class LinkFields(Settings):
+    """Paths into the payload, such as `state.clip.id` or `scores.0`. Those left out are looked for.
+
+    `scores` is the object that holds a score under each category's name. `categories` gives the
+    path of each score instead, and a path that leads nowhere switches a field off.
+    """
+
+    item: Name | None = None
+    scores: Name | None = None
+    categories: dict[Name, Name] = {}
+    rater: Name | None = None
+    pass_: Name | None = Field(None, alias="pass")
+    scored_at: Name | None = None
+    note: Name | None = None
 
 
 class InputSettings(Settings):

@@ -15,12 +15,12 @@ from secondpass.protocol.draws import (
     planned_quotas,
     proportional_quotas,
     ranked,
-    rows_of,
+    select_rows,
 )
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 
 FORMAT_VERSION = 1
-EVIDENCE_SIZE = 30
+DEFAULT_TEST_ITEMS = 30
 """The default size of holdout and reserve together. A good rewrite nearly always shows on it."""
 
 
@@ -117,10 +117,10 @@ def build_manifest(protocol: Protocol, pool: Pool, *, frozen_at: datetime) -> Ma
         sample = _draw_sample(protocol, pool)
     else:
         pool, sample = {"item": []}, []
-    holdout = set(_draw_holdout(protocol, rows_of(pool, sample)))
+    holdout = set(_draw_holdout(protocol, select_rows(pool, sample)))
     reserve_size = protocol.sample.reserve
     if reserve_size is None:
-        reserve_size = max(0, EVIDENCE_SIZE - len(holdout)) if holdout else 0
+        reserve_size = max(0, DEFAULT_TEST_ITEMS - len(holdout)) if holdout else 0
     document = {
         "format": FORMAT_VERSION,
         "frozen_at": frozen_at.isoformat(timespec="seconds"),
@@ -145,7 +145,7 @@ def draw_unused(
     """Up to `size` items of the pool that are not in `used`, drawn against the written mix."""
     if not size:
         return []
-    unused = rows_of(pool, set(pool["item"]).difference(used))
+    unused = select_rows(pool, set(pool["item"]).difference(used))
     quotas = planned_quotas(pool, protocol.sample.mix, size, seed=protocol.seed)
     return draw(unused, size, quotas, seed=protocol.seed, purpose=purpose)
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from secondpass.protocol.settings import Names, Settings, Share
 
 _EXACT_TARGET_BY_LEVELS = {2: 0.9, 3: 0.8}
-LONGEST_EXACT_SCALE = 6
+MAX_EXACT_LEVELS = 6
 """Past this many levels there is no customary target for exact agreement."""
 
 

@@ -151,7 +151,7 @@ def _typed_array(column: Column, values: list[Any]) -> Any:
 
 
 @dataclass(frozen=True)
-class Heat:
+class HeatCell:
     """A heat map's cell: `shade`, from 0 to 1, is the strength of its tone's colour."""
 
     text: str
@@ -167,14 +167,14 @@ class HeatMap:
     title: str
     rows: Sequence[str]
     columns: Sequence[str]
-    cells: Sequence[Sequence[Heat]]
+    cells: Sequence[Sequence[HeatCell]]
     row_title: str = ""
     column_title: str = ""
     note: str = ""
 
 
 @dataclass(frozen=True)
-class View:
+class ScoreView:
     """Who gave a score, the anchor text that it stands for, and their note."""
 
     who: str
@@ -188,7 +188,7 @@ class Contrasts:
     """Items, each with its scores side by side. Shown on pages only."""
 
     title: str
-    entries: Sequence[tuple[str, Sequence[View]]]
+    entries: Sequence[tuple[str, Sequence[ScoreView]]]
 
 
 Block = Text | Bullets | Facts | Code | Figure | Table | HeatMap | Contrasts

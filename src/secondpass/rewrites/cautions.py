@@ -10,7 +10,7 @@ from secondpass.study.amendments import list_amendments
 from secondpass.study.data import StudyData
 from secondpass.study.record import Record
 from secondpass.study.rounds import Round
-from secondpass.study.timing import dated_before, gap_check
+from secondpass.study.timing import check_gap, count_dated_before
 
 _MIN_ITEMS_TO_SUSPECT_COPYING = 20
 """On fewer items than this, perfect agreement is unremarkable."""
@@ -96,12 +96,12 @@ def _category_cautions(data: StudyData, round_: Round, test: CategoryTest) -> It
 
 def _timing_cautions(data: StudyData, round_: Round) -> Iterator[str]:
     ratings = round_ratings(data, round_, round_.test_items)
-    if early := dated_before(data, ratings, round_.entry.at):
+    if early := count_dated_before(data, ratings, round_.entry.at):
         yield (
             f"Dated before the rewrite was registered: {counted(early, 'score')}. The test was "
             "not fixed in advance of them."
         )
     if data.protocol.design.compares_passes:
-        gap = gap_check(data, ratings)
+        gap = check_gap(data, ratings)
         if gap.outcome != "passed":
             yield gap.detail

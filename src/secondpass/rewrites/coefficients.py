@@ -13,16 +13,16 @@ from secondpass.agreement.category_scores import CategoryScores
 from secondpass.agreement.comparison import Comparison, build_comparison
 from secondpass.agreement.results import CategoryResult, Headline
 from secondpass.planning.model import SimulationModel
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import among
 from secondpass.rewrites.results import CategoryEstimate, Gain, RewriteVerdict
 from secondpass.rewrites.round_scores import human_ratings_of, round_ratings
+from secondpass.stats.alpha import krippendorff
 from secondpass.stats.arrays import Ints
 from secondpass.stats.bootstrap import Bootstrap
-from secondpass.stats.disagreement import cohen, krippendorff
 from secondpass.stats.estimate import Estimate, from_resamples
-from secondpass.stats.moments import kappa_difference
-from secondpass.stats.resample import Scores, resample
+from secondpass.stats.kappa import cohen, kappa_difference
+from secondpass.stats.resample import LongScores, resample
 from secondpass.stats.verdict import compare_with_target
 from secondpass.study.data import StudyData
 from secondpass.study.rounds import Round
@@ -131,7 +131,7 @@ def paired_gain(new: CategoryRatings, old: CategoryRatings, headline: Headline) 
 
 def _alpha_gain(new: CategoryScores, old: CategoryScores, bootstrap: Bootstrap) -> Estimate:
     versions = [
-        Scores(items=version.items, scores=version.scores, values=new.values)
+        LongScores(items=version.items, scores=version.scores, values=new.values)
         for version in (new, old)
     ]
     new_alphas, old_alphas = (
@@ -153,7 +153,7 @@ def _kappa_gain(new: CategoryScores, old: CategoryScores, bootstrap: Bootstrap) 
         )
     items, sides = np.divmod(np.arange(new_pairs.size), 2)
     versions = [
-        Scores(items=items, raters=sides, scores=pairs.ravel(), values=new.values)
+        LongScores(items=items, raters=sides, scores=pairs.ravel(), values=new.values)
         for pairs in (new_pairs, old_pairs)
     ]
     new_kappas, old_kappas = (

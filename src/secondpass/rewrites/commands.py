@@ -9,8 +9,8 @@ from secondpass.activity import report_progress
 from secondpass.agreement.verdicts import agreement_verdicts, measure_study
 from secondpass.errors import InputError
 from secondpass.files import write
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.settings import normalize_text, read_yaml
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.report.csvs import to_csv
 from secondpass.result import to_jsonable
 from secondpass.rewrites.anchors import AnchorsFile, normalize_anchors

@@ -3,7 +3,7 @@
 from typing import Any
 
 from secondpass.errors import InputError, counted, some_of
-from secondpass.protocol.manifest import EVIDENCE_SIZE, draw_unused
+from secondpass.protocol.manifest import DEFAULT_TEST_ITEMS, draw_unused
 from secondpass.result import to_jsonable
 from secondpass.study.record import Record
 from secondpass.study.rounds import Route, round_orders
@@ -80,9 +80,9 @@ def _draw_unseen_items(record: Record, size: int | None, version: int) -> list[s
         raise InputError(
             f"A round needs {size or f'at least {_MIN_TEST_ITEMS}'} items that have not been "
             f"studied, and items.csv has {available:,} left. Add rows to it and record them with "
-            f"`secondpass amend`; about {EVIDENCE_SIZE} can validate a good rewrite."
+            f"`secondpass amend`; about {DEFAULT_TEST_ITEMS} can validate a good rewrite."
         )
-    wanted = size or (EVIDENCE_SIZE if spent_items(record) else _MIN_TEST_ITEMS)
+    wanted = size or (DEFAULT_TEST_ITEMS if spent_items(record) else _MIN_TEST_ITEMS)
     top_up = min(max(wanted - len(unspent), 0), len(undrawn))
     taken = sorted(set(record.pool["item"]).difference(undrawn))
     fresh = draw_unused(record.protocol, record.pool, taken, top_up, purpose=f"round:{version}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from secondpass.agreement.page_wording import rounded
+from secondpass.agreement.page_wording import format_against_target
 from secondpass.agreement.results import TargetCheck
 from secondpass.errors import counted, some_of
 from secondpass.planning.sample_size import MAX_ITEMS_NEEDED
@@ -122,7 +122,9 @@ def _describe_estimate(test: CategoryTest, estimate: CategoryEstimate, unused_it
 def _format_coefficient(value: float | None, test: CategoryTest) -> str:
     """The value, with enough digits to show which side of the target it is on."""
     flagged = value is not None and value < test.target
-    return rounded(TargetCheck(test.headline, Estimate(value), test.target, flagged, certain=False))
+    return format_against_target(
+        TargetCheck(test.headline, Estimate(value), test.target, flagged, certain=False)
+    )
 
 
 def _describe_further_round(needed: int | None, unused_items: int) -> str:

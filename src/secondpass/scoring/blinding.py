@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
 from secondpass.errors import InputError, counted, some_of
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.scoring.exhibits import ItemCell, ItemRow
 from secondpass.window.check_paper_ids import GIVEAWAY_WORDS
 

@@ -2,20 +2,21 @@
 
 | Measure | Module |
 |---|---|
-| Cohen's kappa, weighted or not; differences of kappas | `moments` |
+| Cohen's kappa, weighted or not; differences of kappas | `kappa` |
 | Kappa among more than two raters | `multirater_kappa` |
-| Krippendorff's alpha | `disagreement` |
+| Krippendorff's alpha | `alpha` |
 | Fleiss' kappa, Gwet's AC1 and AC2 | `fleiss_gwet` |
 | Intraclass correlations | `intraclass` |
 | Exact and adjacent agreement, bias, kappa as an exact fraction | `tables` |
 | Proportions with Wilson's interval | `shares` |
 | A machine against humans: SMD, PRMSE, DSM, Spearman's rho | `machine` |
+| Each rater against their partners: kappa and leniency | `rater_stats` |
 | Stop rules, outlying scorers and drift in a live window | `cusum`, `screening`, `trend` |
 
 | Around the measures | Module |
 |---|---|
 | The public functions, and the reading of their arguments | `coefficients`, `columns` |
-| Every measure at once for two raters, a panel, several categories | `pairs`, `panel`, `pooled` |
+| All measures for two raters, a panel, several categories | `two_raters`, `panel`, `pooled` |
 | The one resampler | `resample`, with `bootstrap`, `patterns`, `pseudo_items` |
 | 1 - observed / expected disagreement, and distances between levels | `chance_correction` |
 | A value with its interval, and how it is read against a target | `estimate`, `verdict` |

@@ -16,11 +16,11 @@ from secondpass.stats.bootstrap import Bootstrap, Interval
 from secondpass.stats.columns import Column, ScaleLike, align_columns, read_ids, read_scores
 from secondpass.stats.estimate import Estimate, estimate_coefficient
 from secondpass.stats.fleiss_gwet import RatingCounts
-from secondpass.stats.moments import continuous_kappa
-from secondpass.stats.pairs import table_kappa
+from secondpass.stats.kappa import continuous_kappa
 from secondpass.stats.panel import default_icc, icc_forms, panel_alpha
-from secondpass.stats.resample import Scores, resample
+from secondpass.stats.resample import LongScores, resample
 from secondpass.stats.tables import count_table, level_index
+from secondpass.stats.two_raters import table_kappa
 
 Form = Literal["1,1", "2,1", "3,1", "1,k", "2,k", "3,k"]
 
@@ -192,7 +192,7 @@ def icc(
 
 def _read_ratings(
     items: Column, scores: Column, scale: ScaleLike, *, ordered: bool, raters: Column | None = None
-) -> Scores:
+) -> LongScores:
     """Check columns that have an entry for each rating, and drop the missing scores."""
     columns = {"items": items, "scores": scores}
     if raters is not None:
@@ -208,15 +208,15 @@ def _read_ratings(
         if len(first_rows) < len(rows):
             row = np.delete(rows, first_rows)[0]
             raise InputError(f"scores[{row}] is a rater's second for that item. Keep one of them.")
-    return Scores(items=item_codes, raters=rater_codes, scores=numbers[rows], values=values)
+    return LongScores(items=item_codes, raters=rater_codes, scores=numbers[rows], values=values)
 
 
-def _count_ratings(ratings: Scores, bootstrap: Bootstrap) -> RatingCounts:
+def _count_ratings(ratings: LongScores, bootstrap: Bootstrap) -> RatingCounts:
     _require_levels(ratings)
     return RatingCounts.from_sample(resample([ratings], bootstrap=bootstrap)[0])
 
 
-def _require_levels(ratings: Scores) -> None:
+def _require_levels(ratings: LongScores) -> None:
     if ratings.values is None:
         raise InputError("this coefficient needs levels. List them as scale=[low, ..., high].")
 

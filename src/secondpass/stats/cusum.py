@@ -101,7 +101,7 @@ def _scale_odds(rate: float, odds_ratio: float) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batches:
+class BatchRule:
     """The literal rule: a stop when a whole batch of `size` papers is under `target`.
 
     Its methods answer the same questions as those of `Cusum`.

@@ -27,14 +27,14 @@ from secondpass.stats.chance_correction import DisagreementSums, add_disagreemen
 from secondpass.stats.estimate import TAIL, Estimate, critical_z
 from secondpass.stats.multirater_kappa import MAX_PANEL_SIZE, mean_kappa, pairwise_disagreement
 from secondpass.stats.pseudo_items import PSEUDO_ITEMS
-from secondpass.stats.resample import BootstrapSample, Scores, resample
+from secondpass.stats.resample import BootstrapSample, LongScores, resample
 
 _MACHINE = 0
 """The machine's rater index in a resampled set of responses."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Responses:
+class MachineResponses:
     """Responses that a machine and at least one human scored.
 
     `machine` has a score for each response. The other fields have an entry for each human score,
@@ -81,7 +81,10 @@ class Responses:
 
 
 def resample_responses(
-    responses: Responses, values: Values | None, bootstrap: Bootstrap, groups: Ints | None = None
+    responses: MachineResponses,
+    values: Values | None,
+    bootstrap: Bootstrap,
+    groups: Ints | None = None,
 ) -> BootstrapSample:
     """Resample responses, with the machine as rater 0 and the humans from 1.
 
@@ -91,7 +94,7 @@ def resample_responses(
     if humans is None:
         first_rows = np.cumsum(responses.counts) - responses.counts
         humans = np.arange(len(responses.items)) - first_rows[responses.items]
-    ratings = Scores(
+    ratings = LongScores(
         items=np.concatenate([np.arange(len(responses)), responses.items]),
         scores=np.concatenate([responses.machine, responses.humans]),
         raters=np.concatenate([np.full(len(responses), _MACHINE), humans + 1]),
@@ -100,7 +103,7 @@ def resample_responses(
     return resample([ratings], bootstrap=bootstrap, groups=groups)[0]
 
 
-class Moments:
+class MachineMoments:
     """Means and variances of machine and human scores, and the measures that follow from them.
 
     Public attributes are replicates: the data's value, and then each resample's. The private
@@ -226,7 +229,7 @@ def machine_and_human_kappas(
             replace(sample, scores=(sample.scores == level).astype(float))
             for level in np.unique(sample.scores)
         ]
-    machine, human = zip(*(Moments(part).disagreements() for part in parts), strict=True)
+    machine, human = zip(*(MachineMoments(part).disagreements() for part in parts), strict=True)
     return add_disagreements(machine).coefficient, add_disagreements(human).coefficient
 
 
@@ -263,7 +266,7 @@ def _with_lone_outliers(sample: BootstrapSample) -> BootstrapSample:
     return replace(sample, scores=scores)
 
 
-def human_exact(responses: Responses) -> float:
+def human_exact(responses: MachineResponses) -> float:
     """The mean share of a response's pairs of human scores that agree. Each needs two or more."""
     changes = (np.diff(responses.items) != 0) | (np.diff(responses.humans) != 0)
     run_starts = np.flatnonzero(np.r_[True, changes])

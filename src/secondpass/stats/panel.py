@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from secondpass.stats.alpha import krippendorff
 from secondpass.stats.bootstrap import DEFAULT_BOOTSTRAP, Bootstrap
 from secondpass.stats.chance_correction import add_disagreements
-from secondpass.stats.disagreement import krippendorff
 from secondpass.stats.estimate import NO_PAIRS, Estimate, estimate_coefficient, from_resamples
 from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.intraclass import NO_ITEM_VARIANCE, mean_squares
 from secondpass.stats.multirater_kappa import multirater_disagreement
-from secondpass.stats.pairs import UNORDERED
-from secondpass.stats.resample import BootstrapSample, Scores, resample
+from secondpass.stats.resample import BootstrapSample, LongScores, resample
+from secondpass.stats.two_raters import UNORDERED
 
 CONTINUOUS = "the scores are continuous, so there are no levels to agree on"
 ALL_OR_NONE = "no rating, or every rating, is at this level"
@@ -41,7 +41,9 @@ class PanelAgreement:
     icc_forms: dict[str, Estimate]
 
 
-def panel_agreement(ratings: Scores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP) -> PanelAgreement:
+def panel_agreement(
+    ratings: LongScores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
+) -> PanelAgreement:
     """Every measure for one category."""
     pairable = keep_raters_if_crossed(ratings)
     n, ordered = pairable.count_items(), ratings.level != "nominal"
@@ -80,14 +82,16 @@ def panel_agreement(ratings: Scores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
     )
 
 
-def panel_alpha(ratings: Scores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP) -> Estimate:
+def panel_alpha(ratings: LongScores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP) -> Estimate:
     """Alpha alone, at `ratings.level`, with the same interval as in `panel_agreement`."""
     pairable = ratings.pairable()
     alpha = krippendorff(_resample_without_raters(pairable, bootstrap), ratings.level)
     return estimate_coefficient(alpha.coefficient, pairable.count_items())
 
 
-def icc_forms(ratings: Scores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP) -> dict[str, Estimate]:
+def icc_forms(
+    ratings: LongScores, *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
+) -> dict[str, Estimate]:
     """`icc_1_1` and `icc_1_k`, and in a fully crossed design `icc_2_1` to `icc_3_k` too."""
     pairable = keep_raters_if_crossed(ratings)
     (sample,) = resample([pairable], bootstrap=bootstrap)
@@ -99,7 +103,7 @@ def default_icc(forms: dict[str, Estimate]) -> Estimate:
     return forms.get("icc_2_1", forms["icc_1_1"])
 
 
-def keep_raters_if_crossed(ratings: Scores) -> Scores:
+def keep_raters_if_crossed(ratings: LongScores) -> LongScores:
     """The items with two or more scores, with raters only if each scored all of those items.
 
     Raters that are kept are numbered from 0 without gaps.
@@ -119,5 +123,5 @@ def _estimate_icc_forms(sample: BootstrapSample, n: int) -> dict[str, Estimate]:
     }
 
 
-def _resample_without_raters(ratings: Scores, bootstrap: Bootstrap) -> BootstrapSample:
+def _resample_without_raters(ratings: LongScores, bootstrap: Bootstrap) -> BootstrapSample:
     return resample([replace(ratings, raters=None)], bootstrap=bootstrap)[0]

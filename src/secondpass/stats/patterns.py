@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from secondpass.stats.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from secondpass.stats.resample import Scores
+    from secondpass.stats.resample import LongScores
 
 Hashes = NDArray[np.uint64]
 _CATEGORY_SALT = 0x51ED27
@@ -40,7 +40,7 @@ def hash_scores(scores: Floats, category: int = 0) -> Hashes:
 
 
 def hash_patterns(
-    categories: Sequence["Scores"], groups: Ints | None
+    categories: Sequence["LongScores"], groups: Ints | None
 ) -> tuple[Hashes, list[Ints | None]]:
     """Hash each item's scores, its group and, where raters are given, who gave which score.
 
@@ -75,7 +75,7 @@ def sort_by_hash(hashes: Hashes) -> tuple[Ints, Ints]:
     return order, np.flatnonzero(np.diff(hashes[order], prepend=np.uint64(0)))
 
 
-def sort_categories(categories: Sequence["Scores"]) -> list["Scores"]:
+def sort_categories(categories: Sequence["LongScores"]) -> list["LongScores"]:
     """Put categories in an order set by their scores, since the draws depend on that order."""
     item_hashes = _sum_by_item(categories, [hash_scores(ratings.scores) for ratings in categories])
     overall = splitmix64(item_hashes.sum(axis=0))
@@ -83,7 +83,7 @@ def sort_categories(categories: Sequence["Scores"]) -> list["Scores"]:
     return [categories[index] for index in np.argsort(fingerprints, kind="stable")]
 
 
-def _sum_by_item(categories: Sequence["Scores"], score_hashes: Sequence[Hashes]) -> Hashes:
+def _sum_by_item(categories: Sequence["LongScores"], score_hashes: Sequence[Hashes]) -> Hashes:
     n_items = max(int(ratings.items.max(initial=-1)) + 1 for ratings in categories)
     item_hashes = np.zeros((len(categories), n_items), dtype=np.uint64)
     for ratings, by_score, by_item in zip(categories, score_hashes, item_hashes, strict=True):

@@ -10,25 +10,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from secondpass.stats.alpha import krippendorff
 from secondpass.stats.arrays import Floats, Ints, Level, Values
 from secondpass.stats.bootstrap import DEFAULT_BOOTSTRAP, Bootstrap
 from secondpass.stats.chance_correction import DisagreementSums, add_disagreements
-from secondpass.stats.disagreement import cohen, krippendorff
 from secondpass.stats.estimate import NO_PAIRS, NO_VARIANCE, Estimate, estimate_coefficient
 from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.intraclass import NO_ITEM_VARIANCE, mean_squares
-from secondpass.stats.moments import column_kappa, quadratic_disagreement
+from secondpass.stats.kappa import cohen, column_kappa, quadratic_disagreement
 from secondpass.stats.multirater_kappa import multirater_disagreement
-from secondpass.stats.pairs import UNORDERED
 from secondpass.stats.panel import CONTINUOUS, keep_raters_if_crossed
 from secondpass.stats.patterns import sort_categories
-from secondpass.stats.resample import BootstrapSample, Scores, resample
+from secondpass.stats.resample import BootstrapSample, LongScores, resample
+from secondpass.stats.two_raters import UNORDERED
 
 _Measure = Callable[[BootstrapSample], DisagreementSums]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pairs:
+class PairedScores:
     """One category's two scores, as numeric values, for each of the items that have both."""
 
     items: Ints
@@ -37,9 +37,9 @@ class Pairs:
     values: Values | None = None
     level: Level = "ordinal"
 
-    def long(self) -> Scores:
+    def long(self) -> LongScores:
         """The same scores in long form, as those of raters 0 and 1."""
-        return Scores(
+        return LongScores(
             items=np.tile(self.items, 2),
             raters=np.repeat([0, 1], len(self.items)),
             scores=np.concatenate([self.first, self.second]),
@@ -49,7 +49,7 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Pooled:
+class PooledAgreement:
     """Coefficients over the `n` items that were compared in any category.
 
     For two sets of scores `kappa` is Cohen's; for panels it is Fleiss'. `stacked` is the headline
@@ -66,8 +66,8 @@ class Pooled:
 
 
 def pooled_pairs(
-    categories: Sequence[Pairs], *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
-) -> Pooled:
+    categories: Sequence[PairedScores], *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
+) -> PooledAgreement:
     """Pool two sets of scores. One category alone gives its own figures, continuous ones too."""
     return _pool_categories(
         [pairs.long() for pairs in categories],
@@ -79,8 +79,8 @@ def pooled_pairs(
 
 
 def pooled_panels(
-    categories: Sequence[Scores], *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
-) -> Pooled:
+    categories: Sequence[LongScores], *, bootstrap: Bootstrap = DEFAULT_BOOTSTRAP
+) -> PooledAgreement:
     """Pool the scores of any number of raters, over the items that have two or more."""
     return _pool_categories(
         [keep_raters_if_crossed(ratings) for ratings in categories],
@@ -92,17 +92,17 @@ def pooled_panels(
 
 
 def _pool_categories(
-    categories: Sequence[Scores],
+    categories: Sequence[LongScores],
     bootstrap: Bootstrap,
     *,
     kappa: _Measure,
     weighted_kappa: _Measure,
     headline: Callable[[BootstrapSample], Floats],
-) -> Pooled:
+) -> PooledAgreement:
     scored = [ratings for ratings in categories if len(ratings.items)]
     if not scored:
         missing = Estimate(None, reason=NO_PAIRS)
-        return Pooled(0, missing, missing, missing, missing, None)
+        return PooledAgreement(0, missing, missing, missing, missing, None)
     n = _count_items(scored)
     samples = resample(sort_categories(scored), bootstrap=bootstrap)
 
@@ -111,7 +111,7 @@ def _pool_categories(
 
     kappas = [kappa(sample) for sample in samples if sample.values is not None]
     iccs = [mean_squares(sample).disagreement() for sample in samples if sample.level != "nominal"]
-    return Pooled(
+    return PooledAgreement(
         n=n,
         kappa=pool(kappas) if kappas else Estimate(None, reason=CONTINUOUS),
         weighted_kappa=pool([weighted_kappa(sample) for sample in samples]),
@@ -145,7 +145,7 @@ def _stack(samples: Sequence[BootstrapSample]) -> BootstrapSample:
     )
 
 
-def _count_items(categories: Sequence[Scores]) -> int:
+def _count_items(categories: Sequence[LongScores]) -> int:
     """The number of items that are scored in any category."""
     scored = np.zeros(max(int(ratings.items.max()) for ratings in categories) + 1, dtype=bool)
     for ratings in categories:

@@ -27,7 +27,7 @@ from secondpass.stats.pseudo_items import PSEUDO_ITEM_MASS, PSEUDO_ITEMS, draw_p
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scores:
+class LongScores:
     """One category's ratings in long form, with no missing scores and one per item and rater.
 
     `items` and `raters` are indices from 0; gaps are fine. `scores` are numeric values, not level
@@ -43,7 +43,7 @@ class Scores:
     def count_items(self) -> int:
         return int(np.count_nonzero(np.bincount(self.items)))
 
-    def pairable(self) -> "Scores":
+    def pairable(self) -> "LongScores":
         """The ratings of the items that have at least two; this very object if all have."""
         keep = np.bincount(self.items)[self.items] >= 2
         if keep.all():
@@ -56,8 +56,8 @@ class Scores:
 class BootstrapSample:
     """One category's ratings, reduced to the items that resampling needs, and their weights.
 
-    The first five fields are as in `Scores`. Items that share a pattern of scores appear once and
-    pseudo-items come last, so take every count through `sums`, never with `len`. Categories that
+    The first five fields are as in `LongScores`. Items that share a pattern of scores appear once
+    and pseudo-items come last, so take every count through `sums`, never `len`. Categories that
     were resampled together share their units and weights, but not their item indices.
     """
 
@@ -141,13 +141,13 @@ def resample_items(
     """
     wide = np.asarray(columns, dtype=float)
     items, raters = np.nonzero(~np.isnan(wide))
-    ratings = Scores(items=items, raters=raters, scores=wide[items, raters], values=values)
+    ratings = LongScores(items=items, raters=raters, scores=wide[items, raters], values=values)
     (sample,) = resample([ratings], bootstrap=bootstrap, groups=groups)
     return replace(sample, min_columns=wide.shape[1])
 
 
 def resample(
-    categories: Sequence[Scores],
+    categories: Sequence[LongScores],
     *,
     bootstrap: Bootstrap = DEFAULT_BOOTSTRAP,
     groups: Ints | None = None,
@@ -193,7 +193,7 @@ def _draw_items(item_hashes: Hashes, bootstrap: Bootstrap, rng: np.random.Genera
 
 
 def _sample_category(
-    ratings: Scores,
+    ratings: LongScores,
     item_hashes: Hashes,
     rater_ranks: Ints | None,
     draw: _ItemDraw,
@@ -236,7 +236,7 @@ def _merge_within_blocks(draw: _ItemDraw, item_hashes: Hashes) -> tuple[Ints, Fl
 
 
 def _select_rows(
-    ratings: Scores, rater_ranks: Ints | None, items: Ints, n_items: int
+    ratings: LongScores, rater_ranks: Ints | None, items: Ints, n_items: int
 ) -> tuple[Ints, Ints]:
     """The rows that rate `items`, and the position of each row's item in `items`, ascending.
 
@@ -267,7 +267,7 @@ def _template_rows(sorted_items: Ints, templates: Ints) -> tuple[Ints, Ints]:
     return starts[pseudo_items] + offsets, pseudo_items
 
 
-def _count_levels(ratings: Scores) -> tuple[Floats, Floats]:
+def _count_levels(ratings: LongScores) -> tuple[Floats, Floats]:
     """Every level that is declared or used, and how many ratings have it."""
     used, counts = np.unique(ratings.scores, return_counts=True)
     levels = np.union1d(used, [] if ratings.values is None else ratings.values).astype(float)

@@ -35,7 +35,7 @@ def short_of_others(hits: Floats, n: Floats, other_hits: Floats, other_n: Floats
     return np.where(other_n > 0, z, np.inf)
 
 
-def leaning(tables: Ints, values: Values) -> Floats:
+def leniency_z(tables: Ints, values: Values) -> Floats:
     """How much more lenient the second side of each count table is than the first, as a z.
 
     Σd / √Σd² over the differences d is the normal approximation to a sign-flip test. It needs no

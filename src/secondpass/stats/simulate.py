@@ -38,7 +38,7 @@ def level_shares(levels: int, shape: Shape = "bell") -> Floats:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scorer:
+class SimulatedScorer:
     """A scorer who follows an ordered probit model, apart from occasional slips.
 
     `correlation` is that between two such scorers' views of an item, before they are cut into
@@ -83,12 +83,12 @@ def joint_table(
 
 def calibrate(
     values: Values, kappa: float, shares: Floats, *, bias: float = 0.0, slips: float = 0.0
-) -> tuple[Scorer, Scorer]:
+) -> tuple[SimulatedScorer, SimulatedScorer]:
     """Find the two scorers behind `joint_table`, by solving for their correlation."""
 
-    def scorers(correlation: float) -> tuple[Scorer, Scorer]:
-        second = Scorer(correlation=correlation, bias=bias, slips=slips)
-        return Scorer(correlation=correlation), second
+    def scorers(correlation: float) -> tuple[SimulatedScorer, SimulatedScorer]:
+        second = SimulatedScorer(correlation=correlation, bias=bias, slips=slips)
+        return SimulatedScorer(correlation=correlation), second
 
     def kappa_at(correlation: float) -> float:
         return float(kappas(joint(*scorers(correlation), shares), values))
@@ -106,7 +106,7 @@ def calibrate(
     return scorers(high)
 
 
-def joint(first: Scorer, second: Scorer, shares: Floats) -> Floats:
+def joint(first: SimulatedScorer, second: SimulatedScorer, shares: Floats) -> Floats:
     """The (q, q) probabilities of two scorers' levels on the same item."""
     weighted = first.level_probabilities(shares).T * _TRAIT_WEIGHTS
     table: Floats = weighted @ second.level_probabilities(shares)
@@ -118,7 +118,9 @@ def sample_tables(joint: Floats, n: int, count: int, rng: np.random.Generator) -
     return rng.multinomial(n, joint.ravel() / joint.sum(), count).reshape(count, *joint.shape)
 
 
-def sample_levels(scorers: list[Scorer], shares: Floats, n: int, rng: np.random.Generator) -> Ints:
+def sample_levels(
+    scorers: list[SimulatedScorer], shares: Floats, n: int, rng: np.random.Generator
+) -> Ints:
     """Simulate the level indices of `n` items, with a column for each scorer."""
     trait = rng.choice(len(_TRAIT), n, p=_TRAIT_WEIGHTS)
     columns = []

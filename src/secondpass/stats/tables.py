@@ -19,10 +19,12 @@ def level_index(scores: ArrayLike, values: Values) -> Ints:
     return np.searchsorted(np.asarray(values, dtype=float), np.asarray(scores))
 
 
-def nearest_level(scores: Floats, values: Values) -> Ints:
-    """The index of the level nearest to each score; a score halfway goes up."""
+def nearest_level(scores: Floats, values: Values, *, halves_up: bool = True) -> Ints:
+    """The index of the level nearest to each score."""
     levels = np.asarray(values, dtype=float)
-    return np.searchsorted((levels[1:] + levels[:-1]) / 2, scores, side="right")
+    return np.searchsorted(
+        (levels[1:] + levels[:-1]) / 2, scores, side="right" if halves_up else "left"
+    )
 
 
 def count_table(first: ArrayLike, second: ArrayLike, n_levels: int) -> Ints:

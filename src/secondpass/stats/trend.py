@@ -15,7 +15,7 @@ _MIN_VARIANCE = 1e-18
 
 
 @lru_cache(maxsize=4096)
-def t_quantile(tail: float, freedom: float) -> float:
+def t_quantile(tail: float, degrees: float) -> float:
     """Student's t with `tail` above it, by the Cornish-Fisher series. Good from about 10 d.f."""
     z = NormalDist().inv_cdf(1 - tail)
     terms = (
@@ -23,7 +23,7 @@ def t_quantile(tail: float, freedom: float) -> float:
         (5 * z**5 + 16 * z**3 + 3 * z) / 96,
         (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
     )
-    return z + sum(term / freedom ** (power + 1) for power, term in enumerate(terms))
+    return z + sum(term / degrees ** (power + 1) for power, term in enumerate(terms))
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Slopes:
 
     value: Floats
     error: Floats
-    freedom: int
+    degrees: int
 
     def over(self, span: float, predictor: int, outcome: int) -> Estimate:
         """The change in an outcome over `span` units of a predictor."""
         change = span * float(self.value[predictor, outcome])
-        margin = span * float(self.error[predictor, outcome]) * t_quantile(TAIL, self.freedom)
+        margin = span * float(self.error[predictor, outcome]) * t_quantile(TAIL, self.degrees)
         return Estimate(change, change - margin, change + margin)
 
 
@@ -62,15 +62,15 @@ def fit_slopes(predictors: Floats, outcomes: Floats) -> list[Slopes]:
 
     # The diagonal of G⁺G is 1 for a predictor whose slope is identified, and sums to the rank.
     identified = np.einsum("fij,fji->fi", inverse, gram)[:, :, None]
-    freedom = np.maximum(n - 1 - identified.sum(axis=1, keepdims=True).round(), 1)
+    degrees = np.maximum(n - 1 - identified.sum(axis=1, keepdims=True).round(), 1)
 
     squared_residuals = (y - slopes.mT @ x) ** 2
     leverage = np.minimum(np.einsum("fij,fij->fj", influence, x)[:, None] + 1 / n, _MAX_LEVERAGE)
     hc3 = influence**2 @ (squared_residuals / (1 - leverage) ** 2).mT
-    classical = np.einsum("fii,fk->fik", inverse, squared_residuals.sum(axis=2)) / freedom
+    classical = np.einsum("fii,fk->fik", inverse, squared_residuals.sum(axis=2)) / degrees
     errors = np.sqrt(np.maximum(np.maximum(hc3, classical), _MIN_VARIANCE))
     slopes = np.where(identified > 1 - 1e-6, slopes, np.nan)
-    return list(map(Slopes, slopes, errors, freedom.ravel().astype(int).tolist()))
+    return list(map(Slopes, slopes, errors, degrees.ravel().astype(int).tolist()))
 
 
 def _centre(values: Floats, missing: Mask) -> Floats:

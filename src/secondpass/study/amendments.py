@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from secondpass.errors import counted, some_of
-from secondpass.protocol.model import differences
+from secondpass.study.changes import differences
 from secondpass.study.log import Entry
 from secondpass.study.record import Record
 

@@ -1,7 +1,7 @@
 """Describing what differs between two protocols, manifests or tables."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from secondpass.errors import some_of
@@ -30,3 +30,12 @@ def keyed_by_item(document: Any) -> Any:
         return {**document, "items": {entry["item"]: entry["split"] for entry in document["items"]}}
     except (KeyError, TypeError):
         return document
+
+
+def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """Each dotted path at which two JSON documents differ, with the old and the new value."""
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        for key in {**old, **new}:
+            yield from differences(old.get(key), new.get(key), f"{path}.{key}".lstrip("."))
+    elif old != new:
+        yield path, old, new

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import human_ratings
 from secondpass.study.progress import Progress, collection_progress
 from secondpass.study.record import Record

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Self
 
 from secondpass.errors import InputError
-from secondpass.files import holds, sha256, write
+from secondpass.files import has_content, sha256, write
 from secondpass.protocol.draws import Pool
 from secondpass.protocol.manifest import Manifest
-from secondpass.protocol.model import Protocol, differences
 from secondpass.protocol.settings import read_yaml
-from secondpass.study.changes import describe_changes, keyed_by_item
+from secondpass.protocol.study_yaml import Protocol
+from secondpass.study.changes import describe_changes, differences, keyed_by_item
 from secondpass.study.log import parse_log
 from secondpass.study.record import Record
 
@@ -93,7 +93,7 @@ class Folder:
             raise InputError(f"{path} is missing. {restore}")
         content = path.read_bytes()
         manifest, checked = Manifest.parse(content), self.private / "manifest-checked"
-        if not holds(checked, stamp := sha256(content)):
+        if not has_content(checked, stamp := sha256(content)):
             original = Manifest.parse(copy.read_bytes()) if copy.exists() else manifest
             if original.document != manifest.document:
                 before, after = keyed_by_item(original.document), keyed_by_item(manifest.document)

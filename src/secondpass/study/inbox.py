@@ -8,7 +8,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from secondpass.errors import InputError
-from secondpass.files import holds, sha256, write
+from secondpass.files import has_content, sha256, write
 from secondpass.study.folder import Folder, StudyPath, read_file
 from secondpass.study.record import Record
 
@@ -43,7 +43,7 @@ def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bo
     try:
         stat = path.stat()
         stamp = f"{digest} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
-        if digest is None or holds(seen, stamp):
+        if digest is None or has_content(seen, stamp):
             return digest is not None
         with path.open("rb") as file:
             same = file_digest(file, "sha256").hexdigest() == digest

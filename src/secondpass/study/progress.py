@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.protocol.designs import Coverage
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import human_ratings, positions
 
 MAX_GAPS = 200

@@ -9,8 +9,8 @@ from typing import Any, Literal, Self
 from secondpass.protocol.draws import Pool, ranked
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.manifest import Manifest, Order
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.rubric import Rubric
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.study.log import Entry, Kind
 from secondpass.study.rounds import Round, round_orders, rounds_in
 

@@ -7,7 +7,7 @@ from secondpass.activity import report_progress
 from secondpass.errors import InputError
 from secondpass.intake.batch import Batch, IntakeRules
 from secondpass.intake.rejects import listed
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import UNNAMED, Receipt, Reject, ratings_frame
 from secondpass.store import ledger, scores
 from secondpass.store.database import Connection

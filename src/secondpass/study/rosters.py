@@ -13,9 +13,9 @@ from secondpass.errors import InputError
 from secondpass.files import replacing, sha256
 from secondpass.intake.batch import IntakeRules
 from secondpass.protocol.manifest import Order, check_columns
-from secondpass.protocol.model import Protocol, differences
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import positions
-from secondpass.study.changes import Change, describe_changes
+from secondpass.study.changes import Change, describe_changes, differences
 from secondpass.study.folder import Folder, read_file
 from secondpass.study.log import Entry, Kind
 from secondpass.study.record import Record

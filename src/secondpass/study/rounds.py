@@ -6,8 +6,8 @@ from typing import Literal
 
 from secondpass.protocol.draws import ranked
 from secondpass.protocol.manifest import Order
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.rubric import Rubric
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.study.log import Entry
 
 Route = Literal["holdout", "fresh", "third_pass"]

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from secondpass import __version__
 from secondpass.activity import flow_run, logger, report_progress
 from secondpass.errors import InputError, some_of
-from secondpass.files import holds, write
+from secondpass.files import has_content, write
 from secondpass.intake.batch import Batch
 from secondpass.protocol.manifest import Order
 from secondpass.result import to_jsonable
@@ -164,7 +164,7 @@ def open_study(
                 ledger.add_run(db, started_at=started_at, details=run | entries)
             stamp = f"{session.record.head} {ledger.last_run(db)} {len(database.migrations())}"
         copy, published = folder / "study.duckdb", folder.private / "published"
-        if session.changed or not (copy.exists() and holds(published, stamp)):
+        if session.changed or not (copy.exists() and has_content(published, stamp)):
             database.publish(working, copy)
             write(published, stamp)
 

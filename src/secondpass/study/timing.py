@@ -18,7 +18,7 @@ class ProtocolCheck:
     detail: str
 
 
-def dated_before(data: StudyData, ratings: pd.DataFrame, moment: datetime) -> int:
+def count_dated_before(data: StudyData, ratings: pd.DataFrame, moment: datetime) -> int:
     """How many ratings were certainly given before `moment`.
 
     Many tools give times to the minute, so the moment's own minute does not count as earlier.
@@ -30,7 +30,7 @@ def dated_before(data: StudyData, ratings: pd.DataFrame, moment: datetime) -> in
     return int((~(date_only(early) & same_day)).sum())
 
 
-def gap_check(data: StudyData, ratings: pd.DataFrame) -> ProtocolCheck:
+def check_gap(data: StudyData, ratings: pd.DataFrame) -> ProtocolCheck:
     """Whether each item's two passes were as far apart as the protocol asks.
 
     The gap is in calendar days, so that Monday evening to the next Monday morning is a week.

@@ -1,11 +1,11 @@
 """Edits of study.yaml and items.csv that are not on the record."""
 
 from secondpass.errors import InputError
-from secondpass.files import holds, sha256, write
+from secondpass.files import has_content, sha256, write
 from secondpass.protocol.draws import Pool
 from secondpass.protocol.manifest import Manifest, in_id_order
-from secondpass.protocol.model import Protocol, differences
-from secondpass.study.changes import Change, describe_changes
+from secondpass.protocol.study_yaml import Protocol
+from secondpass.study.changes import Change, describe_changes, differences
 from secondpass.study.folder import Folder, read_file
 from secondpass.study.record import Record
 
@@ -45,7 +45,7 @@ def item_changes(folder: Folder, record: Record, written: Protocol) -> list[Chan
         return []
     amended = record.amendments("items")
     stamp = _stamp(items_digest(folder), amended[-1].digest if amended else record.manifest.digest)
-    if holds(folder.private / _CHECKED, stamp):
+    if has_content(folder.private / _CHECKED, stamp):
         return []
     pool = in_id_order(folder.pool(written))
     changes = [] if pool == record.pool else list(differences(_rows(record.pool), _rows(pool)))

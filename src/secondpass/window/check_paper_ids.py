@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -19,7 +20,7 @@ Ids run words together, so they are searched for these. A media path often descr
 _DIGITS = r"[0-9]+"
 
 
-def telling_ids(checks: Sequence[str], responses: pd.Series) -> list[str]:
+def find_revealing_ids(checks: Sequence[str], responses: pd.Series) -> list[str]:
     """The check papers whose ids stand out from the responses' by format, length or a word."""
     if not checks or responses.empty:
         return []
@@ -29,7 +30,10 @@ def telling_ids(checks: Sequence[str], responses: pd.Series) -> list[str]:
     formats_repeat = 2 * len(formats) <= len(ids)
     lengths = ids.str.len()
     shortest, longest = lengths.min(), lengths.max()
-    responses_have_words = ids.str.contains(GIVEAWAY_WORDS.pattern, case=False).any()
+
+    @cache
+    def responses_have(word: str) -> bool:
+        return bool(ids.str.contains(word, case=False, regex=False).any())
 
     def has_odd_format(check: str) -> bool:
         return formats_repeat and re.sub(_DIGITS, "#", check) not in formats
@@ -40,7 +44,8 @@ def telling_ids(checks: Sequence[str], responses: pd.Series) -> list[str]:
         return formats_repeat and not shortest - 1 <= len(check) <= longest + 1
 
     def has_odd_word(check: str) -> bool:
-        return not responses_have_words and GIVEAWAY_WORDS.search(check) is not None
+        """A word that some response has too, as `key` is in `monkey-1`, reveals nothing."""
+        return any(not responses_have(word.lower()) for word in GIVEAWAY_WORDS.findall(check))
 
     return [
         check
@@ -49,7 +54,7 @@ def telling_ids(checks: Sequence[str], responses: pd.Series) -> list[str]:
     ]
 
 
-def blank_columns(checks: Sequence[str], items: pd.DataFrame) -> Iterator[str]:
+def blank_column_notes(checks: Sequence[str], items: pd.DataFrame) -> Iterator[str]:
     """A note if check papers lack what every response has in items.csv, such as its text."""
     is_check = items["item"].isin(checks)
     if is_check.all():

@@ -17,7 +17,7 @@ from secondpass.report.csvs import to_csv
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.orders import write_orders
 from secondpass.study.session import Session, open_study
-from secondpass.window.check_paper_ids import blank_columns, telling_ids
+from secondpass.window.check_paper_ids import blank_column_notes, find_revealing_ids
 from secondpass.window.final_scores import compute_finals
 from secondpass.window.monitor import compute_monitor
 from secondpass.window.queueing import hand_out
@@ -60,7 +60,7 @@ def queue(
         if len(rows) or team != previous_team:
             details = {"papers": len(rows), "accept_ids": accepted, **asdict(team)}
             session.attach("queue", "queue.csv", to_csv(rows), **details)
-        notes = (*queued.notes, *blank_columns(checks, state.data.items))
+        notes = (*queued.notes, *blank_column_notes(checks, state.data.items))
         return replace(queued, lists=_write_lists(session, queued.lists), notes=notes)
 
 
@@ -142,7 +142,7 @@ def _clean_names(names: Collection[str]) -> set[str]:
 def _refuse_telling_ids(checks: list[str], rows: pd.DataFrame, state: WindowState) -> None:
     items = pd.concat([state.data.items["item"], rows["item"]])
     responses = items[~among(items, state.key.papers)].drop_duplicates()
-    if telling := telling_ids(checks, responses):
+    if telling := find_revealing_ids(checks, responses):
         raise InputError(
             f"Nothing was handed out: the ids {some_of(telling, 3)} would give those check papers "
             f"away among responses such as {some_of(responses[:2])}. Rename them in key.csv to "

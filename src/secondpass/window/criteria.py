@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from secondpass.protocol.model import Protocol
-from secondpass.protocol.window import LONGEST_EXACT_SCALE, default_target
+from secondpass.protocol.study_yaml import Protocol
+from secondpass.protocol.window import MAX_EXACT_LEVELS, default_target
 from secondpass.stats.arrays import Floats, Ints, Mask
 
 NOT_GIVEN = -1
@@ -77,7 +77,7 @@ def _build_criterion(protocol: Protocol, name: str) -> Criterion:
         values = tuple(np.linspace(values[0], values[-1], CONTINUOUS_STEPS + 1).round(9).tolist())
     ordered = scale.level != "nominal"
     # Exact agreement is rare on a long scale, so there a tenth of the range counts as a match.
-    is_long = ordered and len(values) > LONGEST_EXACT_SCALE
+    is_long = ordered and len(values) > MAX_EXACT_LEVELS
     tolerance = math.ceil((len(values) - 1) / 10) if is_long else 0
     gap = protocol.window.allowed_gap
     if gap is None:

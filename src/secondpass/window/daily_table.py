@@ -124,7 +124,9 @@ def _test_leniency(criterion: Criterion, counts: Ints, allowed_steps: float) -> 
     """Each scorer's leniency as a z, or 0 where it is within what is allowed."""
     scores = _without_codes(criterion, counts)
     too_large = abs(tables.bias(scores, criterion.values)) > allowed_steps * criterion.step
-    return np.where(too_large & criterion.ordered, screening.leaning(scores, criterion.values), 0.0)
+    return np.where(
+        too_large & criterion.ordered, screening.leniency_z(scores, criterion.values), 0.0
+    )
 
 
 def _without_codes(criterion: Criterion, counts: Ints) -> Ints:

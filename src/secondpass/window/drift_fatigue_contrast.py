@@ -222,7 +222,7 @@ def _significant_t(hypothesis: EffectHypothesis, slopes: Slopes, alpha: float) -
     t = float(slopes.value[hypothesis.slope_index] / slopes.error[hypothesis.slope_index])
     t = {"up": t, "down": -t, "either": abs(t)}[hypothesis.direction]
     tail = alpha / 2 if hypothesis.direction == "either" else alpha
-    return t if t > t_quantile(tail / len(HYPOTHESES), slopes.freedom) else None
+    return t if t > t_quantile(tail / len(HYPOTHESES), slopes.degrees) else None
 
 
 def _is_recovering(leniency: Floats, predictor: Floats, slope: float) -> bool:

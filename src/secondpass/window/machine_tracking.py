@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from secondpass.machines.gates import MIN_RESPONSES, at_least
-from secondpass.machines.judge import judge_machine, results_by_machine
+from secondpass.machines.gates import MIN_RESPONSES, check_lower_limit
+from secondpass.machines.judge import judge_machine, reportable_results
+from secondpass.machines.results import GATE_FAILED
 from secondpass.machines.sample import MachineSample, machine_samples
 from secondpass.machines.statistics import compare_kappas
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import by_humans, category_codes
 from secondpass.stats.arrays import Ints
 from secondpass.window.results import MachineDay, MachineTrack
@@ -40,7 +41,7 @@ def track_machines(
         days[sample.machine, sample.category] = tuple(_track_days(protocol, sample, day_by_item))
     return tuple(
         MachineTrack(to_date=result, days=days[result.machine, result.category])
-        for result in results_by_machine(protocol, results)
+        for result in reportable_results(protocol, results)
     )
 
 
@@ -56,7 +57,7 @@ def _track_days(
     for day, n_due in zip(*np.unique(due_days[due_days != NEVER], return_counts=True), strict=True):
         scored = responses.where(day_by_item[item] == day)
         machine_kappa, human_kappa, difference = compare_kappas(sample, scored, bootstrap)
-        failed = at_least(difference, -protocol.machines.gates.kappa_drop) == "past"
+        failed = check_lower_limit(difference, -protocol.machines.gates.kappa_drop) == GATE_FAILED
         bias = None
         if len(scored) and sample.scale.level != "nominal":
             bias = round(float(np.mean(scored.machine - scored.human_means)), 8)

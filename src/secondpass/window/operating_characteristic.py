@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from secondpass.errors import counted
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.stats.arrays import Floats
 from secondpass.stats.cusum import Cusum, chance_to_meet
 from secondpass.window.criteria import Criterion, build_criteria

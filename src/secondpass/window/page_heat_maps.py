@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from secondpass.errors import counted
-from secondpass.report.blocks import Block, Heat, HeatMap, Text
+from secondpass.report.blocks import Block, HeatCell, HeatMap, Text
 from secondpass.window.page_wording import (
     PERIOD_NAMES,
     REFERENCE_NAMES,
@@ -32,9 +32,9 @@ def heat_maps(monitor: Monitor) -> list[Block]:
     cells_by_scorer = [index_cells(scorer) for scorer in scorers]
     stops = current_stops(monitor)
 
-    def heat_map(title: str, kind: CellKind, paint: Callable[[Cell], Heat]) -> HeatMap:
+    def heat_map(title: str, kind: CellKind, paint: Callable[[Cell], HeatCell]) -> HeatMap:
         grid = [
-            [paint(cells[name, kind]) if (name, kind) in cells else Heat("") for name in steps]
+            [paint(cells[name, kind]) if (name, kind) in cells else HeatCell("") for name in steps]
             for cells in cells_by_scorer
         ]
         return HeatMap(title, names, labels, grid)
@@ -66,35 +66,35 @@ def heat_maps(monitor: Monitor) -> list[Block]:
     return [Text(legend, "muted"), *agreement, *leniency]
 
 
-def _agreement_heat(cell: Cell) -> Heat:
+def _agreement_heat(cell: Cell) -> HeatCell:
     text, hint = format_agreement(cell, unit=""), _hint(cell)
     shortfall = cell.target - (cell.agreement.value or 0)
     if "low" in cell.faults:
-        return Heat(text + "!", 0.8, "bad", hint)
+        return HeatCell(text + "!", 0.8, "bad", hint)
     if cell.thin:
-        return Heat(text, 0.0, "muted", hint)
+        return HeatCell(text, 0.0, "muted", hint)
     if shortfall > 1e-9:
-        return Heat(text, min(0.1 + 1.4 * shortfall, 0.7), "warn", hint)
-    return Heat(text, 0.1, "good", hint)
+        return HeatCell(text, min(0.1 + 1.4 * shortfall, 0.7), "warn", hint)
+    return HeatCell(text, 0.1, "good", hint)
 
 
-def _mark_stop(heat: Heat, cell: Cell, stops: set[tuple[str, str]]) -> Heat:
+def _mark_stop(heat: HeatCell, cell: Cell, stops: set[tuple[str, str]]) -> HeatCell:
     """A stop shows in the cell that holds its evidence: check papers to date."""
     if (cell.source, cell.period) == ("check", "to_date") and (cell.rater, cell.category) in stops:
         return replace(heat, text=heat.text + "✗", shade=max(heat.shade, 0.4), tone="bad")
     return heat
 
 
-def _leniency_heat(cell: Cell, step: float) -> Heat:
+def _leniency_heat(cell: Cell, step: float) -> HeatCell:
     if cell.leniency is None:
-        return Heat("")
+        return HeatCell("")
     text, hint = f"{cell.leniency:+z.1f}", _hint(cell)
     if "lenient" in cell.faults or "severe" in cell.faults:
-        return Heat(text + "!", 0.8, "bad", hint)
+        return HeatCell(text + "!", 0.8, "bad", hint)
     if cell.thin:
-        return Heat(f"({text})", 0.0, "muted", hint)
+        return HeatCell(f"({text})", 0.0, "muted", hint)
     shade = min(0.7 * abs(cell.leniency) / step, 0.6)
-    return Heat(text, shade, "warn" if cell.leniency > 0 else "plain", hint)
+    return HeatCell(text, shade, "warn" if cell.leniency > 0 else "plain", hint)
 
 
 def _hint(cell: Cell) -> str:

@@ -26,7 +26,7 @@ def machine_sections(tracks: Sequence[MachineTrack]) -> list[Section]:
     results = [track.to_date for track in tracks]
     blocks: list[Block] = [
         Bullets([*_slip_warnings(tracks), *findings(results)]),
-        replace(page_tables.summary(results), name="machine_to_date", title="To date"),
+        replace(page_tables.summary_table(results), name="machine_to_date", title="To date"),
         *_trend_charts(tracks),
     ]
     return [
@@ -51,13 +51,13 @@ def _slip_warnings(tracks: Sequence[MachineTrack]) -> Iterator[Text]:
 def _day_table(tracks: Sequence[MachineTrack]) -> Table:
     columns = [
         Column("day", "Day"),
-        *page_tables.WHO,
-        *page_tables.KAPPAS,
+        *page_tables.MACHINE_COLUMNS,
+        *page_tables.KAPPA_COLUMNS,
         Column("bias", "Bias", "signed"),
         Column("failure_rate", "No score", "share"),
     ]
     rows = [
-        page_tables.row_of(track.to_date, day, "")
+        page_tables.result_row(track.to_date, day, "")
         | {"day": day.day.isoformat()}
         | {"difference": Marked(day.difference, "bad" if day.slipped else "plain")}
         for track in tracks

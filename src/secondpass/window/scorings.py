@@ -119,7 +119,8 @@ def to_levels(
     level = np.full(len(ratings), NOT_GIVEN, dtype=np.int16)
     for c, criterion in enumerate(criteria):
         with_score = np.flatnonzero(has_score & (category == c))
-        level[with_score] = nearest_level(score[with_score], criterion.values)
+        # Halves go down, since a running window's stops and qualifications rest on that rule.
+        level[with_score] = nearest_level(score[with_score], criterion.values, halves_up=False)
         with_code = coded[category[coded] == c]
         level[with_code] = criterion.n_levels + code[with_code]
     return category, level

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import by_humans, human_ratings
 from secondpass.stats.arrays import Ints, Mask
 from secondpass.study.data import StudyData

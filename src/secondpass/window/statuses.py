@@ -12,7 +12,7 @@ import numpy as np
 
 from secondpass.errors import counted
 from secondpass.files import sha256
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.stats.arrays import Ints, Mask
 from secondpass.stats.cusum import allowed_misses
 from secondpass.study.record import Record

@@ -8,10 +8,10 @@ case to both functions below. `monitor`, `queue`, `finals` and `plan` then all f
 import typing
 
 from secondpass.errors import counted
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.protocol.window import WindowRules
 from secondpass.stats.arrays import Floats, Mask
-from secondpass.stats.cusum import Batches, design_cusum
+from secondpass.stats.cusum import BatchRule, design_cusum
 from secondpass.window.criteria import Criterion
 
 
@@ -39,7 +39,7 @@ def build_stop_rule(protocol: Protocol, criterion: Criterion) -> StopRule:
                 false_stops=rules.false_stops,
             )
         case "literal":
-            return Batches(target=criterion.target, size=rules.batch)
+            return BatchRule(target=criterion.target, size=rules.batch)
 
 
 def describe_stop_rule(rules: WindowRules) -> str:

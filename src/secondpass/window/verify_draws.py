@@ -6,7 +6,7 @@ import pandas as pd
 
 from secondpass.errors import some_of
 from secondpass.protocol.draws import ranked
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.study.data import StudyData
 from secondpass.window.workload import drawn_for_double
 

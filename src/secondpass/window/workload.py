@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from secondpass.protocol.draws import ticket
-from secondpass.protocol.model import Protocol
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import among, positions
 from secondpass.stats.arrays import Ints, Mask
 from secondpass.window.state import WindowState

@@ -15,8 +15,8 @@ from secondpass.intake.links import tree
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
 from secondpass.intake.links.scores import Scores, find_scores
 from secondpass.intake.links.tree import Found
-from secondpass.protocol.blind_ids import is_blind, item_behind
-from secondpass.protocol.link_fields import LinkFields
+from secondpass.protocol.blind_ids import decode_blind_id, is_blind
+from secondpass.protocol.inputs import LinkFields
 
 OWN = ("item", "rater", "pass", "version", "scored_at", "study", "note", "noprefill")
 _ABOUT_THE_ITEM = re.compile(
@@ -99,7 +99,7 @@ def _own_item(fields: dict[str, Found], expected: IntakeRules) -> dict[str, Foun
     numbers = [text.get(name, "1") for name in ("pass", "version")]
     item = None
     if all(re.fullmatch("[0-9]{1,4}", each) for each in numbers):
-        behind = partial(item_behind, text["item"], seed=expected.seed)
+        behind = partial(decode_blind_id, text["item"], seed=expected.seed)
         pass_, version = map(int, numbers)
         # A page that asks for the rater's name was made for nobody in particular.
         raters = (text.get("rater", ""), "")

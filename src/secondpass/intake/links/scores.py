@@ -10,7 +10,7 @@ from secondpass.intake import names
 from secondpass.intake.links import tree
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
 from secondpass.intake.links.tree import Found, Path
-from secondpass.protocol.link_fields import LinkFields
+from secondpass.protocol.inputs import LinkFields
 from secondpass.protocol.rubric import Rubric
 
 _NOT_SCORES = re.compile(

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from secondpass.errors import InputError, did_you_mean, some_of
-from secondpass.pipeline.compute import compute_results, verdicts
+from secondpass.pipeline.compute import compute_results, recorded_verdicts
 from secondpass.pipeline.results import Amended
 from secondpass.protocol.manifest import check_columns, in_id_order
-from secondpass.protocol.model import Protocol
 from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.scale import format_number
 from secondpass.protocol.settings import normalize_text
+from secondpass.protocol.study_yaml import Protocol
 from secondpass.store.scores import counted_ratings, ratings_from
 from secondpass.study.amendments import list_amendments
 from secondpass.study.changes import Change, describe_changes
@@ -84,7 +84,7 @@ def _interim_verdicts(session: Session) -> EntryData:
     """The interim verdicts, logged with an amendment so that it cannot hide them."""
     if session.record.earliest_read or not session.record.last("interim"):
         return {}
-    return {"verdicts": verdicts(compute_results(session.data()))}
+    return {"verdicts": recorded_verdicts(compute_results(session.data()))}
 
 
 def _drop_entry(session: Session, item: str) -> EntryData:

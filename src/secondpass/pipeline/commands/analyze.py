@@ -1,7 +1,12 @@
 """`analyze`: the results for the scores that are stored."""
 
 from secondpass.activity import report_progress
-from secondpass.pipeline.compute import agreement_rows, assemble_results, compute_results, verdicts
+from secondpass.pipeline.compute import (
+    agreement_rows,
+    assemble_results,
+    compute_results,
+    recorded_verdicts,
+)
 from secondpass.pipeline.reports_folder import build_id
 from secondpass.pipeline.results import IntakeSummary, StudyResults
 from secondpass.rewrites.commands import record_due_look
@@ -29,7 +34,9 @@ def run_analysis(session: Session, data: StudyData) -> StudyResults:
     report_progress("Analyzing")
     data = data.with_record(session.record)
     figures = compute_results(data)
-    record_results_seen(session, data, verdicts(figures), compared=figures.agreement.compared)
+    record_results_seen(
+        session, data, recorded_verdicts(figures), compared=figures.agreement.compared
+    )
     intake = IntakeSummary(ledger.receipts(session.db), *ledger.open_rejects(session.db))
     results = assemble_results(data.with_record(session.record), figures, intake)
     stamp = results_stamp(session.record)

@@ -8,7 +8,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from secondpass.errors import InputError
-from secondpass.files import holds, write
+from secondpass.files import has_content, write
 
 # Other example folders that are copied into an example, by the subfolder that they become.
 _EXTRAS = {"pilot": {"rewrite": "pilot-rewrite"}}
@@ -26,7 +26,7 @@ def copy_example(name: str, directory: Path) -> Path:
         contents |= _walk(examples / source, target / subfolder)
     markers = [target / marker for marker in _MARKER_FILES if target / marker in contents]
     in_use = target.exists() and (not target.is_dir() or any(target.iterdir()))
-    if in_use and not holds(markers[0], contents[markers[0]]):
+    if in_use and not has_content(markers[0], contents[markers[0]]):
         raise InputError(
             f"{target} is in use and is not a copy of the {name} example, so it was left alone. "
             "Name a new or empty folder: `secondpass demo DIR`."

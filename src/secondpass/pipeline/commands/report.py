@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from secondpass.activity import report_progress
-from secondpass.files import holds, write
+from secondpass.files import has_content, write
 from secondpass.pipeline.commands.analyze import results_stamp, run_analysis
 from secondpass.pipeline.dataset import Dataset
 from secondpass.pipeline.reports_folder import (
@@ -52,7 +52,7 @@ def is_reported(study: StudyPath) -> bool:
 
 
 def is_current(folder: Folder, record: Record) -> bool:
-    return holds(folder.private / "reported", _report_stamp(folder, record))
+    return has_content(folder.private / "reported", _report_stamp(folder, record))
 
 
 def _report_stamp(folder: Folder, record: Record) -> str:

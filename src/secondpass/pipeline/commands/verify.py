@@ -17,9 +17,8 @@ from secondpass.pipeline.dataset import Dataset, read_dataset
 from secondpass.pipeline.reports_folder import derived_files, software_versions
 from secondpass.pipeline.results import IntakeSummary, Verification
 from secondpass.protocol.manifest import Manifest, build_manifest
-from secondpass.protocol.model import differences
 from secondpass.rewrites.draws import check_round_draws
-from secondpass.study.changes import describe_changes, keyed_by_item
+from secondpass.study.changes import describe_changes, differences, keyed_by_item
 from secondpass.study.data import StudyData
 from secondpass.study.folder import Folder, StudyPath, read_file
 from secondpass.study.log import parse_log

@@ -10,7 +10,7 @@ from pytest import approx
 
 from secondpass.stats import simulate, tables
 from secondpass.stats.bootstrap import Bootstrap
-from secondpass.stats.pairs import kappa_intervals, pair_agreement, table_kappa
+from secondpass.stats.two_raters import kappa_intervals, pair_agreement, table_kappa
 
 FIVE = [1, 2, 3, 4, 5]
 QUICK = Bootstrap(resamples=200)

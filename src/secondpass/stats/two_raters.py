@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from secondpass.stats import tables
+from secondpass.stats.alpha import krippendorff
 from secondpass.stats.arrays import Floats, Ints, Level, Values, Weights, divide, sum_by
 from secondpass.stats.bootstrap import (
     BLOCKS,
@@ -14,11 +15,10 @@ from secondpass.stats.bootstrap import (
     draw_weights,
     form_units,
 )
-from secondpass.stats.disagreement import cohen, krippendorff
 from secondpass.stats.estimate import NO_PAIRS, Estimate, estimate_coefficient, from_resamples
 from secondpass.stats.fleiss_gwet import RatingCounts
 from secondpass.stats.intraclass import NO_ITEM_VARIANCE, mean_squares
-from secondpass.stats.moments import disagreement_from_moments, moment_terms
+from secondpass.stats.kappa import cohen, disagreement_from_moments, moment_terms
 from secondpass.stats.pseudo_items import PSEUDO_ITEM_MASS, PSEUDO_ITEMS, draw_pseudo_items
 from secondpass.stats.resample import BootstrapSample
 from secondpass.stats.shares import share

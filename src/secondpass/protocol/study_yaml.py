@@ -1,6 +1,5 @@
 """study.yaml: the protocol, written before any scoring."""
 
-from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -128,12 +127,3 @@ class Protocol(Settings):
         """Everything that freezing locks, with the defaults filled in."""
         excluded = {"input"} if self.design.monitored else {"input", "window"}
         return self.model_dump(mode="json", exclude=excluded)
-
-
-def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
-    """Each dotted path at which two JSON documents differ, with the old and the new value."""
-    if isinstance(old, Mapping) and isinstance(new, Mapping):
-        for key in {**old, **new}:
-            yield from differences(old.get(key), new.get(key), f"{path}.{key}".lstrip("."))
-    elif old != new:
-        yield path, old, new

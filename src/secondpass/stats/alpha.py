@@ -11,7 +11,6 @@ from secondpass.stats.arrays import (
     Floats,
     Ints,
     Level,
-    Weights,
     centred_ranks,
     clean_difference,
     divide,
@@ -20,7 +19,6 @@ from secondpass.stats.arrays import (
 from secondpass.stats.chance_correction import (
     DisagreementSums,
     count_by_item_and_level,
-    level_distances,
 )
 from secondpass.stats.resample import BootstrapSample
 
@@ -124,24 +122,3 @@ def _squared_differences(
 def _relative_ranks(level_totals: Floats) -> Floats:
     """Mid-ranks from -1/2 to 1/2, with a mean of zero."""
     return divide(centred_ranks(level_totals), level_totals.sum(axis=-1, keepdims=True))
-
-
-def cohen(sample: BootstrapSample, weights: Weights) -> DisagreementSums:
-    """How well do raters 0 and 1 agree, beyond chance? Both must have scored every item.
-
-    Kappa is 1 - observed / expected disagreement, where chance pairs the two raters' scores at
-    random. From -1 to 1. Sources: Cohen (1960) and, with weights, Cohen (1968).
-    """
-    assert sample.raters is not None
-    used, levels = np.unique(sample.scores, return_inverse=True)
-    distances = level_distances(used, weights)
-    by_rater = np.zeros((2, sample.n_rows), dtype=np.intp)
-    by_rater[sample.raters, sample.items] = levels
-    observed = sample.sums(distances[by_rater[0], by_rater[1]])
-
-    margins = sample.tally(sample.items, sample.raters * len(used) + levels, 2 * len(used))
-    first, second = np.hsplit(margins, 2)
-    # Averaging both orders keeps even the rounding the same when the raters are swapped.
-    forward = np.einsum("rk,rk->r", first @ distances, second)
-    backward = np.einsum("rk,rk->r", second @ distances, first)
-    return DisagreementSums(observed, divide(forward + backward, 2 * first.sum(axis=1)))

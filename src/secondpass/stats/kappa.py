@@ -8,11 +8,32 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from secondpass.stats.arrays import Floats, Values, clean_difference, divide, median_score
+from secondpass.stats.arrays import Floats, Values, Weights, clean_difference, divide, median_score
 from secondpass.stats.bootstrap import DEFAULT_BOOTSTRAP, Bootstrap
-from secondpass.stats.chance_correction import DisagreementSums
+from secondpass.stats.chance_correction import DisagreementSums, level_distances
 from secondpass.stats.estimate import Estimate, estimate_coefficient
 from secondpass.stats.resample import BootstrapSample, resample_items
+
+
+def cohen(sample: BootstrapSample, weights: Weights) -> DisagreementSums:
+    """How well do raters 0 and 1 agree, beyond chance? Both must have scored every item.
+
+    Kappa is 1 - observed / expected disagreement, where chance pairs the two raters' scores at
+    random. From -1 to 1. Sources: Cohen (1960) and, with weights, Cohen (1968).
+    """
+    assert sample.raters is not None
+    used, levels = np.unique(sample.scores, return_inverse=True)
+    distances = level_distances(used, weights)
+    by_rater = np.zeros((2, sample.n_rows), dtype=np.intp)
+    by_rater[sample.raters, sample.items] = levels
+    observed = sample.sums(distances[by_rater[0], by_rater[1]])
+
+    margins = sample.tally(sample.items, sample.raters * len(used) + levels, 2 * len(used))
+    first, second = np.hsplit(margins, 2)
+    # Averaging both orders keeps even the rounding the same when the raters are swapped.
+    forward = np.einsum("rk,rk->r", first @ distances, second)
+    backward = np.einsum("rk,rk->r", second @ distances, first)
+    return DisagreementSums(observed, divide(forward + backward, 2 * first.sum(axis=1)))
 
 
 def continuous_kappa(
