@@ -11,7 +11,7 @@ from scipy import stats
 
 from secondpass.ratings import NOON
 from secondpass.report.page import Page
-from secondpass.stats.trend import clustered_share, fit_slopes, t_quantile
+from secondpass.stats.trend import clustered_share, fit_slopes
 from secondpass.window.page_pointers import pointer_sections
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/pointers.py"))
@@ -146,12 +146,6 @@ def test_slopes_match_scipy_and_hc3_by_hand():
     assert slopes.value[0] == pytest.approx([wild.slope, tame.slope])
     assert slopes.error[0] == pytest.approx([hc3, tame.stderr])
     assert np.isnan(slopes.value[1]).all()
-
-
-@pytest.mark.parametrize("freedom", [11, 30, 500])
-@pytest.mark.parametrize("tail", [0.025, 1e-4])
-def test_t_quantiles_match_scipy(tail, freedom):
-    assert t_quantile(tail, freedom) == pytest.approx(stats.t.isf(tail, freedom), rel=0.005)
 
 
 def test_ten_scores_that_always_go_together_are_worth_one():

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -82,3 +83,10 @@ def critical_z(tail: float) -> float:
     """The standard normal value that has probability `tail` above it."""
     # Nearly every command needs this, and importing scipy.special would add 0.1 s to each.
     return NormalDist().inv_cdf(1 - tail)
+
+
+def t_quantile(tail: float, degrees: float | Floats) -> Any:
+    """The point of Student's t with `tail` above it; NaN without a degree of freedom."""
+    from scipy.special import stdtrit
+
+    return -stdtrit(degrees, tail)

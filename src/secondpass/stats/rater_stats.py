@@ -5,13 +5,19 @@ There may be thousands of cells, so intervals come from the delta method, not th
 
 import math
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from secondpass.stats.arrays import Floats, Ints, clean_difference, divide, sum_by
-from secondpass.stats.estimate import NO_VARIANCE, ONE_ITEM, TAIL, Estimate, rounded_figure
+from secondpass.stats.estimate import (
+    NO_VARIANCE,
+    ONE_ITEM,
+    TAIL,
+    Estimate,
+    rounded_figure,
+    t_quantile,
+)
 
 if TYPE_CHECKING:
     from secondpass.protocol.scale import Scale
@@ -94,15 +100,6 @@ class RaterStats:
 def optional_figure(value: float) -> float | None:
     """A cell's figure as results hold it, with None for NaN."""
     return None if math.isnan(value) else rounded_figure(value)
-
-
-def t_quantile(tail: float, degrees: Floats) -> Floats:
-    """The point of Student's t with `tail` above it; NaN without a degree of freedom.
-
-    These are the first terms of Fisher's expansion, which falls short on very few degrees.
-    """
-    z, inverse = NormalDist().inv_cdf(1 - tail), divide(1, np.maximum(degrees, 0))
-    return z + (z**3 + z) / 4 * inverse + (5 * z**5 + 16 * z**3 + 3 * z) / 96 * inverse**2
 
 
 def single_partner_scores(

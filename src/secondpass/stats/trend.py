@@ -1,29 +1,15 @@
 """Least-squares slopes with robust errors, and the effective size of a clustered sample."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from statistics import NormalDist
 
 import numpy as np
 
 from secondpass.stats.arrays import Floats, Ints, Mask, divide
-from secondpass.stats.estimate import TAIL, Estimate
+from secondpass.stats.estimate import TAIL, Estimate, t_quantile
 
 _MAX_LEVERAGE = 0.99
 _MIN_VARIANCE = 1e-18
 """Keeps rounding error in an outcome that never varies from passing for a slope."""
-
-
-@lru_cache(maxsize=4096)
-def t_quantile(tail: float, degrees: float) -> float:
-    """Student's t with `tail` above it, by the Cornish-Fisher series. Good from about 10 d.f."""
-    z = NormalDist().inv_cdf(1 - tail)
-    terms = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    )
-    return z + sum(term / degrees ** (power + 1) for power, term in enumerate(terms))
 
 
 @dataclass(frozen=True)

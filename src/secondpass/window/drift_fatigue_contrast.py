@@ -16,8 +16,8 @@ from typing import Literal
 import numpy as np
 
 from secondpass.stats.arrays import Floats, Ints
-from secondpass.stats.estimate import Estimate
-from secondpass.stats.trend import Slopes, fit_slopes, t_quantile
+from secondpass.stats.estimate import Estimate, t_quantile
+from secondpass.stats.trend import Slopes, fit_slopes
 from secondpass.window.compared_papers import ComparedPapers, partner_means
 from secondpass.window.results import Cause, Measure
 from secondpass.window.scorings import rows_by_group
