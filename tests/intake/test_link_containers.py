@@ -21,7 +21,7 @@ def table(header, *rows):
 def test_a_list_with_headings_remarks_and_empty_lines():
     text = f"Monday's sitting\r\n\r\nPass 1\r\n1. {FIRST}\r\n# Second pass links\r\n{SECOND}\r\n"
     raw = from_lines(text, "links.txt", study())
-    assert (scored(raw), list(raw.entries["row"])) == (PAIR, [4, 6])
+    assert (scored(raw), raw.rows.tolist()) == (PAIR, [4, 6])
     assert raw.notes == ("Passed over 1 line with no link (row 1).",)
 
 
@@ -100,8 +100,8 @@ def test_bad_cells_are_rejected_by_row_and_column():
 
 
 def test_one_link_for_both_passes_has_one_digest():
-    assert table("item,pass1,pass2", ["c01", FIRST, FIRST + "."]).entries["link"].nunique() == 1
-    assert table("item,pass1,pass2", ["c01", FIRST, SECOND]).entries["link"].nunique() == 2
+    assert len(table("item,pass1,pass2", ["c01", FIRST, FIRST + "."]).entries["link"].unique()) == 1
+    assert len(table("item,pass1,pass2", ["c01", FIRST, SECOND]).entries["link"].unique()) == 2
 
 
 def test_other_tables_are_left_to_other_readers():

@@ -110,7 +110,7 @@ def test_damage_to_a_link_with_a_checksum_never_changes_a_score(text):
 @given(damaged(EVERY_LINK))
 def test_any_damaged_link_is_read_whole_or_rejected_whole(text):
     raw = read(text)
-    assert bool(raw.rejects) != bool(len(raw.entries))
+    assert bool(raw.rejects) != bool(len(raw.rows))
 
 
 def test_one_changed_letter_that_alters_a_score_fails_the_checksum():

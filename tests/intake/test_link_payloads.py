@@ -37,7 +37,7 @@ def read(payload, expected=None, name="links.txt", **packing):
 def test_foreign_payloads(payload):
     raw = read(payload)
     assert (scored(raw), raw.rejects) == (BOTH, ())
-    assert set(raw.entries["version"]) == {""}
+    assert set(raw.entries["version"].unique()) == {""}
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_our_own_fields_are_all_carried():
 
 def test_a_scripts_timestamp_is_a_date():
     raw = read({"clip": "c01", "scores": SCORES, "ts": 1_700_000_000_000})
-    assert set(raw.entries["scored_at"]) == {"2023-11-14T22:13:20+00:00"}
+    assert set(raw.entries["scored_at"].unique()) == {"2023-11-14T22:13:20+00:00"}
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_scripts_timestamp_is_a_date():
 )
 def test_noprefill_in_the_address(start, end, flag):
     text = link({"clip": "c01", "scores": SCORES}, start=start) + end
-    assert set(from_lines(text, "pass1.txt", study()).entries["noprefill"]) == {flag}
+    assert set(from_lines(text, "pass1.txt", study()).entries["noprefill"].unique()) == {flag}
 
 
 def test_the_item_may_stand_in_the_address():
@@ -148,4 +148,4 @@ DOCUMENTS = st.recursive(
 def test_no_json_makes_the_reader_crash_or_invent_a_score(document, expected):
     for raw in (read(document, expected), from_json(document, "a.json", expected)):
         given_values = {"true", "4", "2.5", "c01", "motion", "~" + "A" * 52, "9999999999999"}
-        assert raw is None or set(raw.entries["score"]) <= given_values
+        assert raw is None or set(raw.entries["score"].unique()) <= given_values

@@ -69,5 +69,7 @@ def study(links=None, **more):
 
 def scored(raw, *columns):
     """A file's entries as tuples, by default of item, pass, category and score."""
-    chosen = raw.entries[list(columns or ("item", "pass", "category", "score"))]
-    return sorted(chosen.itertuples(index=False, name=None))
+    fields = {name: column.tolist() for name, column in raw.entries.items()}
+    fields["row"] = raw.rows.tolist()
+    chosen = (fields[name] for name in columns or ("item", "pass", "category", "score"))
+    return sorted(zip(*chosen, strict=True))

@@ -1,11 +1,12 @@
-"""Columns of text, held as categoricals so that work is done once for each distinct value.
+"""Dictionary-encoded columns of text, so that work is done once for each distinct value.
 
 A column made here is tidy, and an empty cell is "".
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,14 +17,54 @@ from secondpass.protocol.scale import format_number
 from secondpass.protocol.settings import normalize_text
 from secondpass.ratings import categorical
 
-if TYPE_CHECKING:
-    Column = pd.Categorical[str]
-else:
-    Column = pd.Categorical
 _SAMPLE = 20_000
 """A column with few values has shown them all by this row, as a rule, which saves a full scan."""
-_ZERO = pa.scalar(0)
 _PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Column:
+    """The cells `distinct[codes]`, where `distinct` is an Arrow array of texts that do not repeat.
+
+    It stands in for `pd.Categorical`, whose fixed cost for each operation came to over 20 ms on a
+    file of 50 ratings. A study may read thousands of such files.
+    """
+
+    codes: np.ndarray
+    distinct: Any
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Column":
+        """Some of the rows. `distinct` stays whole until `used` trims it."""
+        return Column(self.codes[rows], self.distinct)
+
+    def at(self, row: int) -> str:
+        return str(self.distinct[int(self.codes[row])].as_py())
+
+    def texts(self, limit: int | None = None) -> list[str]:
+        """The distinct texts, or the first few of them."""
+        texts: list[str] = self.distinct[:limit].to_pylist()
+        return texts
+
+    def unique(self) -> list[str]:
+        """The texts that cells have, in the order of their first rows."""
+        return Column(pd.unique(self.codes), self.distinct).tolist()
+
+    def tolist(self) -> list[str]:
+        texts: list[str] = self.distinct.take(self.codes).to_pylist()
+        return texts
+
+    def to_series(self) -> pd.Series:
+        return pd.Series(self.distinct.take(self.codes), dtype="str")
+
+    def to_categorical(self) -> "pd.Categorical[str]":
+        """With only the categories that cells have, and null for an empty cell."""
+        keep = _in_use(self) & (lengths(self.distinct) > 0)
+        if keep.all():
+            return categorical(self.codes, self.distinct)
+        return categorical(_renumbered(self.codes, keep), self.distinct.filter(keep))
 
 
 def text_of(value: Any) -> str:
@@ -40,7 +81,13 @@ def text_of(value: Any) -> str:
 
 
 def of_values(values: Iterable[Any]) -> Column:
-    return of_arrow(pa.array([text_of(value) for value in values], pa.large_string()))
+    return of_texts(map(text_of, values))
+
+
+def of_texts(texts: Iterable[str]) -> Column:
+    encoded = pc.dictionary_encode(_arrow(texts))
+    codes = encoded.indices.to_numpy().astype(_code_type(len(encoded.dictionary)))
+    return coded(codes, _tidied(encoded.dictionary))
 
 
 def of_arrow(array: Any, *, distinct: bool = False) -> Column:
@@ -53,16 +100,14 @@ def of_arrow(array: Any, *, distinct: bool = False) -> Column:
     if codes.null_count:
         codes = codes.cast(pa.int32()).fill_null(len(texts))
         texts = pa.concat_arrays([texts, pa.array([""], texts.type)])
-    keep = np.zeros(len(texts), dtype=bool)
-    keep[codes.to_numpy()] = True
-    kept = texts.filter(keep)
-    clean, numbers = _tidied(kept), np.arange(len(kept))
-    if not (distinct and clean.equals(kept)):
-        encoded = pc.dictionary_encode(clean)
-        clean, numbers = encoded.dictionary, encoded.indices.to_numpy()
-    places = np.zeros(len(texts), dtype=np.min_scalar_type(-len(clean) - 2))
-    places[keep] = numbers
-    return categorical(pc.take(places, codes).to_numpy().copy(), clean)
+    column = used(Column(codes.to_numpy().astype(_code_type(len(texts))), texts))
+    tidy = _tidied(column.distinct)
+    return column if distinct and tidy.equals(column.distinct) else coded(column.codes, tidy)
+
+
+def _code_type(count: int) -> np.dtype[Any]:
+    """The narrowest signed type for the codes of so many texts, as pandas would choose it."""
+    return np.min_scalar_type(-count - 2)
 
 
 def of_series(series: pd.Series) -> Column:
@@ -87,7 +132,8 @@ def _as_text(distinct: Any) -> Any:
         if pc.all(pc.and_(pc.equal(distinct, pc.floor(distinct)), _small(distinct))).as_py():
             distinct = distinct.cast(pa.int64())
     try:
-        return distinct.cast(pa.large_string()).fill_null("")
+        texts = distinct.cast(pa.large_string())
+        return texts.fill_null("") if texts.null_count else texts
     except pa.ArrowException:
         return pa.array(map(text_of, distinct.to_pylist()), pa.large_string())
 
@@ -98,36 +144,50 @@ def _small(numbers: Any) -> Any:
 
 def _tidied(texts: Any) -> Any:
     trimmed = pc.utf8_trim(texts, _PADDING)
-    accented = pc.invert(pc.string_is_ascii(trimmed))
-    if not pc.any(accented).as_py():
-        return trimmed
-    composed = pa.array(map(normalize_text, trimmed.filter(accented).to_pylist()), trimmed.type)
-    return pc.replace_with_mask(trimmed, accented, composed)
+    accented = ~np.asarray(pc.string_is_ascii(trimmed))
+    return rewritten(trimmed, accented, normalize_text)
+
+
+def rewritten(texts: Any, flags: np.ndarray, change: Callable[[str], str]) -> Any:
+    """An Arrow array of texts, with `change` applied to those that are flagged."""
+    if not flags.any():
+        return texts
+    changed = _arrow(map(change, texts.filter(flags).to_pylist()))
+    return pc.replace_with_mask(texts, pa.array(flags), changed)
+
+
+def matching(texts: Any, pattern: str) -> np.ndarray:
+    """Whether each text of an Arrow array holds a match of `pattern`, in RE2's syntax."""
+    return np.asarray(pc.match_substring_regex(texts, pattern))
+
+
+def lengths(texts: Any) -> np.ndarray:
+    """The length in bytes of each text of an Arrow array."""
+    return np.asarray(pc.binary_length(texts))
 
 
 def coded(codes: np.ndarray, texts: Iterable[str]) -> Column:
     """The column whose cells are `texts[codes]`, where `texts` may repeat."""
     encoded = pc.dictionary_encode(_arrow(texts))
-    if len(encoded.dictionary) < len(encoded):
-        codes = encoded.indices.to_numpy()[codes]
-    return categorical(codes, encoded.dictionary)
+    distinct = encoded.dictionary
+    if len(distinct) < len(encoded):
+        codes = encoded.indices.to_numpy().astype(_code_type(len(distinct)))[codes]
+    return Column(codes, distinct)
 
 
 def _arrow(texts: Iterable[str]) -> Any:
-    values = texts.array if isinstance(texts, pd.Index | pd.Series) else list(texts)
-    given = pa.array(values, pa.large_string())
-    return given.combine_chunks() if isinstance(given, pa.ChunkedArray) else given
+    return texts if isinstance(texts, pa.Array) else pa.array(list(texts), pa.large_string())
 
 
 def constant(text: str, length: int) -> Column:
-    return categorical(np.zeros(length, dtype=np.int8), [text])
+    return Column(np.zeros(length, dtype=np.int8), _arrow([text]))
 
 
 def mapped(column: Column, change: Callable[[str], str]) -> Column:
-    return coded(column.codes, map(change, column.categories.tolist()))
+    return coded(column.codes, map(change, column.texts()))
 
 
-def renamed(column: Column, changes: dict[str, str]) -> Column:
+def renamed(column: Column, changes: Mapping[str, str]) -> Column:
     if not changes or not among(column, changes).any():
         return column
     return mapped(column, lambda text: changes.get(text, text))
@@ -137,7 +197,7 @@ def one_spelling(
     column: Column, plain: Callable[[str], str], *, apart: Collection[str] = ()
 ) -> Column:
     """`Sora` and `sora` under the commoner spelling. Those in `apart` stay as they are."""
-    texts = column.categories.tolist()
+    texts = column.texts()
     if len(set(map(plain, texts))) == len(texts):
         return column
     ranked = sorted(zip(counts(column).tolist(), texts, strict=True))
@@ -145,27 +205,36 @@ def one_spelling(
     return mapped(column, lambda text: text if text in apart else best[plain(text)])
 
 
+def where_different(column: Column, other: Column) -> Column:
+    """`column`, with an empty cell wherever `other` has the same text."""
+    if column.codes is other.codes and column.distinct.equals(other.distinct):
+        return constant("", len(column))
+    pairs, firsts = combinations(column.codes, other.codes)
+    texts = zip(column[firsts].tolist(), other[firsts].tolist(), strict=True)
+    return coded(pairs, ("" if text == other_text else text for text, other_text in texts))
+
+
 def among(column: Column, texts: Iterable[str]) -> np.ndarray:
     """Whether each cell is one of `texts`."""
-    wanted = _arrow(texts)
-    return spread(column, pc.is_in(_arrow(column.categories), wanted))
+    return spread(column, pc.is_in(column.distinct, _arrow(texts)))
 
 
 def empty(column: Column) -> np.ndarray:
-    return spread(column, pc.equal(pc.binary_length(_arrow(column.categories)), _ZERO))
+    return spread(column, lengths(column.distinct) == 0)
 
 
 def spread(column: Column, flags: Any) -> np.ndarray:
     """A flag for each distinct value, as a flag for each cell."""
     flags = np.asarray(flags, dtype=bool)
-    if flags.all() or not flags.any():
-        return np.full(len(column), flags.any())
-    cells: np.ndarray = flags[column.codes]
-    return cells
+    flagged = np.count_nonzero(flags)
+    if flagged in (0, len(flags)):
+        return np.full(len(column), flagged > 0)
+    by_cell: np.ndarray = flags[column.codes]
+    return by_cell
 
 
 def counts(column: Column) -> np.ndarray:
-    return np.bincount(column.codes, minlength=len(column.categories))
+    return np.bincount(column.codes, minlength=len(column.distinct))
 
 
 def filled(column: Column, other: Column) -> Column:
@@ -173,43 +242,42 @@ def filled(column: Column, other: Column) -> Column:
     gaps = empty(column)
     if gaps.all() or not gaps.any():
         return other if gaps.any() else column
-    later = other.codes.astype(np.int32) + len(column.categories)
-    return coded(np.where(gaps, later, column.codes), column.categories.append(other.categories))
+    later = other.codes.astype(np.int32) + len(column.distinct)
+    texts = pa.concat_arrays([column.distinct, other.distinct])
+    return coded(np.where(gaps, later, column.codes), texts)
 
 
 def chained(columns: Sequence[Column]) -> Column:
     """Columns end to end."""
-    if len(columns) == 1:
-        return columns[0]
-    starts = np.cumsum([0, *(len(column.categories) for column in columns)], dtype=np.int32)
+    if len(columns) <= 1:
+        return columns[0] if columns else constant("", 0)
+    texts = pa.concat_arrays([column.distinct for column in columns])
+    starts = np.cumsum([0, *(len(column.distinct) for column in columns)])
+    starts = starts.astype(_code_type(len(texts)))
     codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
-    texts = columns[0].categories.append([column.categories for column in columns[1:]])
     return coded(np.concatenate(codes), texts)
 
 
-def used(column: Column, *, drop_empty: bool = False) -> Column:
-    """Without the values that no cell has. With `drop_empty`, an empty cell becomes missing."""
-    keep = np.zeros(len(column.categories), dtype=bool)
-    keep[column.codes[:_SAMPLE]] = True
-    if not keep.all():
-        keep[column.codes] = True
-    if drop_empty:
-        keep &= np.asarray(column.categories != "")
+def used(column: Column) -> Column:
+    """Without the texts that no cell has."""
+    keep = _in_use(column)
     if keep.all():
         return column
-    places = np.where(keep, np.cumsum(keep) - 1, -1).astype(column.codes.dtype)
-    codes = places[column.codes] if len(places) > 1 else places.repeat(len(column))
-    return categorical(codes, column.categories[keep])
+    return Column(_renumbered(column.codes, keep), column.distinct.filter(keep))
 
 
-def column_of(frame: pd.DataFrame, name: str) -> Column:
-    """A frame's column of text, or empty cells if it has none of that name."""
-    if name not in frame:
-        return constant("", len(frame))
-    values = frame[name].array
-    if isinstance(values, pd.Categorical) and values.codes.min(initial=0) >= 0:
-        return values
-    return of_series(frame[name])
+def _in_use(column: Column) -> np.ndarray:
+    in_use = np.zeros(len(column.distinct), dtype=bool)
+    in_use[column.codes[:_SAMPLE]] = True
+    if not in_use.all():
+        in_use[column.codes] = True
+    return in_use
+
+
+def _renumbered(codes: np.ndarray, keep: np.ndarray) -> np.ndarray:
+    """The codes once only the flagged texts are kept, with -1 for a cell whose text is not."""
+    new_codes = np.where(keep, np.cumsum(keep) - 1, -1).astype(_code_type(len(keep)))
+    return new_codes[codes] if len(new_codes) > 1 else new_codes.repeat(len(codes))
 
 
 def combinations(*parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ import pandas as pd
 from secondpass.intake import cells
 from secondpass.intake.batch import Batch
 from secondpass.intake.rejects import joined, rejects_frame
-from secondpass.ratings import KEY, stack
+from secondpass.ratings import KEY, among, stack
 
 AMEND = "The earlier score stands. If it was a slip, correct it with `secondpass amend`."
 
@@ -46,7 +46,7 @@ def deduplicate(
 
 
 def _sharing_items(stored: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
-    return stored[cells.among(cells.column_of(stored, "item"), ratings["item"].cat.categories)]
+    return stored[among(stored["item"], ratings["item"].cat.categories)]
 
 
 def _first_with_key(ratings: pd.DataFrame) -> np.ndarray:

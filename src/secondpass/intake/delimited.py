@@ -29,12 +29,7 @@ def read_delimited(data: bytes, reading: Reading) -> Table:
     start = data[: _BLOCK // 4].decode(errors="ignore")
     declared = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', start, re.IGNORECASE)
     options = declared.group(1) if declared and declared.group(1).isascii() else _SEPARATORS
-    heads = {separator: _records(start, separator, HEAD_ROWS) for separator in options}
-    if declared:
-        heads = {separator: [[], *head[1:]] for separator, head in heads.items()}
-    found = {separator: find_header(head, reading) for separator, head in heads.items()}
-    separator = max(found, key=lambda each: found[each][1])
-    head, place = heads[separator], found[separator][0]
+    separator, head, place = _best_separator(start, options, reading, declared=bool(declared))
     if not any(map(any, head)):
         raise InputError(f"{reading.name} has no header that can be read. Save it again as CSV.")
     header = head[place]
@@ -44,6 +39,23 @@ def read_delimited(data: bytes, reading: Reading) -> Table:
     parsed, odd = _parse(data, separator, width, reading.name)
     _check_quotes(data, separator, parsed.num_rows + len(odd), reading.name)
     return _assembled(parsed, odd, head[: place + 1], separator, reading.name)
+
+
+def _best_separator(
+    start: str, options: str, reading: Reading, *, declared: bool
+) -> tuple[str, list[list[str]], int]:
+    """The separator that gives the best header, with the first records and the header's place."""
+    heads, places = {}, {}
+    ranks: dict[str, tuple[int, int]] = {}
+    for separator in sorted(options, key=lambda option: option not in start):
+        # An absent separator leaves one column, which cannot outrank a header of several names.
+        if separator not in start and any(rank >= (2, 2) for rank in ranks.values()):
+            break
+        head = _records(start, separator, HEAD_ROWS)
+        heads[separator] = [[], *head[1:]] if declared else head
+        places[separator], ranks[separator] = find_header(heads[separator], reading)
+    best = max((option for option in options if option in ranks), key=ranks.__getitem__)
+    return best, heads[best], places[best]
 
 
 def _records(text: str, separator: str, most: int) -> list[list[str]]:
@@ -129,6 +141,15 @@ def _check_quotes(data: bytes, separator: str, records: int, name: str) -> None:
             )
 
 
+def _as_columns(parsed: Any) -> list[cells.Column]:
+    convert = partial(cells.of_arrow, distinct=True)
+    if parsed.num_rows <= 100_000:
+        return list(map(convert, parsed.columns))
+    # Arrow releases the GIL while it merges the dictionaries of a large file's blocks.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(convert, parsed.columns))
+
+
 def _assembled(
     parsed: Any, odd: dict[int, str], top: list[list[str]], separator: str, name: str
 ) -> Table:
@@ -138,10 +159,7 @@ def _assembled(
     rows = np.delete(rows, [row - 1 for row in odd]) if odd else rows
     skipped = int(np.searchsorted(rows, len(top), side="right"))
     rows = rows[skipped:]
-    with ThreadPoolExecutor(pa.cpu_count() if len(rows) > 100_000 else 1) as pool:
-        columns = list(
-            pool.map(partial(cells.of_arrow, distinct=True), parsed.slice(skipped).columns)
-        )
+    columns = _as_columns(parsed.slice(skipped))
     split = {row: _records(text, separator, 1) for row, text in odd.items() if row > len(top)}
     records = {row: each[0] if each else ["?"] * (width + 1) for row, each in split.items()}
     short = {row: each for row, each in records.items() if len(each) < width and any(each)}

@@ -1,27 +1,48 @@
-"""What is wrong with which entries, and the one reject that each such entry becomes."""
+"""The schema's failed checks in words: a problem and a remedy for each, and a reject per entry."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Self
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
+from secondpass.errors import did_you_mean, some_of
 from secondpass.intake import cells
 from secondpass.intake.cells import Column
+from secondpass.intake.convert import Entries
+from secondpass.intake.reading import Reading
 from secondpass.intake.rejects import rejects_frame
+from secondpass.intake.workbook import UNCALCULATED
+from secondpass.protocol.rubric import Rubric
+from secondpass.protocol.scale import Scale
 
-Wording = str | Callable[[str], str]
-_ID_FAULTS = {
-    "missing": ("there is no {field}.", "Fill in the cell, or remove the row."),
-    "too_long": ("this is too long to be an id.", "Use a column of short ids for the {field}."),
-    "garbled": (
-        '"{text}" holds a line break, a control character or a failed formula.',
-        "Type the id again.",
-    ),
+Wording = Callable[[str], tuple[str, str]]
+"""The problem and the remedy for a cell's text."""
+_CHECKS = {
+    "item": ("present", "short", "legible", "known"),
+    "rater": ("present", "short", "legible", "known"),
+    "category": ("present", "short", "legible", "known"),
+    "scored_at": ("plausible",),
+    "pass": ("present", "in_range", "known"),
+    "version": ("in_range", "known", "has_item"),
+    "score": ("present", "on_scale"),
 }
+"""The order of a reject's sentences. Of each field's checks, only the first to fail is reported."""
+MAX_HINT_COMPARISONS = 50_000
+"""Spent on finding the nearest known id, so that files in which every id is wrong stay quick."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The entries at `positions` have this fault. Each text is one for all, or one for each."""
+
+    positions: np.ndarray
+    column: str | list[str]
+    value: str | list[str]
+    problem: str | list[str]
+    remedy: str | list[str]
 
 
 def shown(text: str) -> str:
@@ -31,75 +52,180 @@ def shown(text: str) -> str:
     return plain if len(plain) <= 80 else plain[:79] + "…"
 
 
-@dataclass(frozen=True)
-class Fault:
-    """`rows` flags the entries. Each other field is one text, or one for each flagged entry."""
-
-    rows: np.ndarray
-    column: str | Sequence[str]
-    value: str | Sequence[str]
-    problem: str | Sequence[str]
-    remedy: str | Sequence[str]
-
-    @classmethod
-    def plain(cls, field: str, rows: np.ndarray, problem: str, remedy: str) -> Self:
-        return cls(rows, field, "", problem, remedy)
-
-    @classmethod
-    def of(cls, field: str, column: Column, flags: Any, problem: Wording, remedy: Wording) -> Self:
-        """The fault of the cells whose distinct value is flagged."""
-        rows = cells.spread(column, flags)
-        faulty = cells.used(column[rows])
-        value, problems, remedies = (
-            each if isinstance(each, str) else cells.mapped(faulty, each).tolist()
-            for each in (shown, problem, remedy)
-        )
-        return cls(rows, field, value, problems, remedies)
-
-
-def id_faults(
-    field: str,
-    column: Column,
-    failed: Mapping[str, np.ndarray],
-    *,
-    unknown: tuple[Wording, Wording] = ("", ""),
-) -> Iterator[Fault]:
-    """An id that is missing or garbled is not also reported as unknown."""
-    told = np.zeros(len(column.categories), dtype=bool)
-    for check, (problem, remedy) in _ID_FAULTS.items():
-        if check in failed:
-            said = partial(_worded, problem, field)
-            yield Fault.of(field, column, failed[check] & ~told, said, remedy.format(field=field))
-            told |= failed[check]
-    if "unknown" in failed:
-        yield Fault.of(field, column, failed["unknown"] & ~told, *unknown)
-
-
-def _worded(problem: str, field: str, text: str) -> str:
-    return problem.format(field=field, text=shown(text))
-
-
 def rejects_of(
-    faults: Sequence[Fault], bad: np.ndarray, key: Mapping[str, Any], rows: np.ndarray, name: str
+    failures: Mapping[str, np.ndarray], entries: Entries, reading: Reading, rubric: Rubric
 ) -> pd.DataFrame:
-    """A reject for each bad entry. It stands at its first fault, and tells of them all."""
-    if not bad.any():
-        return rejects_frame()
-    told = np.full((4, int(bad.sum())), "", dtype=object)
-    for fault in faults:
-        places = np.flatnonzero(fault.rows[bad])
-        new = np.empty((4, len(places)), dtype=object)
-        new[0], new[1], new[2], new[3] = fault.column, fault.value, fault.problem, fault.remedy
-        again = told[2, places] != ""
-        new[:2, again] = told[:2, places[again]]
-        new[2:, again] = told[2:, places[again]] + np.array([[" Also, "], [" "]]) + new[2:, again]
-        told[:, places] = new
-    ids = {
-        field: cells.used(key[field][bad], drop_empty=True)
-        for field in ("item", "rater", "category")
+    """A reject for each entry that failed a check. It stands at its first fault, and lists all."""
+    if not failures:
+        return rejects_frame().assign(source=np.zeros(0, dtype=np.int32))
+    rejected = np.unique(np.concatenate(list(failures.values())))
+    column, value, problem, remedy = np.full((4, len(rejected)), "", dtype=object)
+    for fault in _faults(failures, entries, reading, rubric):
+        places = np.searchsorted(rejected, fault.positions)
+        first = problem[places] == ""
+        column[places] = np.where(first, np.array(fault.column, dtype=object), column[places])
+        value[places] = np.where(first, np.array(fault.value, dtype=object), value[places])
+        problem[places[~first]] += " Also, "
+        remedy[places[~first]] += " "
+        problem[places] += np.array(fault.problem, dtype=object)
+        remedy[places] += np.array(fault.remedy, dtype=object)
+    rejects = entries.typed.iloc[rejected].assign(
+        column=column, value=value, problem=problem, remedy=remedy
+    )
+    for field in ("pass", "version"):
+        for check in (f"{field}.in_range", f"{field}.known"):
+            rejects[field] = rejects[field].mask(np.isin(rejected, failures.get(check, [])))
+    return rejects_frame(rejects).assign(source=rejects["source"].to_numpy())
+
+
+def _faults(
+    failures: Mapping[str, np.ndarray], entries: Entries, reading: Reading, rubric: Rubric
+) -> Iterator[Fault]:
+    wordings = _cell_wordings(reading, rubric)
+    for field, requirements in _CHECKS.items():
+        reported = np.zeros(len(entries.typed), dtype=bool)
+        for check in (f"{field}.{requirement}" for requirement in requirements):
+            if check not in failures:
+                continue
+            positions = failures[check][~reported[failures[check]]]
+            reported[positions] = True
+            if field == "score":
+                yield _score_fault(check, positions, entries.text, rubric)
+            elif check == "pass.present":
+                yield from _missing_pass_faults(positions, entries.by_time[positions])
+            elif check == "version.has_item":
+                yield from _stray_item_faults(positions, entries.typed["version"].to_numpy())
+            else:
+                yield _cell_fault(field, positions, entries.text[field], wordings[check])
+
+
+def _cell_fault(field: str, positions: np.ndarray, column: Column, word: Wording) -> Fault:
+    """A fault that depends on the cell's text alone, worded once for each distinct text."""
+    faulty = cells.used(column[positions])
+    worded = [(shown(text), *word(text)) for text in faulty.texts()]
+    return Fault(positions, field, *_for_each_entry(worded, faulty.codes))
+
+
+def _for_each_entry(worded: list[tuple[str, str, str]], groups: np.ndarray) -> list[list[str]]:
+    """Each group's value, problem and remedy, as three lists with a text for each entry."""
+    texts: list[list[str]] = np.array(worded, dtype=object).reshape(-1, 3)[groups].T.tolist()
+    return texts
+
+
+def id_wordings(field: str) -> dict[str, Wording]:
+    """For the checks that any id has to pass, in ratings and in the list of items alike."""
+    return {
+        f"{field}.present": lambda _: (
+            f"there is no {field}.",
+            "Fill in the cell, or remove the row.",
+        ),
+        f"{field}.short": lambda _: (
+            "this is too long to be an id.",
+            f"Use a column of short ids for the {field}.",
+        ),
+        f"{field}.legible": lambda text: (
+            f'"{shown(text)}" holds a line break, a control character or a failed formula.',
+            "Type the id again.",
+        ),
     }
-    numbers = {
-        field: pd.Series(key[field][bad]).where(lambda n: n > 0) for field in ("pass", "version")
+
+
+def _cell_wordings(reading: Reading, rubric: Rubric) -> dict[str, Wording]:
+    item_remedy = _unknown_id_remedy(reading.items or (), "", reading)
+    rater_remedy = _unknown_id_remedy(reading.raters, " (or the column's header)", reading)
+    return {
+        **id_wordings("item"),
+        **id_wordings("rater"),
+        **id_wordings("category"),
+        "item.known": lambda text: (
+            f'"{shown(text)}" is not one of the items to be scored.',
+            item_remedy(text),
+        ),
+        "rater.known": lambda text: (
+            f'"{shown(text)}" is not one of the raters ({some_of(reading.raters)}).',
+            rater_remedy(text),
+        ),
+        "category.known": lambda text: (
+            rubric.unknown(shown(text)),
+            f"Correct it, or pass over a column with {reading.setting('ignore', shown(text))}.",
+        ),
+        "scored_at.plausible": lambda text: (
+            f'"{shown(text)}" is not a date that can be read.',
+            "Write it as 2027-01-31 or 2027-01-31 14:30, or empty the cell.",
+        ),
+        **_number_wordings("pass", reading.rules.passes or (), reading),
+        **_number_wordings("version", reading.rules.items or (), reading),
     }
-    said = dict(zip(("column", "value", "problem", "remedy"), told, strict=True))
-    return rejects_frame({"file": name, "row": rows[bad], **said, **ids, **numbers})
+
+
+def _unknown_id_remedy(
+    known: Collection[str], place: str, reading: Reading
+) -> Callable[[str], str]:
+    calls = count(1)
+
+    def remedy(text: str) -> str:
+        affordable = next(calls) * len(known) <= MAX_HINT_COMPARISONS
+        hint = did_you_mean(text[:200], known) if affordable else ""
+        alias = reading.setting(f"aliases.{shown(text)}", "ID")
+        return f"{hint} Correct it{place}, or map it with {alias}.".strip()
+
+    return remedy
+
+
+def _number_wordings(field: str, known: Collection[int], reading: Reading) -> dict[str, Wording]:
+    ignore = reading.setting("ignore", field)
+    return {
+        f"{field}.in_range": lambda text: (
+            f'"{shown(text)}" is not a {field}, which is a whole number from 1.',
+            f"Correct it. If the column means something else, pass over it with {ignore}.",
+        ),
+        f"{field}.known": lambda text: (
+            f'"{shown(text)}" is not a {field} of this study, which has {some_of(sorted(known))}.',
+            "Correct the cell, or the name of the file, folder or sheet that gave it.",
+        ),
+    }
+
+
+def _missing_pass_faults(positions: np.ndarray, by_time: np.ndarray) -> Iterator[Fault]:
+    problem = "this is one of several sittings, and not all have a time to order them by."
+    yield Fault(positions[by_time], "scored_at", "", problem, "Add times, or a pass column.")
+    remedy = (
+        "Name the file or its folder for the pass, as in pass1.csv or pass-2/monday.csv, "
+        'or add a column headed "pass".'
+    )
+    yield Fault(positions[~by_time], "pass", "", "nothing says which pass this is.", remedy)
+
+
+def _stray_item_faults(positions: np.ndarray, versions: np.ndarray) -> Iterator[Fault]:
+    remedy = "Correct the item, or name the file or its folder for its version, as in v2/."
+    for version in np.unique(versions[positions]):
+        problem = f"this item is not to be scored under version {version} of the anchors."
+        yield Fault(positions[versions[positions] == version], "version", "", problem, remedy)
+
+
+def _score_fault(
+    check: str, positions: np.ndarray, text: Mapping[str, Column], rubric: Rubric
+) -> Fault:
+    category, score = text["category"][positions], text["score"][positions]
+    linked = ~cells.empty(text["link"][positions])
+    groups, firsts = cells.combinations(category.codes, score.codes, linked)
+    scales = {name: rubric.scale_of(name) for name in category.unique()}
+    cases = zip(category[firsts].tolist(), score[firsts].tolist(), linked[firsts], strict=True)
+    worded = [
+        (shown(written), *_score_wording(check, scales[name], written, linked=in_link))
+        for name, written, in_link in cases
+    ]
+    return Fault(positions, text["column"][positions].tolist(), *_for_each_entry(worded, groups))
+
+
+def _score_wording(check: str, scale: Scale, text: str, *, linked: bool) -> tuple[str, str]:
+    if text == UNCALCULATED:
+        return "this formula was saved without its result.", "Open the workbook and save it again."
+    if check == "score.on_scale" or not scale.numeric:
+        problem, remedy = "is not on the scale", "Correct the cell and run again."
+    else:
+        problem = "is not a score on the scale"
+        remedy = "Correct or empty the cell, or list it among the codes, and run again."
+    if linked:
+        remedy = "Score it in the page, and put the new link in this one's place."
+    return f'"{shown(text)}" {problem} {scale}.', remedy

@@ -192,7 +192,7 @@ def label_of(header: str, reading: Reading) -> Label:
 
 def _category_in(text: str, reading: Reading) -> str | None:
     """Forms dress a category's name: `Rate the clip [Motion]`, `Motion (1-5)`, `motion_score`."""
-    if reading.expected.rubric is None:
+    if reading.rules.rubric is None:
         return None
     bare = _DRESSING.sub("", text.casefold())
     if _NUMBERED.search(text) or any(map(reading.is_rater, re.findall(r"\((.*?)\)", text))):
@@ -212,7 +212,7 @@ def _category_and_rater(text: str, reading: Reading) -> tuple[str | None, str | 
         rest = _JOINT.sub("_", _NUMBERED.sub("", text, count=1).strip(" _:|/.–-()[]"))
         if names.fold(rest) in SCORE_WORDS:
             return None, numbered.group()
-        category = _category_in(rest, reading) if reading.expected.rubric else rest
+        category = _category_in(rest, reading) if reading.rules.rubric else rest
         return category, numbered.group() if category else None
     for joint in list(_JOINT.finditer(text))[:12]:
         halves = [text[: joint.start()], text[joint.end() :].strip("()[]")]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from secondpass.errors import InputError, did_you_mean, some_of
 from secondpass.intake import cells, names, scores
-from secondpass.intake.batch import IntakeRules, Raw
+from secondpass.intake.batch import IntakeRules, ParsedFile
 from secondpass.intake.faults import shown
 from secondpass.intake.reading import Reading
 from secondpass.intake.roles import KEPT
@@ -34,16 +34,16 @@ def _rubric(
 
 
 def readings(
-    files: Sequence[str], expected: IntakeRules, given: Rubric | None, codes: Sequence[str]
+    files: Sequence[str], rules: IntakeRules, given: Rubric | None, codes: Sequence[str]
 ) -> list[Reading]:
     """Only what differs between the paths can tell raters or passes apart."""
     parts = {name: names.parts(name) for name in files}
-    common = set.intersection(*map(set, parts.values())) - set(expected.machines)
+    common = set.intersection(*map(set, parts.values())) - set(rules.machines)
     scale = given.scale_of("score") if given else None
     return [
         Reading(
             name,
-            expected,
+            rules,
             [p for p in parts[name] if p not in common],
             len(parts) > 1,
             scale,
@@ -54,7 +54,7 @@ def readings(
 
 
 def rubric_for(
-    read: Sequence[tuple[Raw, Reading]],
+    read: Sequence[tuple[ParsedFile, Reading]],
     *,
     given: Rubric | None = None,
     scales: Mapping[str, Any] | None = None,
@@ -62,7 +62,7 @@ def rubric_for(
     codes: Sequence[str] = (),
 ) -> tuple[Rubric, list[str]]:
     """The categories found, each on the given scale or on the one that its human scores imply."""
-    found = pd.concat([_tally(raw, reading) for raw, reading in read], ignore_index=True)
+    found = pd.concat([_tally(file, reading) for file, reading in read], ignore_index=True)
     spellings = _spellings(found)
     found["category"] = found["category"].map(spellings)
     categories: dict[str, dict[str, Any]] = {
@@ -91,19 +91,18 @@ def rubric_for(
             own if own["machine"].all() else own[~own["machine"]], level
         )
     rubric = _rubric(categories, next(iter(categories.values()))["scale"], level, codes)
-    return rubric, [_told(rubric, inferred)] if inferred else []
+    return rubric, [_describe_inferred(rubric, inferred)] if inferred else []
 
 
-def items_of(raws: Sequence[Raw], keep: Sequence[str]) -> pd.DataFrame | None:
+def items_of(files: Sequence[ParsedFile], keep: Sequence[str]) -> pd.DataFrame | None:
     """Each item's value in the columns that were kept. An item cannot have two."""
     found = []
     for title in keep:
         item, value = (
-            cells.chained([cells.column_of(raw.entries, name) for raw in raws])
-            for name in ("item", KEPT + title)
+            cells.chained([file.entries[name] for file in files]) for name in ("item", KEPT + title)
         )
         firsts = cells.combinations(item.codes, value.codes)[1]
-        pairs = pd.Series(value[firsts], item[firsts].astype("str"), name=title).astype("str")
+        pairs = value[firsts].to_series().set_axis(pd.Index(item[firsts].to_series())).rename(title)
         pairs = pairs[(pairs != "") & (pairs.index != "")]
         if pairs.index.has_duplicates:
             both = pairs[pairs.index[pairs.index.duplicated()][0]]
@@ -115,28 +114,26 @@ def items_of(raws: Sequence[Raw], keep: Sequence[str]) -> pd.DataFrame | None:
     return pd.concat(found, axis=1).fillna("").rename_axis("item").reset_index() if found else None
 
 
-def _tally(raw: Raw, reading: Reading) -> pd.DataFrame:
+def _tally(file: ParsedFile, reading: Reading) -> pd.DataFrame:
     """Each distinct score of each category, with its count and the first row that has it."""
-    category, score, rater = (
-        cells.column_of(raw.entries, n) for n in ("category", "score", "rater")
-    )
-    machine = cells.among(rater, reading.expected.machines)
+    category, score, rater = (file.entries[name] for name in ("category", "score", "rater"))
+    machine = cells.among(rater, reading.rules.machines)
     groups, firsts = cells.combinations(category.codes, score.codes, machine)
     written = score[firsts]
     coded = (
-        [t for t in written.categories if names.loose(t) in reading.code_names]
+        [t for t in written.texts() if names.loose(t) in reading.code_names]
         if reading.codes
         else []
     )
     tally = pd.DataFrame(
         {
-            "category": category.categories[category.codes[firsts]],
-            "text": written.categories[written.codes],
-            "number": scores.numbers_in(written.categories, reading)[written.codes],
+            "category": category[firsts].to_series(),
+            "text": written.to_series(),
+            "number": scores.numbers_in(written.distinct, reading)[written.codes],
             "count": np.bincount(groups, minlength=len(firsts)) * ~cells.among(written, coded),
             "machine": machine[firsts],
             "file": reading.name,
-            "row": raw.entries["row"].to_numpy()[firsts],
+            "row": file.rows[firsts],
         }
     )
     return tally[tally["category"] != ""]
@@ -229,10 +226,11 @@ def _labels(found: pd.DataFrame, level: Level | None) -> list[str]:
     )
 
 
-def _told(rubric: Rubric, inferred: Sequence[str]) -> str:
+def _describe_inferred(rubric: Rubric, inferred: Sequence[str]) -> str:
     sharing: dict[str, list[str]] = {}
     for name in inferred:
         scale = rubric.scale_of(name)
-        sharing.setdefault(f"{scale}{' (continuous)' * scale.continuous}", []).append(name)
+        described = f"{scale} (continuous)" if scale.continuous else str(scale)
+        sharing.setdefault(described, []).append(name)
     said = "; ".join(f"{scale} for {some_of(each)}" for scale, each in sharing.items())
     return f"The scale was inferred from the scores: {said}. Set it with `--scale`."

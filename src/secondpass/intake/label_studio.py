@@ -95,7 +95,7 @@ def _item_field(tasks: list[Any], reading: Reading) -> str | None:
     if given := reading.settings.columns.get("item"):
         if found := [field for field in data if headers.listed(field, [given])]:
             return str(found[0])
-        if reading.expected.study is None:
+        if reading.rules.study is None:
             raise InputError(f'{reading.name}: tasks have no "{given}". They have {some_of(data)}.')
     # A field such as `batch: 1` may equal an id too, but it does not tell the tasks apart.
     known = {

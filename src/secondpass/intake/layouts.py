@@ -103,14 +103,14 @@ def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Rea
     named = any(label.category for label in labels.values())
     item = roles.get("item", None if table.header[0] else 0)
     if named and "category" in roles:
-        values = table.columns[roles["category"]].categories[:50]
+        values = table.columns[roles["category"]].texts(50)
         wrong += [] if any(map(reading.category_named, values)) else ["category"]
     if "score" in roles:
         vague = (headers.role_of(table.header[roles["score"]]) or ("", 0))[1] > 1
         # A form that is set up as a quiz adds a `Score` of its own, such as `0 / 0`.
-        vague |= any(" / " in text for text in table.columns[roles["score"]].categories[:50])
+        vague |= any(" / " in text for text in table.columns[roles["score"]].texts(50))
         # A lone file of one rater's scores has nothing to compare, so `score` is one of several.
-        open_ended = not (reading.expected.rubric or reading.several or reading.expected.needs_pass)
+        open_ended = not (reading.rules.rubric or reading.several or reading.rules.needs_pass)
         vague |= open_ended and not {"rater", "pass"} & roles.keys()
         by_row = "category" in roles and "category" not in wrong
         rivals = named or any(label.rater for label in labels.values())
@@ -121,7 +121,7 @@ def _mistaken(table: Table, roles: Roles, labels: dict[int, Label], reading: Rea
         # In `item, human, judge` the judge is no column of names.
         once = cells.counts(table.columns[item]).max(initial=0) == 1
         column = table.columns[roles["rater"]]
-        varied = len(column.categories) > 1 and scores.look_at(column, reading).numeric > 0.5
+        varied = len(column.distinct) > 1 and scores.look_at(column, reading).numeric > 0.5
         if once and varied and table.header[roles["rater"]].casefold() != "rater":
             wrong.append("rater")
     return [role for role in wrong if role not in settings.columns]
@@ -145,7 +145,7 @@ def _unnamed_item(
     if reading.settings.layout == "items":
         return None
     for place in list(labels)[:30] if reading.items else ():
-        texts = [text for text in table.columns[place].categories[:50] if text]
+        texts = [text for text in table.columns[place].texts(50) if text]
         numbers = scores.look_at(table.columns[place], reading).numeric
         if texts and all(map(reading.is_item, texts)) and not numbers:
             return place
@@ -177,9 +177,9 @@ def _kind(
         return "categories", False
     if any(label.rater or headers.names_a_rater(label.rest) for label in labels.values()):
         return "raters", False
-    if reading.expected.rubric:
-        return ("categories" if reading.expected.default_rater else "raters"), False
-    one_rater = reading.several or reading.expected.needs_pass or "pass" in roles
+    if reading.rules.rubric:
+        return ("categories" if reading.rules.default_rater else "raters"), False
+    one_rater = reading.several or reading.rules.needs_pass or "pass" in roles
     one_rater |= any(label.number for label in labels.values())
     return ("categories" if one_rater else "raters"), any(label.rest for label in labels.values())
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from secondpass.errors import InputError
-from secondpass.intake import cells
 from secondpass.intake.reading import Reading
 
 _CHANCE = 1 / 1000
@@ -13,16 +12,15 @@ _CHANCE = 1 / 1000
 
 def check_items(ratings: pd.DataFrame, reading: Reading) -> list[str]:
     """Stop where `007` has one rater's scores and `7` another's, so that neither is compared."""
-    item = cells.column_of(ratings, "item")
-    ids = item.categories
+    ids = ratings["item"].cat.categories
     plain = ids.str.lower().str.removesuffix(".0").str.lstrip("0")
     if (ids == plain).all():
         return []
-    group = cells.coded(np.arange(len(ids)), plain).codes
+    group = pd.factorize(plain)[0]
     alike = np.bincount(group)[group] > 1
     if not alike.any():
         return []
-    rows = ratings.loc[cells.spread(item, alike), ["item", "rater", "pass", "file", "row"]]
+    rows = ratings.loc[alike[ratings["item"].cat.codes], ["item", "rater", "pass", "file", "row"]]
     rows = rows.drop_duplicates(["item", "rater", "pass"])
     rows = rows.assign(group=group[rows["item"].cat.codes])
     # Whoever scored both spellings took them for two items.

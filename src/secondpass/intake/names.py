@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -18,6 +18,13 @@ _PASS = re.compile(
     re.IGNORECASE,
 )
 _VERSION = re.compile(rf"(?<![^\W_])(?:version{_GAP}|v)(\d{{1,3}})(?![^\W_]|\.\d)", re.IGNORECASE)
+_CONFLICT_MARK = re.compile(
+    r"(?<=\S)(?: ?\([^()]*conflicted copy[^()]*\)|[._ -](?:sync-)?conflict-\d{8}-\d{6}(?:-\w{7})?)",
+    re.IGNORECASE,
+)
+"""What a sync tool adds to a name, where it says outright that the file is a conflict copy."""
+
+# Every file of a study brings the same headers and raters, hence the caches.
 
 
 @lru_cache(maxsize=4096)
@@ -34,6 +41,7 @@ def loose(text: str) -> str:
     return re.sub(r"(?<=[^\W_])[\s_-]+(?=[^\W\d_])|\s+", " ", plain)
 
 
+@lru_cache(maxsize=4096)
 def person(name: str) -> str:
     """A rater's name as `loose`, and without what typing or a spreadsheet adds to it or drops."""
     plain = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", loose(name)))
@@ -45,6 +53,21 @@ def person(name: str) -> str:
 def words(text: str) -> list[str]:
     """`wordCount` and `Word_count` are both `word` and `count`."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
+
+
+@lru_cache(maxsize=4096)
+def phrase(text: str) -> str:
+    """A name's words with a space around each, so that `in` finds whole words only."""
+    return f" {' '.join(words(text))} "
+
+
+def by_spelling(plain: Callable[[str], str], ids: Iterable[str]) -> dict[str, str | None]:
+    """Each id under its plain spelling, or None where several share one."""
+    index: dict[str, str | None] = {}
+    for id_ in ids:
+        key = plain(id_)
+        index[key] = None if key in index else id_
+    return index
 
 
 def category_of(name: str, rubric: Rubric) -> str | None:
@@ -61,12 +84,14 @@ def category_of(name: str, rubric: Rubric) -> str | None:
     return found[0] if folded and len(found) == 1 else None
 
 
+@lru_cache(maxsize=4096)
 def pass_in(text: str) -> int | None:
     """The one pass that a header or name gives: `pass2`, `Pass 2 link`, `second pass`."""
     words = [(after or before).lower() for after, before in _PASS.findall(_spaced(text))]
     return _only(_NUMBERS.get(word) or int(word) for word in words)
 
 
+@lru_cache(maxsize=4096)
 def version_in(text: str) -> int | None:
     """The one version of the anchors that a name gives: `v2`, `version-2`."""
     return _only(map(int, _VERSION.findall(text)))
@@ -95,7 +120,8 @@ def parts(name: str) -> list[str]:
     """A file's stem, then its folders from the nearest outwards, up to the inbox."""
     path = PurePosixPath(name.replace("\\", "/"))
     folders = [folder.name for folder in path.parents if folder.name]
-    return [path.stem, *(folders[: folders.index("inbox")] if "inbox" in folders else folders)]
+    folders = folders[: folders.index("inbox")] if "inbox" in folders else folders
+    return [_CONFLICT_MARK.sub("", part) for part in (path.stem, *folders)]
 
 
 def _spaced(text: str) -> str:

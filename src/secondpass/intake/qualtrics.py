@@ -5,10 +5,10 @@ from dataclasses import replace
 from zoneinfo import available_timezones
 
 import numpy as np
-import pandas as pd
 
 from secondpass.errors import counted
 from secondpass.intake import cells, headers, names, pairings
+from secondpass.intake.batch import Raw
 from secondpass.intake.reading import Reading
 from secondpass.intake.table import Table, rows_named
 
@@ -27,7 +27,7 @@ def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
     ends = table.columns[own["enddate"]][:2].tolist()
     extra = sum(1 for text in ends if not re.match(r"\d", text))
     zone = re.search(r'"timeZone":\s*"([^"]+)"', " ".join(ends))
-    questions = [str(column[0]) if extra else "" for column in table.columns]
+    questions = [column.at(0) if extra else "" for column in table.columns]
     table = table.without(np.arange(len(table.rows)) < extra)
     if "status" in own:
         table = table.without(cells.among(table.columns[own["status"]], _TRIALS), "previews")
@@ -46,7 +46,7 @@ def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
     if "scored_at" not in given:
         kept[own["enddate"]] = "scored_at"
         notes = ["Read as a Qualtrics export, with EndDate as scored_at."]
-    if "rater" not in roles and reading.expected.default_rater is None:
+    if "rater" not in roles and reading.rules.default_rater is None:
         kept[own["responseid"]] = "rater"
         notes.append(
             "No column names the rater, so each response counts as one. If a question does, use "
@@ -62,12 +62,10 @@ def unwrapped(table: Table, reading: Reading) -> tuple[Table, np.ndarray]:
     return plain, table.rows[unfinished]
 
 
-def without_abandoned(
-    entries: pd.DataFrame, unfinished: np.ndarray, reading: Reading
-) -> tuple[pd.DataFrame, list[str]]:
+def without_abandoned(raw: Raw, unfinished: np.ndarray, reading: Reading) -> Raw:
     """An unfinished response's scores count, unless its rater gave them again and finished."""
-    partial = entries["row"].isin(unfinished).to_numpy()
-    key = [cells.column_of(entries, name).codes for name in ("item", "rater", "category", "pass")]
+    partial = np.isin(raw.rows, unfinished)
+    key = [raw.column(name).codes for name in ("item", "rater", "category", "pass")]
     groups = cells.combinations(*key)[0]
     skip = reading.settings.unfinished == "skip"
     dropped = partial & (skip | np.isin(groups, groups[~partial]))
@@ -79,12 +77,13 @@ def without_abandoned(
     notes = [
         sentence.format(
             f"{counted(int(flags.sum()), 'score')} of unfinished responses "
-            f"({rows_named(np.unique(entries['row'][flags]))})"
+            f"({rows_named(np.unique(raw.rows[flags]))})"
         ).replace("SETTING", reading.setting("unfinished", "skip"))
         for sentence, flags in outcomes.items()
         if flags.any()
     ]
-    return entries[~dropped], notes
+    entries = {name: column[~dropped] for name, column in raw.entries.items()}
+    return replace(raw, entries=entries, rows=raw.rows[~dropped], notes=(*raw.notes, *notes))
 
 
 def _title(title: str, question: str, reading: Reading, *, grid: bool) -> str:

@@ -1,6 +1,6 @@
 """What is known while one file is being read."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,7 +20,7 @@ class Reading:
     """
 
     name: str
-    expected: IntakeRules
+    rules: IntakeRules
     clues: Sequence[str] = ()
     several: bool = False
     scale: Scale | None = None
@@ -29,39 +29,39 @@ class Reading:
 
     @property
     def settings(self) -> InputSettings:
-        return self.expected.settings
+        return self.rules.settings
 
     def setting(self, key: str, value: str) -> str:
-        return setting_advice(key, value, study=self.expected.study)
+        return setting_advice(key, value, study=self.rules.study)
 
     @cached_property
     def scales(self) -> list[Scale]:
-        if rubric := self.expected.rubric:
+        if rubric := self.rules.rubric:
             return list(dict.fromkeys(map(rubric.scale_of, rubric.categories)))
         return [self.scale] if self.scale else []
 
     @cached_property
     def code_names(self) -> dict[str, str]:
-        rubric = self.expected.rubric
+        rubric = self.rules.rubric
         return {names.loose(code): code for code in (rubric.codes if rubric else self.codes)}
 
     @cached_property
     def raters(self) -> Set[str]:
         """Those known by name, machines included."""
-        people = self.expected.raters or [n for n in self.expected.seen if n != UNNAMED]
-        return dict.fromkeys([*people, *self.expected.machines]).keys()
+        people = self.rules.raters or [n for n in self.rules.seen if n != UNNAMED]
+        return dict.fromkeys([*people, *self.rules.machines]).keys()
 
     @property
     def items(self) -> Set[str] | None:
-        return self.expected.every_item
+        return self.rules.every_item
 
     def category_named(self, text: str) -> str | None:
-        rubric = self.expected.rubric
+        rubric = self.rules.rubric
         return names.category_of(text, rubric) if rubric else None
 
     def rater_named(self, text: str) -> str | None:
         """The known rater who is meant, by an alias or whatever the case and spacing."""
-        name = self._aliased(text, self.raters if self.expected.raters else self.expected.machines)
+        name = self._aliased(text, self.raters if self.rules.raters else self.rules.machines)
         return name if name in self.raters else self._raters_loosely.get(names.person(name))
 
     def item_named(self, text: str) -> str | None:
@@ -70,14 +70,15 @@ class Reading:
         if not self.items or name in self.items:
             return name if self.items else None
         spellings = (name, name.removeprefix("'"), names.without_media(name))
-        found = (s if s in self.items else self._items_by_case.get(s.casefold()) for s in spellings)
+        by_case = self.rules.item_index.by_case
+        found = (s if s in self.items else by_case.get(s.casefold()) for s in spellings)
         return next(filter(None, found), None)
 
     def is_rater(self, text: str) -> bool:
         return self.rater_named(text) is not None
 
     def is_machine(self, text: str) -> bool:
-        return self.rater_named(text) in self.expected.machines
+        return self.rater_named(text) in self.rules.machines
 
     def is_item(self, text: str) -> bool:
         return self.item_named(text) is not None
@@ -89,17 +90,4 @@ class Reading:
 
     @cached_property
     def _raters_loosely(self) -> dict[str, str | None]:
-        return _by(names.person, self.raters)
-
-    @cached_property
-    def _items_by_case(self) -> dict[str, str | None]:
-        return _by(str.casefold, self.items or ())
-
-
-def _by(plain: Callable[[str], str], ids: Iterable[str]) -> dict[str, str | None]:
-    """Each id under its plain spelling, or None where several share one."""
-    found: dict[str, str | None] = {}
-    for each in ids:
-        key = plain(each)
-        found[key] = None if key in found else each
-    return found
+        return names.by_spelling(names.person, self.raters)

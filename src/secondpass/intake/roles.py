@@ -59,10 +59,10 @@ def find_roles(table: Table, reading: Reading, *, only: str = "") -> Roles:
 def _check_aligned(table: Table, item: int, other: int, reading: Reading) -> None:
     """Two tables side by side list the same items, each in its own order."""
     one, two = table.columns[item], table.columns[other]
-    if item == other or not len(one) or len(one.categories) != len(two.categories):
+    if item == other or not len(one) or len(one.distinct) != len(two.distinct):
         return
-    same = cells.among(one, two.categories).all()
-    if same and not one.categories[one.codes].equals(two.categories[two.codes]):
+    same = cells.among(one, two.distinct).all()
+    if same and not one.to_series().equals(two.to_series()):
         raise InputError(
             f'{reading.name}: "{table.title(item)}" and "{table.title(other)}" list the same items '
             "in different orders. If they head two tables, give each a file or a sheet of its own. "
@@ -84,7 +84,7 @@ def _with_rater(roles: Roles, table: Table, reading: Reading) -> Roles:
         ):
             del roles["item"]
     for place, column in enumerate(table.columns[:30] if reading.raters else ()):
-        texts = [text for text in column.categories[:50] if text]
+        texts = [text for text in column.texts(50) if text]
         named = texts and all(reading.is_rater(text) and not text.isdigit() for text in texts)
         if named and not headers.listed(table.title(place), reading.settings.ignore):
             return {role: at for role, at in roles.items() if at != place} | {"rater": place}
@@ -94,13 +94,13 @@ def _with_rater(roles: Roles, table: Table, reading: Reading) -> Roles:
 def _without_address(roles: Roles, table: Table, reading: Reading) -> Roles:
     """A mail address would end up in reports, so a `Name` that goes with it is used instead."""
     rater, name = roles["rater"], _place_of("name", table)
-    settings, known = reading.settings, map(reading.is_rater, table.columns[rater].categories[:50])
+    settings, known = reading.settings, map(reading.is_rater, table.columns[rater].texts(50))
     chosen = "rater" in settings.columns or settings.skip_raters or any(known)
     if chosen or name is None or name in roles.values() or "mail" not in table.header[rater]:
         return roles
     mails, people = table.columns[rater], table.columns[name]
     pairs = len(cells.combinations(mails.codes, people.codes)[1])
-    same = pairs == len(mails.categories) == len(people.categories) and all(people.categories)
+    same = pairs == len(mails.distinct) == len(people.distinct) and all(people.texts())
     return roles | {"rater": name} if same else roles
 
 
@@ -111,7 +111,7 @@ def _configured(table: Table, reading: Reading) -> Roles:
     for role, title in reading.settings.columns.items():
         if (place := _place_of(title, table)) is not None:
             roles[role] = place
-        elif reading.expected.study is None and not reading.several:
+        elif reading.rules.study is None and not reading.several:
             hint = did_you_mean(title, table.header) or f" It has {some_of(table.header)}."
             raise InputError(f'{reading.name} has no column "{title}" for the {role}.{hint}')
     return roles
@@ -129,9 +129,9 @@ def _borne_out(role: str, column: Column, reading: Reading) -> bool:
     if role == "scored_at":
         return times.look_like_times(column)
     if role == "pass":
-        return all(re.fullmatch(r"[1-9]?\d?", text) for text in column.categories[:50])
-    if role == "category" and reading.expected.rubric:
-        return any(map(reading.category_named, column.categories[:50]))
+        return all(re.fullmatch(r"[1-9]?\d?", text) for text in column.texts(50))
+    if role == "category" and reading.rules.rubric:
+        return any(map(reading.category_named, column.texts(50)))
     return not cells.empty(column).all() or not len(column)
 
 
@@ -157,15 +157,15 @@ def _best(role: str, candidates: list[tuple[int, int]], table: Table, reading: R
 
 def _doubts(role: str, column: Column, reading: Reading) -> tuple[bool, bool]:
     """Against a candidate: that it holds none of the expected ids, and that it holds prose."""
-    texts = column.categories[:50].tolist()
+    texts = column.texts(50)
     known = {"item": reading.is_item, "rater": reading.is_rater}.get(role)
     prose = sum(text.count(" ") for text in texts) > 4 * len(texts)
     return bool(known) and not any(map(known or bool, texts)), prose
 
 
 def _like_levels(column: Column, taken: Roles) -> bool:
-    repeated = not taken and len(column.categories) < len(column)
-    return repeated and bool(column.categories.str.fullmatch(r"\d?").all())
+    repeated = not taken and len(column.distinct) < len(column)
+    return repeated and bool(cells.matching(column.distinct, r"^\d?$").all())
 
 
 def no_column(role: str, table: Table, taken: Roles, reading: Reading) -> str:

@@ -3,24 +3,24 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from secondpass.errors import InputError
 from secondpass.intake import cells, headers, names
-from secondpass.intake.batch import IntakeRules
+from secondpass.intake.batch import IntakeRules, ParsedFile
 from secondpass.intake.cells import Column
 from secondpass.intake.deduplicate import deduplicate
-from secondpass.intake.faults import id_faults, shown
+from secondpass.intake.faults import id_wordings, shown
 from secondpass.intake.filename_metadata import completed
 from secondpass.intake.melt import entries_of
 from secondpass.intake.prepare import prepared
+from secondpass.intake.read import validate_as_batch
 from secondpass.intake.reading import Reading
 from secondpass.intake.rejects import joined, listed, messages
 from secondpass.intake.roles import find_roles, no_column, with_joined_item
 from secondpass.intake.sources import Content, opened, tables_of
 from secondpass.intake.table import Table, uneven, without_totals
-from secondpass.intake.validate import failures, validated
+from secondpass.intake.validate import PANDERA_LOCK
 from secondpass.protocol.inputs import InputSettings
 from secondpass.ratings import Reject
 
@@ -56,9 +56,7 @@ def read_items(
     )
     if not len(table.rows):
         raise InputError(f"{name} lists no items. Add a row for each.")
-    return pd.DataFrame(
-        {title: column.categories[column.codes] for title, column in columns.items()}
-    )
+    return pd.DataFrame({title: column.to_series() for title, column in columns.items()})
 
 
 def _one_table(data: Content, reading: Reading) -> Table:
@@ -75,26 +73,27 @@ def _one_table(data: Content, reading: Reading) -> Table:
 
 
 def _item_faults(ids: Column, table: Table, name: str) -> list[Reject]:
-    failed = failures("Roster", {"id": ids.categories[ids.codes], "known": True})
-    first = (
-        dict(zip(ids.codes[::-1].tolist(), table.rows[::-1].tolist(), strict=True))
-        if failed
-        else {}
-    )
-    rejects = []
-    for place in np.flatnonzero(failed.pop("repeated", False)):
-        problem = f'"{shown(str(ids[place]))}" is also on row {first[ids.codes[place]]}.'
-        rejects.append(
-            Reject(name, int(table.rows[place]), "item", "", problem, "Give each item one row.")
-        )
-    by_value = {
-        check: np.isin(np.arange(len(ids.categories)), ids.codes[flags])
-        for check, flags in failed.items()
+    with PANDERA_LOCK:
+        from secondpass.schemas.checks import failed_checks
+        from secondpass.schemas.items import ITEMS
+
+        items = pd.DataFrame({"item": ids.to_series().mask(cells.empty(ids))})
+        failures = failed_checks(ITEMS, items)
+    if not failures:
+        return []
+    first_row = dict(zip(ids[::-1].tolist(), table.rows[::-1].tolist(), strict=True))
+    wordings = {
+        "item.unique": lambda item: (
+            f'"{shown(item)}" is also on row {first_row[item]}.',
+            "Give each item one row.",
+        ),
+        **id_wordings("item"),
     }
-    for fault in id_faults("item", ids, by_value):
-        for row, problem in zip(table.rows[fault.rows].tolist(), fault.problem, strict=True):
-            rejects.append(Reject(name, row, "item", "", problem, str(fault.remedy)))
-    return rejects
+    return [
+        Reject(name, int(table.rows[place]), "item", "", *word(ids.at(place)))
+        for check, word in wordings.items()
+        for place in failures.get(check, ())
+    ]
 
 
 def _refuse(rejects: list[Reject], *more: pd.DataFrame) -> None:
@@ -102,26 +101,24 @@ def _refuse(rejects: list[Reject], *more: pd.DataFrame) -> None:
         raise InputError(messages(faults, most=200))
 
 
-def read_key(data: Content, name: str, expected: IntakeRules) -> pd.DataFrame:
+def read_key(data: Content, name: str, rules: IntakeRules) -> pd.DataFrame:
     """Agreed scores: item, category, score, use and, if the file has it, set."""
-    if expected.rubric is None:
+    if rules.rubric is None:
         raise ValueError("a key is read against a rubric")
-    settings = expected.settings
+    settings = rules.settings
     own = InputSettings(columns=settings.columns, ignore=settings.ignore, decimal=settings.decimal)
-    plain = IntakeRules(expected.rubric, own, expected.study, default_rater="the key")
+    plain = IntakeRules(rules.rubric, own, rules.study, default_rater="the key")
     reading = Reading(name, plain, several=True)
     table, use, sets = _without_purpose(_one_table(data, reading), name)
-    raw = prepared(completed(entries_of(table, reading), reading)[0], reading)
-    batch = deduplicate(validated(raw, reading, expected.rubric), remedy="Keep one of them.")
+    file = prepared(completed(entries_of(table, reading), reading), reading)
+    batch = deduplicate(validate_as_batch([file], plain), remedy="Keep one of them.")
     ratings = batch.ratings
     key = ratings[["item", "category"]].astype("str").assign(score=ratings["score"])
-    purposes = pd.DataFrame({"use": use, "set": sets if sets is not None else ""}, index=table.rows)
-    rows = raw.entries[["item", "row"]].join(purposes, on="row").drop_duplicates("row")
-    coded = ratings["row"][ratings["code"].notna()].tolist()
-    faults = [
-        Reject(name, row, "score", "", "a code is no agreed score.", "Remove it.") for row in coded
-    ]
-    _refuse([*faults, *_purpose_faults(rows, name)], batch.rejects)
+    purposes = pd.DataFrame(
+        {"use": use.to_series(), "set": "" if sets is None else sets.to_series()}
+    )
+    purposes.index = pd.Index(table.rows)
+    _refuse(_key_faults(file, ratings, purposes), batch.rejects)
     kept = ["use"] if sets is None else ["use", "set"]
     return key.join(purposes.loc[ratings["row"], kept].astype("str").reset_index(drop=True))
 
@@ -147,19 +144,24 @@ def _without_purpose(table: Table, name: str) -> tuple[Table, Column, Column | N
     )
 
 
-def _purpose_faults(rows: pd.DataFrame, name: str) -> list[Reject]:
-    unknown = failures("Uses", {"id": rows["use"].astype("str")}).get(
-        "unknown", np.zeros(len(rows), bool)
-    )
-    rejects = [
-        Reject(name, row, "use", "", f'"{shown(use)}" is not a use.', "Write qualify or check.")
-        for row, use in zip(rows["row"][unknown], rows["use"][unknown], strict=True)
-    ]
-    distinct = rows[~unknown].drop_duplicates(["item", "use", "set"])
-    again = distinct[distinct.duplicated("item")]
-    return rejects + [
-        Reject(
-            name, row, "use", "", f'"{item}" has another use or set above.', "Give each paper one."
-        )
-        for row, item in zip(again["row"], again["item"], strict=True)
+def _key_faults(file: ParsedFile, ratings: pd.DataFrame, purposes: pd.DataFrame) -> list[Reject]:
+    """The faults of the rows as rows of a key, whether or not their scores are valid ratings."""
+    codes = ratings.dropna(subset="code").drop_duplicates("row").set_index("row")["code"]
+    rows = pd.DataFrame({"item": file.entries["item"].to_series(), "row": file.rows})
+    rows = rows.drop_duplicates("row").join(purposes, on="row").join(codes, on="row")
+    with PANDERA_LOCK:
+        from secondpass.schemas.checks import failed_checks
+        from secondpass.schemas.key import KEY_ROWS
+
+        failures = failed_checks(KEY_ROWS, rows)
+    wordings = {
+        "code.absent": ("score", "a code is no agreed score.", "Remove it."),
+        "use.known": ("use", '"{use}" is not a use.', "Write qualify or check."),
+        "use.consistent": ("use", '"{item}" has another use or set above.', "Give each paper one."),
+    }
+    return [
+        Reject(file.name, row, column, "", problem.format(item=item, use=shown(use)), remedy)
+        for check, (column, problem, remedy) in wordings.items()
+        if check in failures
+        for item, row, use in rows.iloc[failures[check]][["item", "row", "use"]].to_numpy().tolist()
     ]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from secondpass.errors import InputError, some_of
-from secondpass.intake import headers, names, scores
+from secondpass.intake import cells, headers, names, scores
 from secondpass.intake.headers import Label
 from secondpass.intake.reading import Reading
 from secondpass.intake.table import Table
@@ -22,19 +22,19 @@ def score_columns(table: Table, labels: dict[int, Label], kind: str, reading: Re
         absent = [
             p for p in patterns if not any(headers.listed(table.title(n), [p]) for n in chosen)
         ]
-        if absent and reading.expected.study is None and not reading.several:
+        if absent and reading.rules.study is None and not reading.several:
             raise InputError(f'{reading.name} has no column "{absent[0]}", which `scores` lists.')
         if chosen:
             return chosen
     named = [
         place
         for place, label in labels.items()
-        if (label.category and reading.expected.rubric)
+        if (label.category and reading.rules.rubric)
         or (label.number and not label.rest and not _dates(table, place))
         or (kind == "raters" and label.rater and reading.is_rater(label.rater))
         or (kind == "items" and reading.is_item(label.rest))
     ]
-    rubric = reading.expected.rubric
+    rubric = reading.rules.rubric
     found = {labels[place].category for place in named}
     if kind == "categories" and rubric and found >= set(rubric.categories):
         return named
@@ -45,7 +45,7 @@ def score_columns(table: Table, labels: dict[int, Label], kind: str, reading: Re
 
 
 def _dates(table: Table, place: int) -> bool:
-    return bool(table.columns[place].categories[:50].str.contains(r"\d[/.-]\d+[/.-]\d").any())
+    return bool(cells.matching(table.columns[place].distinct[:50], r"\d[/.-]\d+[/.-]\d").any())
 
 
 def fits(table: Table, place: int, reading: Reading, *, kind: str = "") -> bool:
@@ -64,10 +64,9 @@ def fitting(
     if found or reading.scales:
         return found
     vocabulary = {
-        place: {text.casefold() for text in texts} - {""}
+        place: {text.casefold() for text in table.columns[place].texts()} - {""}
         for place in places
-        if len(texts := table.columns[place].categories) <= 50
-        and not headers.describes(table.header[place])
+        if len(table.columns[place].distinct) <= 50 and not headers.describes(table.header[place])
     }
     users = Counter(word for words in vocabulary.values() for word in words)
     shared = [place for place, words in vocabulary.items() if any(users[w] > 1 for w in words)]
@@ -88,7 +87,7 @@ def _without_strays(
     """Of the columns that were `found` by their cells alone, those that hold scores."""
     if kind == "categories":
         doubtful = [place for place in found if headers.may_describe(labels[place].rest)]
-        if doubtful and len(found) > len(doubtful) and not reading.expected.rubric:
+        if doubtful and len(found) > len(doubtful) and not reading.rules.rubric:
             raise _doubt(table, doubtful, found, "may be no category of the rubric", reading)
         return found
     if kind == "raters":
@@ -97,7 +96,7 @@ def _without_strays(
         lone = [place for place in found if re.fullmatch(r"Q\d+", table.header[place])]
         if lone and sum("_" in table.header[place] for place in found) > len(lone):
             raise _doubt(table, lone, found, "is a question apart from the matrix", reading)
-    if not (reading.items if kind == "items" else reading.expected.raters):
+    if not (reading.items if kind == "items" else reading.rules.raters):
         _check_range(table, found, reading)
     return found
 
@@ -114,7 +113,7 @@ def _raters(
     found = [place for place in found if not headers.is_no_name(labels[place].rest)]
     people = [place for place in found if not headers.is_derived(labels[place].rest)]
     bounds = [place for place in people if names.fold(labels[place].rest) in ("min", "max")]
-    if len(bounds) > 1 or any(len(table.columns[place].categories) == 1 for place in bounds):
+    if len(bounds) > 1 or any(len(table.columns[place].distinct) == 1 for place in bounds):
         people = [place for place in people if place not in bounds]
     found = people if len(people) + known > 1 else found
     titles = {names.person(table.header[place]) for place in found}
@@ -129,7 +128,7 @@ def _raters(
     plain = [p for p in found if labels[p].rater or headers.is_numbered_rater(labels[p].rest)]
     others = [place for place in found if not headers.names_a_rater(labels[place].rest)]
     others = [place for place in others if place not in plain] if len(plain) > 1 else []
-    if others and not reading.expected.raters:
+    if others and not reading.rules.raters:
         raise _doubt(table, others, found, "is not headed like the raters beside it", reading)
     return found
 

@@ -3,21 +3,24 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from secondpass.errors import InputError
 from secondpass.intake import cells, names
 from secondpass.intake.cells import Column
-from secondpass.intake.faults import shown
 from secondpass.intake.reading import Reading
-from secondpass.intake.workbook import UNCALCULATED
 from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.scale import Scale
+from secondpass.ratings import FAILED
+from secondpass.stats.tables import nearest_level
 
+SKIPPED = "#SKIPPED"
+"""Stands for the score of a category that a link shows to have been skipped."""
+_SKIPS = {"na", "n/a", "n.a", "not applicable", "skip", "skipped", SKIPPED.casefold()}
 _MISSING = {"", "na", "n/a", "n.a", "nan", "null", "<na>", "-", "–", "—"}
 _PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$"
 _NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,3})?"
@@ -49,9 +52,20 @@ def is_missing(text: str, reading: Reading) -> bool:
 
 def missing(column: Column, reading: Reading) -> np.ndarray:
     """Whether each cell is empty, or stands for an empty one."""
-    texts = column.categories
-    brief = texts[(texts.str.len() <= 4) & ~texts.str.contains(r"\d")]
-    return cells.among(column, [text for text in brief if is_missing(text, reading)])
+    return cells.among(column, [text for text in _words(column) if is_missing(text, reading)])
+
+
+def skips(column: Column) -> np.ndarray:
+    """Whether each cell says outright that no score was given, as an empty one does not."""
+    return cells.among(column, [text for text in _words(column) if names.loose(text) in _SKIPS])
+
+
+def _words(column: Column) -> list[str]:
+    """The short texts with no digit, which are few even among millions of distinct scores."""
+    texts: list[str] = column.distinct.filter(
+        cells.matching(column.distinct, r"^\D{0,16}$")
+    ).to_pylist()
+    return texts
 
 
 @lru_cache(maxsize=4096)
@@ -68,13 +82,12 @@ def number_in(text: str) -> float:
     return float(plain.replace(",", "."))
 
 
-def numbers_in(texts: pd.Index, reading: Reading) -> np.ndarray:
-    """`number_in` for many texts. Machines give millions of distinct scores, nearly all plain."""
-    array = pa.array(texts, pa.large_string())
-    plain = pc.match_substring_regex(array, _PLAIN)
-    numbers = np.array(pc.if_else(plain, array, None).cast(pa.float64()), dtype=np.float64)
+def numbers_in(texts: Any, reading: Reading) -> np.ndarray:
+    """`number_in` for an Arrow array. Machines give millions of distinct scores, mostly plain."""
+    plain = pc.match_substring_regex(texts, _PLAIN)
+    numbers = np.array(pc.if_else(plain, texts, None).cast(pa.float64()), dtype=np.float64)
     rest = np.flatnonzero(~np.asarray(plain))
-    others = texts[rest].tolist()
+    others = texts.take(rest).to_pylist()
     if reading.settings.decimal == "point":
         others = [t.replace(",", "") if re.fullmatch(_THOUSANDS, t) else t for t in others]
         others = ["" if re.fullmatch(r"[\d,+-]*,\d*", text) else text for text in others]
@@ -84,14 +97,14 @@ def numbers_in(texts: pd.Index, reading: Reading) -> np.ndarray:
 
 def check_decimals(column: Column, rows: np.ndarray, reading: Reading) -> None:
     """`1,250` is one and a quarter in Berlin and over a thousand in Boston."""
-    texts = column.categories
-    commas = texts[texts.str.contains(",", regex=False)]
-    commas = commas[commas.str.fullmatch(r"[+-]?\d*,\d+")]
-    if len(commas) and commas.str.fullmatch(_THOUSANDS).all() and not reading.settings.decimal:
+    commas = column.distinct.filter(cells.matching(column.distinct, r"^[+-]?\d*,\d+$"))
+    ambiguous = len(commas) and cells.matching(commas, f"^{_THOUSANDS}$").all()
+    if ambiguous and not reading.settings.decimal:
         first = int(cells.among(column, commas).argmax())
         raise InputError(
-            f'{reading.name} row {rows[first]}: the comma in "{column[first]}" could mark decimals '
-            f"or thousands. Say which with {reading.setting('decimal', 'comma')}, or `point`."
+            f'{reading.name} row {rows[first]}: the comma in "{column.at(first)}" could mark '
+            f"decimals or thousands. Say which with {reading.setting('decimal', 'comma')}, "
+            "or `point`."
         )
 
 
@@ -127,13 +140,13 @@ class Look:
 def look_at(column: Column, reading: Reading) -> Look:
     """Judged by its commonest values. Without a scale, any number is a score."""
     counts = cells.counts(column)
-    texts = column.categories
+    texts = column.distinct
     if len(counts) > _COMMON:
         places = np.argsort(-counts, kind="stable")[:_COMMON]
-        texts, counts = texts[places], counts[places]
+        texts, counts = texts.take(places), counts[places]
     common = {
         text: count
-        for text, count in zip(texts.tolist(), counts.tolist(), strict=True)
+        for text, count in zip(texts.to_pylist(), counts.tolist(), strict=True)
         if count and not is_missing(text, reading) and names.loose(text) not in reading.code_names
     }
     numbers = np.array([number_in(text) for text in common])
@@ -149,44 +162,28 @@ def look_at(column: Column, reading: Reading) -> Look:
     return Look(int(weights.sum()), *shares, numbers[numeric], weights[numeric])
 
 
-def parsed(
-    written: Column, category: Column, machine: np.ndarray, reading: Reading, rubric: Rubric
-) -> pd.DataFrame:
-    """Each text's score or code, with what its category's scale allows."""
-    score = numbers_in(written.categories, reading)[written.codes]
-    bounds = np.full((3, len(score)), np.nan)
-    bounds[0], bounds[1] = -np.inf, np.inf
-    codes = {names.loose(code): code for code in rubric.codes}
-    code = cells.mapped(written, lambda t: codes.get(names.loose(t), "")) if codes else None
-    for name in set(category.categories) & set(rubric.categories):
-        scale, own = rubric.scale_of(name), cells.among(category, [name])
-        worded = np.flatnonzero(own & (np.isnan(score) | (not scale.numeric)))
+def parse_scores(
+    written: Column, category: Column, by_machine: np.ndarray, reading: Reading, rubric: Rubric
+) -> tuple[np.ndarray, Column]:
+    """Each text's value on its category's scale, or NaN, and its code, or "".
+
+    Whatever a machine wrote that is neither gets the code `FAILED`.
+    """
+    score = numbers_in(written.distinct, reading)[written.codes]
+    for name in set(category.texts()) & set(rubric.categories):
+        scale, in_category = rubric.scale_of(name), cells.among(category, [name])
+        worded = np.flatnonzero(in_category & (np.isnan(score) | (not scale.numeric)))
         anchors = rubric.anchors_of(name) if len(worded) and not scale.continuous else {}
         values = np.array([on_scale(text, scale, anchors) for text in written[worded].tolist()])
-        score[worded] = np.where(np.isnan(values) & machine[worded], score[worded], values)
-        bounds[0, own], bounds[1, own] = scale.values[0], scale.values[-1]
+        score[worded] = np.where(np.isnan(values) & by_machine[worded], score[worded], values)
         if not scale.continuous:
-            levels = np.array(scale.values)
-            nearest = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, score[own])]
             # A spreadsheet's arithmetic leaves 2.9999999999999996 for 3.
-            score[own] = np.where(abs(score[own] - nearest) < 1e-9, nearest, score[own])
-            bounds[2, own] = nearest
-    if code is not None:
+            numbers = score[in_category]
+            nearest = np.array(scale.values)[nearest_level(numbers, scale.values)]
+            score[in_category] = np.where(abs(numbers - nearest) < 1e-9, nearest, numbers)
+    code = cells.constant("", len(score))
+    if codes := {names.loose(name): name for name in rubric.codes}:
+        code = cells.mapped(written, lambda text: codes.get(names.loose(text), ""))
         score[~cells.empty(code)] = np.nan
-    low, high, nearest = bounds
-    found = pd.DataFrame({"score": score, "low": low, "high": high, "nearest": nearest})
-    return found.assign(code="" if code is None else pd.Series(code).astype("str"))
-
-
-def fault(check: str, scale: Scale, text: str, *, linked: bool) -> tuple[str, str]:
-    """The problem and the remedy for a text that failed one of the checks on scores."""
-    if text == UNCALCULATED:
-        return "this formula was saved without its result.", "Open the workbook and save it again."
-    if check == "off_scale" or not scale.numeric:
-        problem, remedy = "is not on the scale", "Correct the cell and run again."
-    else:
-        problem = "is not a score on the scale"
-        remedy = "Correct or empty the cell, or list it among the codes, and run again."
-    if linked:
-        remedy = "Score it in the page, and put the new link in this one's place."
-    return f'"{shown(text)}" {problem} {scale}.', remedy
+    failed = by_machine & np.isnan(score)
+    return score, cells.filled(code, cells.coded(failed.astype(np.int8), ["", FAILED]))

@@ -10,8 +10,7 @@ import pandas as pd
 
 from secondpass.errors import InputError, some_of
 from secondpass.files import as_utf8
-from secondpass.intake import cells, documents, headers, label_studio, scores
-from secondpass.intake import filename_metadata as clues
+from secondpass.intake import cells, documents, filename_metadata, headers, label_studio, scores
 from secondpass.intake.batch import Raw
 from secondpass.intake.delimited import read_delimited
 from secondpass.intake.documents import Document
@@ -74,14 +73,14 @@ def raw_of(content: Content, reading: Reading) -> Raw:
             table = label_studio.read_export(found.value, reading)
             plain = reading.settings.model_copy(update={"columns": {}, "layout": "rows"})
             return _of_tables(
-                [table], replace(reading, expected=replace(reading.expected, settings=plain))
+                [table], replace(reading, rules=replace(reading.rules, settings=plain))
             )
-        if links := containers.from_json(found.value, reading.name, reading.expected):
+        if links := containers.from_json(found.value, reading.name, reading.rules):
             links = replace(links, rejects=(*found.rejects, *links.rejects))
-            return clues.completed(links, reading)[0]
+            return filename_metadata.completed(links, reading)
     if isinstance(found, bytes) and _lists_links(found, reading):
-        links = containers.from_lines(found.decode(), reading.name, reading.expected)
-        return clues.completed(links, reading)[0]
+        links = containers.from_lines(found.decode(), reading.name, reading.rules)
+        return filename_metadata.completed(links, reading)
     tables = tables_of(found, reading)
     del found
     return _of_tables(tables, reading)
@@ -100,9 +99,9 @@ def _lists_links(data: bytes, reading: Reading) -> bool:
 
 
 def _of_table(table: Table, reading: Reading) -> Raw:
-    texts = (text for column in table.columns for text in column.categories[:50].tolist())
+    texts = (text for column in table.columns for text in column.texts(50))
     if any(len(text) >= 20 and containers.looks_like_link(text) for text in islice(texts, 2000)):
-        links = containers.from_table(table.frame(), reading.name, reading.expected)
+        links = containers.from_table(table.frame(), reading.name, reading.rules)
         if links is not None:
             rejects, notes = (*table.rejects, *links.rejects), (*table.notes, *links.notes)
             return replace(links, rejects=rejects, notes=notes)
@@ -120,19 +119,20 @@ def _of_tables(tables: Sequence[Table], reading: Reading) -> Raw:
         f'Passed over the sheet "{t.sheet}".' for t in tables if all(t is not u for u in likely)
     ]
     if len(likely) == 1:
-        raw = _of_sheet(likely[0], reading, alone=True)[0]
+        raw = _of_sheet(likely[0], reading, alone=True)
         return replace(raw, notes=(*raw.notes, *notes))
     raws, faults = [], []
     seen: dict[frozenset[tuple[str, str]], str] = {}
     for table in likely:
         try:
-            raw, named = _of_sheet(table, replace(reading, several=True), alone=False)
+            raw = _of_sheet(table, replace(reading, several=True), alone=False)
         except InputError as error:
             problem = str(error).replace(reading.name, "this sheet", 1)
             remedy = "To pass over it, list the others under `sheets`."
             faults.append(Reject(reading.name, None, f"sheet {table.sheet}", "", problem, remedy))
             continue
-        other = seen.setdefault(frozenset(named.items()), table.sheet) if len(raw.entries) else None
+        filled_in = frozenset(filename_metadata.filled_in(raw.tables[0]).items())
+        other = seen.setdefault(filled_in, table.sheet) if len(raw.rows) else None
         if other not in (None, table.sheet) and not reading.settings.sheets:
             raise InputError(
                 f'{reading.name}: the sheets "{other}" and "{table.sheet}" both hold scores, and '
@@ -153,11 +153,11 @@ def _is_summary(sheet: str, reading: Reading) -> bool:
     return headers.is_derived(sheet) and not named
 
 
-def _of_sheet(table: Table, reading: Reading, *, alone: bool) -> tuple[Raw, dict[str, str]]:
+def _of_sheet(table: Table, reading: Reading, *, alone: bool) -> Raw:
     check_single(table, reading.name)
     raw = _of_table(table, reading)
-    above = clues.given_above(table, reading)
-    return clues.completed(raw, reading, sheet=table.sheet, alone=alone, above=above)
+    above = filename_metadata.given_above(table, reading)
+    return filename_metadata.completed(raw, reading, sheet=table.sheet, alone=alone, above=above)
 
 
 def chosen_sheets(tables: list[Table], reading: Reading) -> list[Table]:
@@ -191,16 +191,12 @@ def _has_scores(table: Table, reading: Reading) -> bool:
 
 
 def _together(raws: Sequence[Raw], rejects: Sequence[Reject], notes: Sequence[str]) -> Raw:
-    frames = [raw.entries for raw in raws]
-    entries = {
-        name: cells.chained([cells.column_of(frame, name) for frame in frames])
-        for name in dict.fromkeys(name for frame in frames for name in frame.columns)
-        if name != "row"
-    }
-    rows = np.concatenate([frame["row"].to_numpy(dtype=np.int32) for frame in frames])
+    fields = dict.fromkeys(name for raw in raws for name in raw.entries)
     return Raw(
-        pd.DataFrame({**entries, "row": rows}),
-        (*(reject for raw in raws for reject in raw.rejects), *rejects),
-        (*(note for raw in raws for note in raw.notes), *notes),
+        {name: cells.chained([raw.column(name) for raw in raws]) for name in fields},
+        np.concatenate([raw.rows for raw in raws]),
+        rejects=(*(reject for raw in raws for reject in raw.rejects), *rejects),
+        notes=(*(note for raw in raws for note in raw.notes), *notes),
+        tables=tuple(table for raw in raws for table in raw.tables),
         timezone=raws[0].timezone,
     )

@@ -57,12 +57,13 @@ class Table:
 
     def frame(self) -> pd.DataFrame:
         """As plain text, indexed by row."""
-        frame = pd.DataFrame(dict(enumerate(self.columns)), index=self.rows).astype("str")
+        texts = {place: column.to_series() for place, column in enumerate(self.columns)}
+        frame = pd.DataFrame(texts).set_axis(pd.Index(self.rows))
         return frame.set_axis([self.title(place) for place in range(len(self.header))], axis=1)
 
 
 def rows_named(rows: np.ndarray) -> str:
-    return f"row{'s' * (len(rows) > 1)} {some_of(rows.tolist())}"
+    return f"{'rows' if len(rows) > 1 else 'row'} {some_of(rows.tolist())}"
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
@@ -117,10 +118,10 @@ def check_single(table: Table, name: str) -> None:
     if len(table.columns) < 2:
         return
     columns, titles = table.columns[:50], list(filter(None, table.header))
-    lead = next((column for column in columns if any(column.categories[:2])), columns[0])
-    starts = lead.categories.str.fullmatch(_TITLE, case=False) | lead.categories.isin(titles[:50])
-    for place in np.flatnonzero(cells.spread(lead, starts))[:200].tolist():
-        row = [text for column in columns if (text := str(column[place]))]
+    lead = next((column for column in columns if any(column.texts(2))), columns[0])
+    starts = cells.spread(lead, cells.matching(lead.distinct, f"(?i)^(?:{_TITLE})$"))
+    for place in np.flatnonzero(starts | cells.among(lead, titles[:50]))[:200].tolist():
+        row = [text for column in columns if (text := column.at(place))]
         title = len(row) == 1 and re.fullmatch(_TITLE, row[0], re.IGNORECASE)
         if title or (len(row) > 1 and set(row) <= set(titles)):
             raise InputError(
@@ -150,8 +151,8 @@ def without_totals(table: Table, ids: Sequence[int], reading: Reading) -> Table:
     """Without the rows at the foot whose only id is a word such as `Total` or `Std. dev.`."""
     foot: list[str] = []
     for place in range(len(table.rows) - 1, -1, -1):
-        lead = next((str(column[place]) for column in table.columns if column[place]), "")
-        given = {str(table.columns[each][place]) for each in ids} - {""}
+        lead = next(filter(None, (column.at(place) for column in table.columns)), "")
+        given = {table.columns[id_place].at(place) for id_place in ids} - {""}
         given = {text for text in given if len(ids) == 1 or any(map(str.isalpha, text))}
         text = next(iter(given)) if given else lead
         word = _FOOT_WORDS.sub("", names.fold(text))

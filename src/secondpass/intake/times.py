@@ -1,12 +1,18 @@
-"""The text of a cell as a moment in time."""
+"""The text of a cell as a moment in time, in two steps.
+
+`in_iso` respells one file's times, since only the whole file can settle which number is the day.
+`moments` then parses and localises them, for many files at once.
+"""
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from secondpass.errors import InputError
 from secondpass.intake import cells
@@ -17,6 +23,8 @@ from secondpass.ratings import NOON
 _DAY = r"\d{4}-\d\d?-\d\d?"
 _CLOCK = r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
 _OFFSET = r" ?(?:Z|[+-]\d\d(?::?\d\d)?)"
+_ISO = f"^(?:{_DAY}(?:{_CLOCK}(?:{_OFFSET})?)?)?$"
+_MIDNIGHT = r"[T ]0?0:00(?::00(?:\.0+)?)?$"
 _SHORT = r"^(\d\d?)[/.-] ?(\d\d?)[/.-] ?(\d{4}|\d\d)\b"
 _MICROSECONDS = len("2027-01-31 14:30:00.000000")
 _HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
@@ -25,101 +33,116 @@ _HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PD
 
 def look_like_times(column: Column) -> bool:
     """Whether a column with a vague header, such as `time`, holds dates rather than durations."""
-    texts = column.categories[:50]
+    texts = column.distinct[:50]
     dated = r"\d[/.-]\d\d?[/.-]\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d"
     dated += r"|^(?:4\d{4}(?:\.\d+)?|20\d{6}|1[5-9]\d{8}(?:\d{3})?)$"
-    return bool(texts.str.contains(dated).sum() * 2 > (texts != "").sum())
+    return bool(cells.matching(texts, dated).sum() * 2 > np.count_nonzero(cells.lengths(texts)))
 
 
-def times_of(column: Column, rows: np.ndarray, zone: str, reading: Reading) -> pd.Series:
-    """Each distinct value in UTC, or NaT. A time with no offset is local to `zone`."""
-    texts = pd.Series(column.categories, dtype="str", copy=True)
-    if texts.str.fullmatch(f"{_DAY}{_CLOCK}|").all() and texts.str.len().max() <= _MICROSECONDS:
-        zoned = pd.Series(False, texts.index)
-    else:
-        texts = _in_24_hours(_year_first(texts, column, rows, reading))
-        iso = texts.str.fullmatch(f"{_DAY}(?:{_CLOCK}(?:{_OFFSET})?)?")
-        texts[~iso] = [_spelled_out(text, ZoneInfo(zone)) for text in texts[~iso]]
-        texts = texts.str.replace(r"(\.\d{6})\d+", r"\1", regex=True)
-        zoned = texts.str.contains(f"{_CLOCK}{_OFFSET}$")
-    moments = pd.to_datetime(
-        texts, format="ISO8601", errors="coerce", utc=True, cache=False
-    ).dt.as_unit("us")
-    moments = moments.where(moments.dt.year.between(1900, 2200))
-    clock = moments[~zoned].dt.tz_localize(None)
+def in_iso(column: Column, rows: np.ndarray, zone: str, reading: Reading) -> Column:
+    """One file's times in ISO 8601, with "" for a text that is no time."""
+    texts = column.distinct
+    if not cells.lengths(texts).any():
+        return column
+    if not cells.matching(texts, _ISO).all():
+        texts = _in_24_hours(_year_first(column, rows, reading))
+        spell_out = partial(_spelled_out, zone=ZoneInfo(zone))
+        texts = cells.rewritten(texts, ~cells.matching(texts, _ISO), spell_out)
     # A typed column of dates, as pandas and Parquet keep it, has midnight on every row.
-    all_midnight = (clock.dropna() == clock.dropna().dt.normalize()).all()
-    timed = texts[~zoned].str.contains(":", regex=False) & (not all_midnight)
-    clock = clock.where(timed, clock + NOON)
+    midnight = cells.matching(texts, _MIDNIGHT)
+    if midnight.any() and (midnight == cells.matching(texts, f"{_CLOCK}$")).all():
+        texts = pc.replace_substring_regex(texts, _MIDNIGHT, "")
+    return column if texts is column.distinct else cells.coded(column.codes, texts)
+
+
+def is_date_only(iso: Column) -> np.ndarray:
+    return cells.spread(iso, cells.matching(iso.distinct, f"^{_DAY}$"))
+
+
+def moments(iso: Column, zone: str) -> Any:
+    """Each cell in UTC, or NaT. A time with no offset is local to `zone`; a bare date is noon."""
+    texts = iso.distinct
+    if cells.lengths(texts).max(initial=0) > _MICROSECONDS:
+        texts = pc.replace_substring_regex(texts, r"(\.\d{6})\d+", r"\1")
+    utc = pd.to_datetime(
+        pd.Series(texts, dtype="str"), format="ISO8601", errors="coerce", utc=True, cache=False
+    ).dt.as_unit("us")
+    # Far outside these years, a change of zone can overflow.
+    utc = utc.where(utc.dt.year.between(1900, 2200))
+    local = ~cells.matching(texts, f"{_CLOCK}{_OFFSET}$")
+    clock = utc[local].dt.tz_localize(None)
+    clock = clock.mask(cells.matching(texts, f"^{_DAY}$")[local], clock + NOON)
     summer = np.ones(len(clock), dtype=bool)
-    local = clock.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
-    moments[~zoned] = local.dt.tz_convert("UTC")
-    return moments
+    zoned = clock.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
+    utc[local] = zoned.dt.tz_convert("UTC")
+    return utc.array[iso.codes] if len(utc) > 1 else utc.array.repeat(len(iso))
 
 
-def _year_first(texts: pd.Series, column: Column, rows: np.ndarray, reading: Reading) -> pd.Series:
+def _year_first(column: Column, rows: np.ndarray, reading: Reading) -> Any:
     """Dates in figures, put in one order. The column has to settle which number is the day."""
-    texts = texts.str.replace(r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3", regex=True)
-    short = texts.str.contains(_SHORT.replace("(", "(?:"))
-    if not short.any():
+    replace = pc.replace_substring_regex
+    texts = replace(column.distinct, r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3")
+    is_short = cells.matching(texts, _SHORT)
+    if not is_short.any():
         return texts
     if reading.settings.dates == "year-first":
-        return texts.str.replace(r"^(\d\d)[/.-](\d\d?)[/.-](\d\d?)\b", r"20\1-\2-\3", regex=True)
-    if not reading.settings.dates and _may_start_with_year(texts[short]):
-        raise _unsettled(column, short, rows, "year", reading)
-    days = texts[short].str.replace(_SHORT + ".*", r"\1 \2", regex=True)
-    pairs = [tuple(map(int, day.split()[:2])) for day in days.unique()]
-    orders = {"day-first" for one, other in pairs if 31 >= one > 12 >= other}
-    orders |= {"month-first" for one, other in pairs if one <= 12 < other <= 31}
-    if not orders and texts[short].str.match(r"\d+\.").all():
-        orders = {"day-first"}
-    order = reading.settings.dates or (orders.pop() if len(orders) == 1 else None)
-    doubtful = [f"{one} {other}" for one, other in pairs if one != other and max(one, other) <= 12]
-    if doubtful and not order:
-        plain = days.str.replace(r"\b0", "", regex=True)
-        flags = plain.isin(doubtful).reindex(texts.index, fill_value=False)
-        raise _unsettled(column, flags, rows, "month", reading)
-    swapped = texts[short].str.replace(
-        _SHORT, r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2", regex=True
+        return replace(texts, r"^(\d\d)[/.-](\d\d?)[/.-](\d\d?)\b", r"20\1-\2-\3")
+    short = texts.filter(is_short)
+    if not reading.settings.dates and _may_start_with_year(short):
+        raise _unsettled(column, is_short, rows, "year", reading)
+    first, second = (
+        np.asarray(replace(short, f"(?s){_SHORT}.*", group).cast("int8"))
+        for group in (r"\1", r"\2")
     )
-    swapped = (
-        swapped.str.replace(r"^(\d+)-(1[3-9]|[23]\d)-(\d+)", r"\1-\3-\2", regex=True)
-        if not order
-        else swapped
-    )
-    texts[short] = swapped.str.replace(r"^(\d\d)-", r"20\1-", regex=True)
-    return texts
+    order = reading.settings.dates or _evident_order(short, first, second)
+    doubtful = (first != second) & (first <= 12) & (second <= 12)
+    if doubtful.any() and not order:
+        is_short[is_short] = doubtful
+        raise _unsettled(column, is_short, rows, "month", reading)
+    dates = replace(short, _SHORT, r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2")
+    if not order:
+        dates = replace(dates, r"^(\d+)-(1[3-9]|[23]\d)-(\d+)", r"\1-\3-\2")
+    return pc.replace_with_mask(texts, is_short, replace(dates, r"^(\d\d)-", r"20\1-"))
 
 
-def _may_start_with_year(texts: pd.Series) -> bool:
+def _evident_order(dates: Any, first: np.ndarray, second: np.ndarray) -> str | None:
+    """A number over 12 is a day. Failing that, dates written with dots have the day first."""
+    day_first = ((first > 12) & (first <= 31) & (second <= 12)).any()
+    month_first = ((second > 12) & (second <= 31) & (first <= 12)).any()
+    if day_first != month_first:
+        return "day-first" if day_first else "month-first"
+    return "day-first" if not day_first and cells.matching(dates, r"^\d+\.").all() else None
+
+
+def _may_start_with_year(dates: Any) -> bool:
     """`27-01-02` may be in January 2027. With slashes, only if the other years are odd."""
-    if not texts.str.match(r"[23]\d[/.-][01]\d[/.-][0-3]\d\b").all():
+    if not cells.matching(dates, r"^[23]\d[/.-][01]\d[/.-][0-3]\d\b").all():
         return False
-    years = texts.str[6:8]
-    return bool((texts.str[2] == "-").all() or years.min() < "20" or years.nunique() > 2)
+    years = set(pc.utf8_slice_codeunits(dates, 6, 8).to_pylist())
+    return bool(cells.matching(dates, "^..-").all()) or min(years) < "20" or len(years) > 2
 
 
 def _unsettled(
-    column: Column, flags: Any, rows: np.ndarray, other: str, reading: Reading
+    column: Column, flags: np.ndarray, rows: np.ndarray, rival: str, reading: Reading
 ) -> InputError:
     first = int(cells.spread(column, flags).argmax())
     return InputError(
-        f'{reading.name} row {rows[first]}: "{column[first]}" could have the day or the {other} '
+        f'{reading.name} row {rows[first]}: "{column.at(first)}" could have the day or the {rival} '
         f"first, and nothing in the file settles it. Say which with "
-        f"{reading.setting('dates', 'day-first')}, or `{other}-first`."
+        f"{reading.setting('dates', 'day-first')}, or `{rival}-first`."
     )
 
 
-def _in_24_hours(texts: pd.Series) -> pd.Series:
-    """Exports with AM and PM can hold millions of times, too many to parse one by one."""
-    halves = texts.str.fullmatch(rf"{_DAY} (?:0?[1-9]|1[0-2]):\d\d(?::\d\d)? [AP]M")
-    if halves.any():
-        given = texts[halves]
-        clock = given.str.replace(r"^\S+ |:.*", "", regex=True).astype(int) % 12
-        hours = (clock + 12 * given.str.endswith("PM")).astype("str")
-        days = given.str.replace(r" .*", " ", regex=True)
-        texts[halves] = days + hours + given.str.replace(r"^[^:]*| .M$", "", regex=True)
-    return texts
+def _in_24_hours(texts: Any) -> Any:
+    """Exports with AM and PM can hold millions of times, too many for dateutil."""
+
+    def convert(text: str) -> str:
+        day, clock, half = text.split()
+        hour, _, rest = clock.partition(":")
+        return f"{day} {int(hour) % 12 + (12 if half == 'PM' else 0)}:{rest}"
+
+    in_halves = cells.matching(texts, rf"^{_DAY} (?:0?[1-9]|1[0-2]):\d\d(?::\d\d)? [AP]M$")
+    return cells.rewritten(texts, in_halves, convert)
 
 
 def _spelled_out(text: str, zone: ZoneInfo) -> str:

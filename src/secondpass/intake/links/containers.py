@@ -31,11 +31,12 @@ def looks_like_link(text: str) -> bool:
     return any(map(carries_payload, split_line(text.strip())[1]))
 
 
-def from_lines(text: str, name: str, expected: IntakeRules) -> Raw:
+def from_lines(text: str, name: str, rules: IntakeRules) -> Raw:
     """A link a line. The pass comes from the link, its line, a heading or the file's name."""
-    collector = Collector(name, expected)
+    collector = Collector(name, rules)
     lines = list(_rejoined(text))
-    named = known_item(names.parts(name)[0], expected) if len(lines) == 1 else None
+    stem = names.parts(name)[0]
+    named = stem if len(lines) == 1 and known_item(stem, rules) else ""
     heading, prose = "", []
     for row, line in lines:
         label, links = split_line(line)
@@ -45,18 +46,18 @@ def from_lines(text: str, name: str, expected: IntakeRules) -> Raw:
         elif not links:
             prose.append(row)
         words = [label.strip(" \t:,;|<([\"'*-"), *re.findall(r"[\w.-]+", label)]
-        item = next(filter(None, (_labelled(word, expected) for word in words)), named)
+        item = next((word for word in words if _names_item(word, rules)), named)
         for link in links:
-            collector.add(Place(row, item=item or "", pass_=number or heading), link)
+            collector.add(Place(row, item=item, pass_=number or heading), link)
     if prose:
         lines_ = f"{counted(len(prose), 'line')} with no link"
         collector.notes.append(f"Passed over {lines_} (row {some_of(prose)}).")
     return collector.raw()
 
 
-def _labelled(word: str, expected: IntakeRules) -> str | None:
+def _names_item(word: str, rules: IntakeRules) -> bool:
     """A bare number before a link counts the lines as often as it names an item."""
-    return None if word.rstrip(".").isdigit() else known_item(word, expected)
+    return not word.rstrip(".").isdigit() and known_item(word, rules) is not None
 
 
 def split_line(line: str) -> tuple[str, list[str]]:
@@ -100,18 +101,16 @@ def _opens(line: str) -> bool:
     return True
 
 
-def from_table(table: pd.DataFrame, name: str, expected: IntakeRules) -> Raw | None:
+def from_table(table: pd.DataFrame, name: str, rules: IntakeRules) -> Raw | None:
     """`item,pass1,pass2` or `item,pass,link`. The frame has the headers as its columns."""
     headers = [str(header) for header in table.columns]
-    roles = _roles(headers, expected)
-    columns = [
-        n for n in range(len(headers)) if _holds_links(table.iloc[:, n], headers[n], expected)
-    ]
+    roles = _roles(headers, rules)
+    columns = [n for n in range(len(headers)) if _holds_links(table.iloc[:, n], headers[n], rules)]
     if not columns or roles.get("score", columns[0]) not in columns:
         return None
     # A pass whose links are all broken must be rejected, not overlooked.
     columns += [n for n, header in enumerate(headers) if n not in columns and _names_links(header)]
-    collector = Collector(name, expected)
+    collector = Collector(name, rules)
     dated = (re.sub(r"(?i)^date[ _]?(?=\d$)", "date pass ", header) for header in headers)
     dates = {
         number: n
@@ -119,13 +118,19 @@ def from_table(table: pd.DataFrame, name: str, expected: IntakeRules) -> Raw | N
         if rest in tree.USUAL["scored_at"]
     }
     passes = {n: pass_key(headers[n])[0] for n in sorted(columns)}
-    raters = _raters({n: headers[n] for n in passes}, expected)
+    raters = _raters({n: headers[n] for n in passes}, rules)
     if len(set(passes.values())) > 1:
         # One date cannot be that of two passes.
         roles.pop("scored_at", None)
     read = {*roles.values(), *passes, *dates.values()}
-    if unread := [f'"{title:.40}"' for n, title in enumerate(headers) if n not in read]:
-        collector.notes.append(f"Columns not read: {some_of(unread, 5)}.")
+    if unread := [title for n, title in enumerate(headers) if n not in read]:
+        quoted = (f'"{title:.40}"' for title in unread)
+        collector.notes.append(f"Columns not read: {some_of(quoted, 5)}.")
+    collector.columns = {
+        "roles": {role: headers[n] for role, n in roles.items() if n not in passes},
+        "links": [_link_column(headers, n, passes[n], raters, dates) for n in passes],
+        "unread": unread,
+    }
     for row, *cells in table.astype("str").fillna("").itertuples(name=None):
         said = {role: tree.text_of(cells[n]) for role, n in roles.items() if n not in passes}
         of_row = said.pop("pass", "")
@@ -138,39 +143,53 @@ def from_table(table: pd.DataFrame, name: str, expected: IntakeRules) -> Raw | N
     return collector.raw()
 
 
-def _raters(titles: dict[int, str], expected: IntakeRules) -> dict[int, str]:
+def _link_column(
+    headers: list[str], place: int, number: str, raters: dict[int, str], dates: dict[str, int]
+) -> dict[str, Any]:
+    """For the mapping: a column of links, what its header gives, and the column that dates it."""
+    beside = {"scored_at": headers[dates[number]]} if number in dates else None
+    fields = {
+        "column": headers[place],
+        "pass": number,
+        "rater": raters.get(place),
+        "beside": beside,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _raters(titles: dict[int, str], rules: IntakeRules) -> dict[int, str]:
     """The columns of links that are headed by a rater, as in `item,ana,bo` or `Ana pass 1`."""
     rests = {n: names.without_pass(title) for n, title in titles.items()}
-    if expected.raters is not None:
-        known = set(map(names.fold, expected.raters))
+    if rules.raters is not None:
+        known = set(map(names.fold, rules.raters))
         return {n: rest for n, rest in rests.items() if names.fold(rest) in known}
     plain = all(rest and not re.search("(?i)link|url|share", rest) for rest in rests.values())
     return rests if plain and len(set(rests.values())) > 1 else {}
 
 
-def _roles(titles: list[str], expected: IntakeRules) -> dict[str, int]:
+def _roles(titles: list[str], rules: IntakeRules) -> dict[str, int]:
     """The column that best names each thing a row can say of its links, and any of scores."""
     found = [(role, n) for n, title in enumerate(titles) if (role := role_of(title))]
     roles = {role: n for (role, _), n in sorted(found, key=lambda e: (e[0][1], e[1]), reverse=True)}
     folded = [names.fold(title) for title in titles]
-    for named, title in expected.settings.columns.items():
+    for named, title in rules.settings.columns.items():
         roles |= {named: folded.index(names.fold(title))} if names.fold(title) in folded else {}
     return {role: n for role, n in roles.items() if role in (*tree.USUAL, "version", "score")}
 
 
-def _holds_links(column: pd.Series, header: str, expected: IntakeRules) -> bool:
+def _holds_links(column: pd.Series, header: str, rules: IntakeRules) -> bool:
     """The address of a clip can look like a link, so under another header one must give scores."""
     cells = column.head(20 * _SAMPLE).dropna().astype("str")
     links = list(filter(looks_like_link, cells[cells.str.len() >= 20].head(_SAMPLE)))
     if not links or pass_key(header)[0] or re.search("link|share", names.fold(header)):
         return bool(links)
-    return any(_gives_scores(link, expected) for link in links)
+    return any(_gives_scores(link, rules) for link in links)
 
 
-def _gives_scores(link: str, expected: IntakeRules) -> bool:
+def _gives_scores(link: str, rules: IntakeRules) -> bool:
     try:
-        return bool(candidates(open_link(link).document, expected.rubric)) or any(
-            expected.settings.links.model_dump().values()
+        return bool(candidates(open_link(link).document, rules.rubric)) or any(
+            rules.settings.links.model_dump().values()
         )
     except LinkError:
         return False
@@ -181,32 +200,32 @@ def _names_links(header: str) -> bool:
     return bool(number) and rest in ("", *tree.LINKS)
 
 
-def from_json(document: Any, name: str, expected: IntakeRules) -> Raw | None:
+def from_json(document: Any, name: str, rules: IntakeRules) -> Raw | None:
     """A dataset of links or inline scores, or payloads as plain JSON. Rows count the scorings."""
-    if not is_dataset(document, expected):
+    if not is_dataset(document, rules):
         return None
-    collector = Collector(name, expected)
-    for row, (place, content) in enumerate(records(document, Place(), expected), start=1):
+    collector = Collector(name, rules)
+    for row, (place, content) in enumerate(records(document, Place(), rules), start=1):
         collector.add(replace(place, row=row), content)
     return collector.raw(_excluded(document, collector))
 
 
-def is_dataset(document: Any, expected: IntakeRules) -> bool:
+def is_dataset(document: Any, rules: IntakeRules) -> bool:
     """Records with no link, no pass around them and no mark of ours are a table's rows."""
     marked = isinstance(document, dict) and "excludefromheadline" in map(names.fold, document)
-    mapped = bool(expected.settings.links.scores or expected.settings.links.categories)
-    sample = islice(records(document, Place(), expected), _SAMPLE)
-    return any(_is_scoring(*each, expected, marked=marked, mapped=mapped) for each in sample)
+    mapped = bool(rules.settings.links.scores or rules.settings.links.categories)
+    sample = islice(records(document, Place(), rules), _SAMPLE)
+    return any(_is_scoring(*each, rules, marked=marked, mapped=mapped) for each in sample)
 
 
 def _is_scoring(
-    place: Place, content: Any, expected: IntakeRules, *, marked: bool, mapped: bool
+    place: Place, content: Any, rules: IntakeRules, *, marked: bool, mapped: bool
 ) -> bool:
     if isinstance(content, str):
         return carries_payload(content)
     if not isinstance(content, dict):
         return bool(place.pass_ and place.item)
-    if mapped and leads_to_scores(content, expected.settings.links):
+    if mapped and leads_to_scores(content, rules.settings.links):
         return True
     has_item = bool(place.item) or any(names.fold(key) in tree.USUAL["item"] for key in content)
     by_pass = any(pass_key(key)[0] or key == "passes" for key in place.column.split("."))
@@ -215,7 +234,7 @@ def _is_scoring(
 
 
 def _excluded(document: Any, collector: Collector) -> tuple[str, ...]:
-    rubric = collector.expected.rubric
+    rubric = collector.rules.rubric
     categories: dict[str, None] = {}
     for path, name in _marked(document, ()):
         if category := names.category_of(name, rubric) if rubric else name:
@@ -239,7 +258,11 @@ def _marked(node: Any, path: tree.Path) -> Iterator[tuple[tree.Path, str]]:
             continue
         if tree.text_of(value) in ("true", "false"):
             own = (tree.text_of(node.get(each)) for each in ("id", "key", "name", "label"))
-            listed = [next(filter(None, own), "".join(path[-1:]))] * (tree.text_of(value) == "true")
+            listed = (
+                [next(filter(None, own), "".join(path[-1:]))]
+                if tree.text_of(value) == "true"
+                else []
+            )
         elif isinstance(value, dict):
             listed = [name for name, on in value.items() if tree.text_of(on) in ("true", "1")]
         else:

@@ -27,6 +27,7 @@ class Place:
     version: str = ""
     scored_at: str = ""
     note: str = ""
+    item_written: str = ""
 
     def inside(self, key: str) -> "Place":
         return replace(self, column=f"{self.column}.{tree.text_of(key):.60}".lstrip("."))
@@ -43,45 +44,45 @@ def pass_key(key: str) -> tuple[str, str]:
     return (str(number), names.fold(names.without_pass(spaced))) if number else ("", "")
 
 
-def records(node: Any, place: Place, expected: IntakeRules) -> Iterator[Record]:
+def records(node: Any, place: Place, rules: IntakeRules) -> Iterator[Record]:
     """Each scoring in `node`. A position in a list never stands for a pass."""
     try:
         if isinstance(node, dict):
-            yield from _in_object(node, place, expected)
-        elif isinstance(node, list) and (_lists_records(node, expected) or not place.item):
+            yield from _in_object(node, place, rules)
+        elif isinstance(node, list) and (_lists_records(node, rules) or not place.item):
             for position, each in enumerate(node):
-                yield from records(each, place.inside(str(position)), expected)
+                yield from records(each, place.inside(str(position)), rules)
         elif node:
             yield place, node
     except LinkError as error:
         yield place, error
 
 
-def _in_object(node: dict[str, Any], place: Place, expected: IntakeRules) -> Iterator[Record]:
+def _in_object(node: dict[str, Any], place: Place, rules: IntakeRules) -> Iterator[Record]:
     passes = _by_pass(node)
     links = {key: value for key, value in node.items() if _is_link(key, value)}
-    groups = {key: value for key, value in node.items() if _holds_records(key, value, expected)}
+    groups = {key: value for key, value in node.items() if _holds_records(key, value, rules)}
     scored = any(_is_scores(key, node[key]) for key in node.keys() - groups.keys())
     if _is_list(node) and any(names.fold(key) in _COLLECTIONS for key in groups):
         # Beside a list of clips, `pass1` or `ratings` may only describe the study.
         passes, scored = [], False
     if passes:
-        place = _told(node, place, expected)
+        place = _told(node, place, rules)
         for key, number, value in passes:
             dated = _date_of_pass(node, number) or place.scored_at
             here = replace(place.inside(key), pass_=number, scored_at=dated)
-            yield from records(value, here, expected)
-    elif not place.item and _keyed_by_item(node, expected, sure=_in_collection(place)):
+            yield from records(value, here, rules)
+    elif not place.item and _keyed_by_item(node, rules, sure=_in_collection(place)):
         for key, value in node.items():
-            yield from records(value, replace(place.inside(key), item=tree.text_of(key)), expected)
+            yield from records(value, replace(place.inside(key), item=tree.text_of(key)), rules)
     elif links or (groups and not scored):
-        told = _told(node, place, expected)
+        told = _told(node, place, rules)
         for key, value in (links or groups).items():
-            yield from records(value, told.inside(key), expected)
+            yield from records(value, told.inside(key), rules)
         if scored:
             yield place, node
     elif node:
-        bare = place.item and place.pass_ and not scored and expected.rubric is None
+        bare = place.item and place.pass_ and not scored and rules.rubric is None
         yield place, _as_scores(node) if bare else node
 
 
@@ -132,15 +133,15 @@ def _date_of_pass(node: dict[str, Any], number: str) -> str:
     return next((tree.text_of(node[key]) for key in node if pass_key(key) in wanted), "")
 
 
-def _told(node: dict[str, Any], place: Place, expected: IntakeRules) -> Place:
+def _told(node: dict[str, Any], place: Place, rules: IntakeRules) -> Place:
     """`place`, with what an object says of the scorings inside it.
 
     The name and date at the top of a file are the file's own, unless they are those of an item.
     """
     single = {key: value for key, value in node.items() if not isinstance(value, list)}
     outermost = not place.column
-    fields = find_fields(single, expected, item=place.item, lenient=outermost or _is_list(node))
-    said = {name: found.value for name, found in fields.items()}
+    fields = find_fields(single, rules, item=place.item, lenient=outermost or _is_list(node))
+    said = {name: found.written or found.value for name, found in fields.items()}
     return replace(
         place,
         item=place.item or said.get("item", ""),
@@ -176,36 +177,36 @@ def _is_scores(key: str, value: Any) -> bool:
     return names.fold(key) in tree.SCORES and isinstance(value, dict | list) and not rows
 
 
-def _keyed_by_item(node: dict[str, Any], expected: IntakeRules, *, sure: bool) -> bool:
+def _keyed_by_item(node: dict[str, Any], rules: IntakeRules, *, sure: bool) -> bool:
     if not all(value is None or _is_content(value) for value in node.values()):
         return False
-    if any(known_item(key, expected) for key in node):
+    if any(known_item(key, rules) for key in node):
         return True
     fields = (*tree.LINKS, *tree.SCORES, *_COLLECTIONS, *tree.USUAL["item"])
     of_links = all(isinstance(value, str) for value in node.values())
     return (sure or of_links) and not any(names.fold(key) in fields for key in node)
 
 
-def _holds_records(key: str, value: Any, expected: IntakeRules) -> bool:
+def _holds_records(key: str, value: Any, rules: IntakeRules) -> bool:
     if isinstance(value, list):
-        return _lists_records(value, expected)
+        return _lists_records(value, rules)
     if not isinstance(value, dict) or not value:
         return False
-    if _by_pass(value) or _keyed_by_item(value, expected, sure=names.fold(key) in _COLLECTIONS):
+    if _by_pass(value) or _keyed_by_item(value, rules, sure=names.fold(key) in _COLLECTIONS):
         return True
-    return any(_holds_records(*member, expected) for member in value.items())
+    return any(_holds_records(*member, rules) for member in value.items())
 
 
-def _lists_records(entries: list[Any], expected: IntakeRules) -> bool:
-    return any(is_record(each, expected) for each in entries[:50])
+def _lists_records(entries: list[Any], rules: IntakeRules) -> bool:
+    return any(is_record(each, rules) for each in entries[:50])
 
 
-def is_record(node: Any, expected: IntakeRules) -> bool:
+def is_record(node: Any, rules: IntakeRules) -> bool:
     """Whether `node` is plainly a link, or an object with links, passes or a set of scores."""
     if not isinstance(node, dict):
         return isinstance(node, str) and carries_payload(node)
     if any(_is_link(*member) or _is_scores(*member) for member in node.items()):
         return True
-    rubric = expected.rubric
+    rubric = rules.rubric
     flat = rubric is not None and any(names.category_of(key, rubric) for key in node)
     return flat or "passes" in node or bool(_by_pass(node))

@@ -74,8 +74,8 @@ def _letter_ends(link: str, start: int) -> Iterator[tuple[str, int]]:
     for length in dict.fromkeys([len(run), *reversed(spaces[-_MOST_WORDS:]), *spaces[:1]]):
         letters = unquote(unquote(run[:length]))
         readings = (letters.replace(" ", "+"), letters.replace(" ", ""), letters.rstrip("/_- "))
-        for reading in dict.fromkeys(readings):
-            yield reading, start + length
+        for parsed in dict.fromkeys(readings):
+            yield parsed, start + length
 
 
 def _from_percent(packed: str) -> tuple[str, str]:

@@ -18,19 +18,19 @@ from secondpass.intake.links.address import carries_payload, open_link
 from secondpass.intake.links.containers import is_dataset, split_line
 from secondpass.intake.links.datasets import Place, records
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
-from secondpass.intake.links.payloads import Reading, known_item, options_for, read_payload
+from secondpass.intake.links.payloads import ParsedPayload, known_item, options_for, read_payload
 from secondpass.intake.links.scores import candidates
 
 _MOST_TRIED = 200
 _MOST_OFFERED = 12
 
 
-def explain_link(text: str, expected: IntakeRules) -> InspectedLink:
+def explain_link(text: str, rules: IntakeRules) -> InspectedLink:
     """Raises LinkError only if there is no payload to show."""
     link = open_link(text)
-    inside = next(records(link.document, Place(), expected), (Place(), link.document))
+    inside = next(records(link.document, Place(), rules), (Place(), link.document))
     return replace(
-        _explain(*inside, expected, link.values),
+        _explain(*inside, rules, link.values),
         payload=link.document,
         encoding=link.encoding,
         wrapped=link.wrapped,
@@ -39,58 +39,56 @@ def explain_link(text: str, expected: IntakeRules) -> InspectedLink:
     )
 
 
-def explain_file(data: bytes, name: str, expected: IntakeRules) -> InspectedLink | None:
+def explain_file(data: bytes, name: str, rules: IntakeRules) -> InspectedLink | None:
     """The first of a file's payloads that cannot be matched, or else its first, if it has any."""
     explained = []
-    for place, content in islice(_contents(data, name, expected), _MOST_TRIED):
+    for place, content in islice(_contents(data, name, rules), _MOST_TRIED):
         with suppress(LinkError):
             link = isinstance(content, str)
             explained.append(
-                explain_link(content, expected) if link else _explain(place, content, expected, {})
+                explain_link(content, rules) if link else _explain(place, content, rules, {})
             )
     return next((each for each in explained if each.problem), next(iter(explained), None))
 
 
-def _contents(data: bytes, name: str, expected: IntakeRules) -> Iterator[tuple[Place, Any]]:
+def _contents(data: bytes, name: str, rules: IntakeRules) -> Iterator[tuple[Place, Any]]:
     with suppress(InputError):
         if name.lower().endswith((".json", ".jsonl")):
             document = documents.parse(decode(data, name).encode(), name).value
-            yield from (
-                records(document, Place(), expected) if is_dataset(document, expected) else ()
-            )
+            yield from (records(document, Place(), rules) if is_dataset(document, rules) else ())
         elif not data.startswith((b"PK", b"PAR1")):
             for line in decode(data, name).splitlines()[:_MOST_TRIED]:
                 yield from ((Place(), e) for e in split_line(line)[1] if carries_payload(e))
 
 
 def _explain(
-    place: Place, payload: Any, expected: IntakeRules, values: dict[str, str]
+    place: Place, payload: Any, rules: IntakeRules, values: dict[str, str]
 ) -> InspectedLink:
     if isinstance(payload, LinkError):
         return InspectedLink(encoding="JSON", payload=None, problem=str(payload))
     shown = InspectedLink(encoding="JSON", payload=payload)
     try:
-        reading = read_payload(payload, expected, item=place.item, values=values)
+        parsed = read_payload(payload, rules, item=place.item, values=values)
     except LinkError as error:
         if error.remedy != MAP_FIELDS:
             return replace(shown, problem=str(error))
-        return replace(shown, problem=error.problem, section=_proposal(payload, expected))
+        return replace(shown, problem=error.problem, section=_proposal(payload, rules))
     return replace(
         shown,
-        fields=tuple(Match(name, e.place, e.value) for name, e in reading.fields.items()),
-        scores=tuple(Match(name, e.place, e.value) for name, e in reading.scores.found.items()),
-        unmatched=tuple(each.place for each in reading.scores.others.values()),
-        section="" if reading.own else _pinned(reading, payload, expected),
+        fields=tuple(Match(name, e.place, e.value) for name, e in parsed.fields.items()),
+        scores=tuple(Match(name, e.place, e.value) for name, e in parsed.scores.found.items()),
+        unmatched=tuple(each.place for each in parsed.scores.others.values()),
+        section="" if parsed.own else _pinned(parsed, payload, rules),
     )
 
 
-def _pinned(reading: Reading, payload: Any, expected: IntakeRules) -> str:
+def _pinned(parsed: ParsedPayload, payload: Any, rules: IntakeRules) -> str:
     """Settings that say outright what was matched."""
-    inside = {n: e for n, e in reading.fields.items() if tree.at(payload, e.place) is not None}
+    inside = {n: e for n, e in parsed.fields.items() if tree.at(payload, e.place) is not None}
     lines = [_line(name, [inside[name].place]) for name in tree.USUAL if name in inside]
-    if "item" not in reading.fields:
-        lines.insert(0, "# " + _line("item", _item_paths(payload, expected)))
-    scores, mapping = reading.scores, expected.settings.links
+    if "item" not in parsed.fields:
+        lines.insert(0, "# " + _line("item", _item_paths(payload, rules)))
+    scores, mapping = parsed.scores, rules.settings.links
     one_object = all(len(e.path) == len(scores.path) + 1 for e in scores.found.values())
     if one_object and not mapping.categories:
         lines.append(_line("scores", [tree.dotted(scores.path)]))
@@ -99,17 +97,17 @@ def _pinned(reading: Reading, payload: Any, expected: IntakeRules) -> str:
     return _section(lines)
 
 
-def _proposal(payload: Any, expected: IntakeRules) -> str:
+def _proposal(payload: Any, rules: IntakeRules) -> str:
     """Settings with the likeliest paths, and the others beside them for a person to choose from."""
     places: list[str] = []
     with suppress(LinkError):
-        found = sorted(candidates(payload, expected.rubric), key=lambda e: (e.suspect, not e.named))
+        found = sorted(candidates(payload, rules.rubric), key=lambda e: (e.suspect, not e.named))
         places = [tree.dotted(each.path) for each in found]
-    lines = [_line("item", _item_paths(payload, expected))]
+    lines = [_line("item", _item_paths(payload, rules))]
     if places:
         return _section([*lines, _line("scores", places)])
     numbers = [path for path, text in _leaves(payload) if re.fullmatch(r"-?[\d.]{1,6}", text)]
-    categories = expected.rubric.categories if expected.rubric else ["CATEGORY"]
+    categories = rules.rubric.categories if rules.rubric else ["CATEGORY"]
     lines.append(f"categories:  # numbers stand at: {_listed(numbers) or 'no path'}")
     return _section(lines + ["  " + _line(category, []) for category in categories])
 
@@ -122,8 +120,8 @@ def _leaves(payload: Any) -> Iterator[tuple[str, str]]:
                     yield tree.dotted((*path, key)), text
 
 
-def _item_paths(payload: Any, expected: IntakeRules) -> list[str]:
-    known = [path for path, text in _leaves(payload) if known_item(text, expected)]
+def _item_paths(payload: Any, rules: IntakeRules) -> list[str]:
+    known = [path for path, text in _leaves(payload) if known_item(text, rules)]
     return known or [each.place for each in options_for("item", payload)]
 
 

@@ -1,7 +1,7 @@
 """What one payload says: its item, its scores, and who scored it when."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -15,8 +15,9 @@ from secondpass.intake.links import tree
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
 from secondpass.intake.links.scores import Scores, find_scores
 from secondpass.intake.links.tree import Found
-from secondpass.protocol.blind_ids import decode_blind_id, is_blind
-from secondpass.protocol.inputs import LinkFields
+from secondpass.protocol.blind_ids import is_blind, decode_blind_id
+from secondpass.protocol.link_fields import LinkFields
+from secondpass.protocol.rubric import Rubric
 
 OWN = ("item", "rater", "pass", "version", "scored_at", "study", "note", "noprefill")
 _ABOUT_THE_ITEM = re.compile(
@@ -27,7 +28,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedPayload:
     """`fields` has those of `OWN` that were found. `times` dates single scores."""
 
     fields: dict[str, Found]
@@ -38,26 +39,36 @@ class Reading:
     def text(self, name: str) -> str:
         return self.fields[name].value if name in self.fields else ""
 
+    def skipped(self, rubric: Rubric) -> Set[str]:
+        """The categories that were skipped on purpose.
+
+        Our scoring page, whose links name their study, leaves a skipped category out of the link.
+        """
+        if not (self.own and "study" in self.fields):
+            return self.scores.skipped
+        scored = (name for name, score in self.scores.found.items() if score.value)
+        return set(rubric.categories).difference(names.category_of(name, rubric) for name in scored)
+
 
 def read_payload(
-    document: Any, expected: IntakeRules, *, item: str = "", values: Mapping[str, str] | None = None
-) -> Reading:
+    document: Any, rules: IntakeRules, *, item: str = "", values: Mapping[str, str] | None = None
+) -> ParsedPayload:
     """`item` is what the link's row says; `values` are the plain ones in its address."""
-    mapping = expected.settings.links
+    mapping = rules.settings.links
     if own := _is_own(document, mapping):
-        scores = _own_scores(document, expected)
+        scores = _own_scores(document, rules)
         fields = {name: Found((name,), tree.text_of(document.get(name))) for name in OWN}
         fields = {name: found for name, found in fields.items() if found.value}
         times = {key: tree.text_of(at) for key, at in tree.members(document.get("times")).items()}
-        fields |= _own_item(fields, expected)
+        fields |= _own_item(fields, rules)
     else:
-        scores = find_scores(document, expected.rubric, mapping)
-        fields = find_fields(document, expected, item=item)
-        fields = find_fields(dict(values or {}), expected, item=item, lenient=True) | fields
+        scores = find_scores(document, rules.rubric, mapping)
+        fields = find_fields(document, rules, item=item)
+        fields = find_fields(dict(values or {}), rules, item=item, lenient=True) | fields
         times = {}
     if scores.unclear:
         raise LinkError(f"{some_of(scores.unclear)} holds no single score.", MAP_FIELDS)
-    return Reading(fields | _plain_forms(fields), scores, own, times)
+    return ParsedPayload(fields | _plain_forms(fields), scores, own, times)
 
 
 def leads_to_scores(document: Any, mapping: LinkFields) -> bool:
@@ -74,12 +85,12 @@ def _is_own(document: Any, mapping: LinkFields) -> bool:
     return flat and bool(tree.text_of(document.get("item"))) and not theirs
 
 
-def _own_scores(document: dict[str, Any], expected: IntakeRules) -> Scores:
+def _own_scores(document: dict[str, Any], rules: IntakeRules) -> Scores:
     """Every name is passed on, so that one that is no category is rejected, not passed over."""
     study = tree.text_of(document.get("study"))
-    if study and expected.study and study != expected.study:
+    if study and rules.study and study != rules.study:
         raise LinkError(
-            f'the link belongs to the study "{study:.60}", not to "{expected.study}".',
+            f'the link belongs to the study "{study:.60}", not to "{rules.study}".',
             "Move it to that study's inbox.",
         )
     scores = document["scores"].items()
@@ -87,11 +98,11 @@ def _own_scores(document: dict[str, Any], expected: IntakeRules) -> Scores:
     return Scores(("scores",), found)
 
 
-def _own_item(fields: dict[str, Found], expected: IntakeRules) -> dict[str, Found]:
+def _own_item(fields: dict[str, Found], rules: IntakeRules) -> dict[str, Found]:
     text = {name: found.value for name, found in fields.items()}
     if not is_blind(text["item"]):
         return {}
-    if expected.seed is None:
+    if rules.seed is None:
         raise LinkError(
             "the link comes from a blind scoring page, so only its study knows the item.",
             "Put it in that study's inbox, or give `--study` to `secondpass inspect`.",
@@ -99,7 +110,7 @@ def _own_item(fields: dict[str, Found], expected: IntakeRules) -> dict[str, Foun
     numbers = [text.get(name, "1") for name in ("pass", "version")]
     item = None
     if all(re.fullmatch("[0-9]{1,4}", each) for each in numbers):
-        behind = partial(decode_blind_id, text["item"], seed=expected.seed)
+        behind = partial(decode_blind_id, text["item"], seed=rules.seed)
         pass_, version = map(int, numbers)
         # A page that asks for the rater's name was made for nobody in particular.
         raters = (text.get("rater", ""), "")
@@ -114,10 +125,10 @@ def _own_item(fields: dict[str, Found], expected: IntakeRules) -> dict[str, Foun
 
 
 def find_fields(
-    document: Any, expected: IntakeRules, *, item: str = "", lenient: bool = False
+    document: Any, rules: IntakeRules, *, item: str = "", lenient: bool = False
 ) -> dict[str, Found]:
     """The fields other than scores. `lenient` takes an item only if the study knows it."""
-    mapping = expected.settings.links.model_dump(by_alias=True)
+    mapping = rules.settings.links.model_dump(by_alias=True)
     fields: dict[str, Found] = {}
     for name in tree.USUAL:
         if path := mapping[name]:
@@ -126,7 +137,7 @@ def find_fields(
             options = options_for(name, document)
         options = [each for each in options if each.value]
         if name == "item":
-            options = _likely_items(options, expected, item, only_known=lenient)
+            options = _likely_items(options, rules, item, only_known=lenient)
         if name in ("item", "rater", "pass") and len({each.value for each in options}) > 1:
             places = some_of(each.place for each in options)
             raise LinkError(f"more than one field could be the {name}: {places}.", MAP_FIELDS)
@@ -153,21 +164,25 @@ def options_for(name: str, node: Any, path: tree.Path = ()) -> list[Found]:
     return [each for each in options if each.value]
 
 
-def known_item(text: str, expected: IntakeRules) -> str | None:
+def known_item(text: str, rules: IntakeRules) -> str | None:
     """The study's id for `text`, by an alias or as the name of its media file if need be."""
     stem = names.without_media(text)
     stem = stem if stem == text else PurePosixPath(stem).name
     for spelling in (text, stem):
-        item = expected.settings.aliases.get(spelling, spelling)
-        if item in (expected.every_item or ()):
+        item = rules.settings.aliases.get(spelling, spelling)
+        if item in (rules.every_item or ()):
             return item
     return None
 
 
 def _likely_items(
-    options: list[Found], expected: IntakeRules, stated: str, *, only_known: bool
+    options: list[Found], rules: IntakeRules, stated: str, *, only_known: bool
 ) -> list[Found]:
-    known = [Found(e.path, item) for e in options if (item := known_item(e.value, expected))]
+    known = [
+        Found(option.path, item, written=option.value)
+        for option in options
+        if (item := known_item(option.value, rules))
+    ]
     if known or only_known:
         return known
     return [each for each in options if each.value == stated] or options

@@ -24,12 +24,16 @@ _NOT_THE_RATERS = re.compile(
 
 @dataclass(frozen=True)
 class Scores:
-    """The scores in one place, by category. `others` are beside them under other names."""
+    """The scores in one place, by category. `others` are beside them under other names.
+
+    `skipped` are the categories that the payload flags as skipped or not applicable.
+    """
 
     path: Path
     found: dict[str, Found]
     others: dict[str, Found] = field(default_factory=dict)
     unclear: tuple[str, ...] = ()
+    skipped: frozenset[str] = frozenset()
 
     @property
     def named(self) -> bool:
@@ -43,11 +47,14 @@ class Scores:
 def find_scores(document: Any, rubric: Rubric | None, fields: LinkFields) -> Scores:
     mapped = fields.scores or fields.categories
     scores = _mapped(document, rubric, fields) if mapped else _unmapped(document, rubric)
-    void = {
-        names.category_of(name, rubric) if rubric else name for name in _voided(document)
-    } & scores.found.keys()
-    found = {n: Found(each.path, "") if n in void else each for n, each in scores.found.items()}
-    return replace(scores, found=found)
+    listed = (names.category_of(name, rubric) if rubric else name for name in _voided(document))
+    flagged = (name for name, score in scores.found.items() if score.void)
+    skipped = frozenset([*filter(None, listed), *flagged])
+    found = {
+        name: Found(score.path, "") if name in skipped else score
+        for name, score in scores.found.items()
+    }
+    return replace(scores, found=found, skipped=skipped)
 
 
 def _voided(document: Any) -> Iterator[str]:

@@ -37,10 +37,16 @@ _OWNERS = (*USUAL["item"][:5], *USUAL["rater"], *USUAL["pass"])
 
 @dataclass(frozen=True)
 class Found:
-    """A value as text, and where the payload has it."""
+    """A value as text, and where the payload has it.
+
+    `written` is the payload's own spelling, where `value` is the study's. `void` says that the
+    payload flags this score as skipped or not applicable.
+    """
 
     path: Path
     value: str
+    written: str = ""
+    void: bool = False
 
     @property
     def place(self) -> str:
@@ -127,7 +133,7 @@ def score_in(path: Path, value: Any) -> Found | None:
     if not isinstance(value, dict):
         return Found(path, text_of(value))
     if any(switches_off(key, each) for key, each in value.items()):
-        return Found(path, "")
+        return Found(path, "", void=True)
     inner = [
         Found((*path, key), text_of(each))
         for key, each in value.items()
