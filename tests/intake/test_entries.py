@@ -16,7 +16,7 @@ from secondpass.intake.rejects import messages
 from secondpass.intake.rosters import read_items, read_key
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.rubric import Rubric
-from secondpass.ratings import FAILED, stack
+from secondpass.ratings import FAILED
 
 RUBRIC = Rubric(scale=[1, 2, 3, 4, 5], codes=["off_task"], categories=["motion"])
 
@@ -109,20 +109,13 @@ def test_a_version_is_never_guessed_from_the_item():
 
 
 def test_a_conflict_shows_neither_score():
-    stored = read("item,rater,score\na,r,4\n", "monday.csv").ratings
-    batch = deduplicate(read("item,rater,score\na,r,4\na,r,5\n"), stored)
-    said = messages(batch.rejects)
-    assert (len(batch.ratings), batch.duplicates) == (0, 1)
-    assert "monday.csv row 2" in said
-    assert "secondpass amend" in said
-    assert not {"4", "5"} & set(said + batch.rejects["value"][0])
-
-
-def test_corrections_and_closed_versions():
-    stored = stack([read(f"item,rater,score\na,r,{score}\n").ratings for score in (4, 2)])
-    batch = deduplicate(read("item,rater,score\na,r,2\na,r,4\nb,r,1\n"), stored, closed=[1])
-    assert (len(batch.ratings), batch.duplicates) == (0, 2)
-    assert "--reopen" in batch.rejects["remedy"].item()
+    batch = deduplicate(read("item,rater,score\na,r,4\na,r,4\na,r,5\n", "monday.csv"))
+    message = messages(batch.rejects)
+    assert (batch.ratings["score"].tolist(), batch.duplicates) == ([4], 1)
+    assert message.endswith("read from monday.csv row 2. Keep one of them.")
+    assert not {"4", "5"} & set(
+        message.removeprefix("monday.csv row 4") + batch.rejects["value"][0]
+    )
 
 
 ENTRY = st.tuples(

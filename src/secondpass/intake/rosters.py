@@ -111,7 +111,7 @@ def read_key(data: Content, name: str, rules: IntakeRules) -> pd.DataFrame:
     reading = Reading(name, plain, several=True)
     table, use, sets = _without_purpose(_one_table(data, reading), name)
     file = prepared(completed(entries_of(table, reading), reading), reading)
-    batch = deduplicate(validate_as_batch([file], plain), remedy="Keep one of them.")
+    batch = deduplicate(validate_as_batch([file], plain))
     ratings = batch.ratings
     key = ratings[["item", "category"]].astype("str").assign(score=ratings["score"])
     purposes = pd.DataFrame(
