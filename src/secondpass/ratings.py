@@ -6,9 +6,10 @@ Text is categorical throughout, so that millions of rows are small and are handl
 |---|---|
 | item, rater, category | ids |
 | pass, version | from 1; `version` is that of the anchors |
-| score | a number, or a label's position from 1; missing where there is a `code` |
+| score | a number, or a label's position from 1; missing where there is a `code`, or a skip |
 | code | one of the rubric's codes, or `FAILED` where a machine gave no score |
 | scored_at | in UTC, where known |
+| date_only | the file gave a date with no time, which `scored_at` has as local noon |
 | note | the scorer's remark |
 | role | why a live-window score was asked for, where the file says so |
 | noprefill | the link showed that automated defaults were switched off |
@@ -42,6 +43,7 @@ DTYPES: dict[str, Any] = {
     "score": "float64",
     "code": "category",
     "scored_at": "datetime64[us, UTC]",
+    "date_only": "bool",
     "note": "category",
     "role": "category",
     "noprefill": "bool",
@@ -53,6 +55,7 @@ _DEFAULTS: dict[str, Any] = {
     "rater": UNNAMED,
     "pass": 1,
     "version": 1,
+    "date_only": False,
     "noprefill": False,
     "row": 0,
 }
@@ -154,16 +157,6 @@ class Reject:
 
 REJECT_COLUMNS = ["file", "row", "column", "value", "problem", "remedy", *KEY]
 """A frame of rejects: `Reject`'s fields, then as much of the rating's key as could be read."""
-
-
-NOON = pd.Timedelta(hours=12, microseconds=1)
-"""The local time at which a bare date is kept; its odd microsecond tells it from a real time."""
-
-
-def date_only(scored_at: pd.Series) -> pd.Series:
-    """Whether each time was given as a bare date."""
-    bare: pd.Series = (scored_at.dt.microsecond == 1) & (scored_at.dt.second == 0)
-    return bare
 
 
 @dataclass(frozen=True)

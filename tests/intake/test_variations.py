@@ -14,7 +14,6 @@ from secondpass.intake.batch import IntakeRules
 from secondpass.intake.read import read_ratings
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.rubric import Rubric
-from secondpass.ratings import date_only
 from support.intake import workbook
 
 RUBRIC = Rubric(
@@ -140,8 +139,8 @@ def test_spellings_of_a_time(text):
 def test_a_bare_date_stays_on_its_day_and_is_recognised():
     batch = read(dated("2027-01-31", "31 Jan 2027", "2027-01-31 12:00"), timezone="Asia/Tokyo")
     times = batch.ratings["scored_at"]
-    assert date_only(times).tolist() == [True, True, False]
-    assert set(times.dt.tz_convert("Asia/Tokyo").dt.day) == {31}
+    assert batch.ratings["date_only"].tolist() == [True, True, False]
+    assert set(times) == {pd.Timestamp("2027-01-31 12:00", tz="Asia/Tokyo")}
 
 
 def test_day_or_month_first():
@@ -237,4 +236,4 @@ def test_noon_and_midnight_on_a_twelve_hour_clock():
 
 def test_a_typed_column_of_dates_holds_bare_dates():
     frame = pd.DataFrame(RECORDS).assign(scored_at=pd.Timestamp("2027-01-31"))
-    assert date_only(read_ratings(frame, "frame", IntakeRules(RUBRIC)).ratings["scored_at"]).all()
+    assert read_ratings(frame, "frame", IntakeRules(RUBRIC)).ratings["date_only"].all()

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from secondpass.ratings import NOON
 from secondpass.report.page import Page
 from secondpass.stats.trend import clustered_share, fit_slopes
 from secondpass.window.page_pointers import pointer_sections
@@ -86,7 +85,8 @@ def test_two_scorers_without_a_key_cannot_be_told_apart():
 
 def test_dates_alone_show_drift_and_say_why_nothing_else():
     window = simulate(1, scorers=8, drift=0.7, error_fatigue=2.0, contrast=0.3)
-    result = retimed(window, lambda at: at.dt.floor("D") + NOON)
+    noon = window.ratings["scored_at"].dt.floor("D") + pd.Timedelta(hours=12)
+    result = pointers(window, window.ratings.assign(scored_at=noon, date_only=True))
     assert [pointer.kind for pointer in result.of("s00")] == ["drift"]
     assert result.examined == {"drift": 8, "fatigue": 0, "contrast": 0}
     assert result.notes[0].startswith("Fatigue and contrast were not looked for")

@@ -18,7 +18,6 @@ from secondpass.errors import InputError
 from secondpass.intake import cells
 from secondpass.intake.cells import Column
 from secondpass.intake.reading import Reading
-from secondpass.ratings import NOON
 
 _DAY = r"\d{4}-\d\d?-\d\d?"
 _CLOCK = r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
@@ -71,7 +70,7 @@ def moments(iso: Column, zone: str) -> Any:
     utc = utc.where(utc.dt.year.between(1900, 2200))
     local = ~cells.matching(texts, f"{_CLOCK}{_OFFSET}$")
     clock = utc[local].dt.tz_localize(None)
-    clock = clock.mask(cells.matching(texts, f"^{_DAY}$")[local], clock + NOON)
+    clock = clock.mask(cells.matching(texts, f"^{_DAY}$")[local], clock + timedelta(hours=12))
     summer = np.ones(len(clock), dtype=bool)
     zoned = clock.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
     utc[local] = zoned.dt.tz_convert("UTC")

@@ -7,7 +7,6 @@ from typing import Literal
 import pandas as pd
 
 from secondpass.errors import counted
-from secondpass.ratings import date_only
 from secondpass.study.data import StudyData
 
 
@@ -25,9 +24,10 @@ def count_dated_before(data: StudyData, ratings: pd.DataFrame, moment: datetime)
     Nor does a bare date on the moment's own day.
     """
     zone, start = data.protocol.timezone, pd.Timestamp(moment).floor("min")
-    early = ratings["scored_at"][ratings["scored_at"] < start]
-    same_day = _local_days(early, zone) >= start.tz_convert(zone).tz_localize(None).normalize()
-    return int((~(date_only(early) & same_day)).sum())
+    early = ratings.loc[ratings["scored_at"] < start, ["scored_at", "date_only"]]
+    day = start.tz_convert(zone).tz_localize(None).normalize()
+    same_day = _local_days(early["scored_at"], zone) >= day
+    return int((~(early["date_only"] & same_day)).sum())
 
 
 def check_gap(data: StudyData, ratings: pd.DataFrame) -> ProtocolCheck:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from secondpass.ratings import date_only
 from secondpass.stats.arrays import Floats, Ints, Mask, divide, sum_by
 from secondpass.window.comparisons import ScorePairs
 from secondpass.window.criteria import Criterion
@@ -56,7 +55,7 @@ def order_papers(state: WindowState, checks: ScorePairs, doubles: ScorePairs) ->
     compared = pair_by_row >= 0
     by_scorer = [_place_in_sittings(scorings, r, compared) for r in scorings.rows_by_rater.values()]
     rows, minutes, previous_rows = map(np.concatenate, zip(*by_scorer, strict=True))
-    no_time_of_day = date_only(pd.Series(scorings.at[rows].view("M8[us]"))).to_numpy()
+    no_time_of_day = scorings.date_only[rows]
     minutes[no_time_of_day] = np.nan
     previous_rows[no_time_of_day] = -1
 

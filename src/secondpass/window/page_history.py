@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from secondpass.ratings import NOON
 from secondpass.report.blocks import Block, Column, Marked, Table, Text, Tone
 from secondpass.window.page_wording import criterion_labels, mark_status
 from secondpass.window.results import Attempt, MissedCheck, Monitor, SetAside, StatusChange, Stop
@@ -130,4 +129,5 @@ def _local_time(at: datetime | None, timezone: str) -> str:
     if at is None:
         return ""
     text = f"{at.astimezone(ZoneInfo(timezone)):%Y-%m-%d %H:%M}"
-    return text.removesuffix(" 12:00") if at.microsecond == NOON.microseconds else text
+    # A date that was given with no time is kept as local noon exactly.
+    return text if at.second or at.microsecond else text.removesuffix(" 12:00")

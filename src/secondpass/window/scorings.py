@@ -36,6 +36,8 @@ class Scorings:
     at: Ints
     """The time of the last rating. Unless `dated`, a stand-in that keeps the order of reading."""
     dated: Mask
+    date_only: Mask
+    """Whether `at` was given as a date with no time of day."""
     levels: Ints
     """A (criteria, scorings) table."""
     of_rating: Ints
@@ -80,6 +82,10 @@ def build_scorings(
     of_rating, n_scorings = grouping.of_rating, len(grouping.item)
     at = max_by(of_rating, rating_times(ratings), n_scorings, NEVER)
     dated = at != NEVER
+    bare = np.flatnonzero(ratings["date_only"])
+    last_is_bare = rating_times(ratings)[bare] == at[of_rating[bare]]
+    date_only = np.zeros(n_scorings, dtype=bool)
+    date_only[of_rating[bare[last_is_bare]]] = True
     if not dated.all():
         read_at = max_by(of_rating, _reading_times(ratings, record), n_scorings, NEVER)
         at = np.where(dated, at, read_at)
@@ -87,6 +93,7 @@ def build_scorings(
         **grouping._asdict(),
         at=at,
         dated=dated,
+        date_only=date_only,
         levels=level_table(category, of_rating, level, (len(criteria), n_scorings)),
         timezone=record.protocol.timezone,
     )
