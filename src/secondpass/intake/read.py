@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
+import pyarrow as pa
 
 from secondpass.errors import InputError
 from secondpass.intake import copies, infer_rubric, names
@@ -48,9 +49,12 @@ def parse_file(content: Content, name: str, rules: IntakeRules) -> ParsedFile:
 
 def _parse(content: Content, reading: Reading, *, seen: Collection[str] = ()) -> ParsedFile:
     """`seen` are earlier files' raters, who count for spelling but not for guessing the layout."""
-    if len(content) > _LARGE:
+    if is_large := len(content) > _LARGE:
         load_pandera_meanwhile()
     raw = raw_of(content, reading)
+    if is_large:
+        # Arrow keeps the parser's buffers for reuse: about 250 MB after five million rows.
+        pa.default_memory_pool().release_unused()
     if seen:
         reading = replace(reading, rules=replace(reading.rules, seen=tuple(seen)))
     copies.check_new_rater(raw, reading)
