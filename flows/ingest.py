@@ -24,11 +24,12 @@ def read_new_files(study: str) -> Ingested:
 @study_task("Publish the rejects")
 def publish_rejects(ingested: Ingested) -> None:
     """An empty table is published too, so that the latest artifact never lists a mended row."""
-    summary = "No row stands rejected."
+    summary = "No entry stands rejected."
     if ingested.open_rejects:
-        summary = f"{counted(ingested.open_rejects, 'row')} rejected and not yet mended."
+        entries = counted(ingested.open_rejects, "entry", "entries")
+        summary = f"{entries} rejected and not yet mended."
         get_run_logger().warning("%s `secondpass ingest` lists them.", summary)
-    table = rejects_table(ingested.rejects, ingested.open_rejects)
+    table = rejects_table(ingested.blind_rejects, ingested.open_rejects)
     publish_table(ingested.study, "rejects", table, summary)
 
 

@@ -3,7 +3,7 @@ CREATE OR REPLACE VIEW items AS SELECT * FROM stored.items;
 
 CREATE OR REPLACE VIEW stored.counted AS
 SELECT * FROM stored.scores
-WHERE corrected_by IS NULL AND item NOT IN (
+WHERE corrected_by IS NULL AND (score IS NOT NULL OR code IS NOT NULL) AND item NOT IN (
     SELECT n.id FROM stored.names n JOIN stored.items i ON n.name = i.item
     WHERE n.kind = 'item' AND i.dropped
 );
@@ -11,7 +11,7 @@ WHERE corrected_by IS NULL AND item NOT IN (
 CREATE OR REPLACE VIEW ratings AS
 SELECT
     i.name AS item, r.name AS rater, c.name AS category, s.pass, s.version, s.score,
-    l.label, k.name AS code, s.scored_at, n.name AS note, o.name AS role,
+    l.label, k.name AS code, s.scored_at, s.date_only, n.name AS note, o.name AS role,
     list_contains(study.machines, r.name) AS machine, f.name AS file, s."row"
 FROM stored.counted s
 CROSS JOIN stored.study

@@ -9,6 +9,7 @@ from secondpass.pipeline.commands.close import close
 from secondpass.pipeline.commands.freeze import freeze
 from secondpass.pipeline.commands.ingest import ingest
 from secondpass.pipeline.commands.init import init
+from secondpass.pipeline.commands.join import join
 from secondpass.pipeline.commands.rebuild import rebuild
 from secondpass.pipeline.commands.report import report
 from secondpass.pipeline.commands.sql import sql
@@ -62,6 +63,7 @@ class Study:
     verify = verify
     sql = sql
     rebuild = rebuild
+    join = join
 
     def run(self) -> StudyResults:
         """Ingest, analyze and report through Prefect, as `secondpass run` does.

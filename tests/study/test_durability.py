@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import multiprocessing
 import shutil
 import signal
 import subprocess
@@ -12,25 +11,15 @@ import time
 import duckdb
 import pytest
 
+from support.faults import run_with_fault
 from support.studies import (
     FIRST,
     SECOND,
     answer,
     cli,
     drop_pass,
-    ingest_and_report_with_fault,
     make_study,
     read_and_report,
-)
-
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    [
-        "secondpass.pipeline.commands.report",
-        "secondpass.intake.read",
-        "matplotlib.figure",
-        "support.studies",
-    ]
 )
 
 
@@ -69,16 +58,10 @@ def assert_whole(study):
         assert interim != (study / "reports/dataset.csv").exists()
 
 
-def run(study, **fault):
-    process = PROCESSES.Process(target=ingest_and_report_with_fault, args=(study,), kwargs=fault)
-    process.start()
-    return process
-
-
 def test_kill_9_before_each_file_is_put_in_place(prepared, tmp_path):
     for moment in itertools.count(1):
         study = shutil.copytree(prepared, tmp_path / str(moment))
-        process = run(study, die_at_rename=moment)
+        process = run_with_fault(study, die_at_write=moment)
         process.join()
         assert_whole(study)
         assert_finishes(study)
@@ -90,11 +73,11 @@ def test_kill_9_before_each_file_is_put_in_place(prepared, tmp_path):
 
 def test_kill_9_at_any_time(prepared, tmp_path):
     began = time.monotonic()
-    run(shutil.copytree(prepared, tmp_path / "timed")).join()
+    run_with_fault(shutil.copytree(prepared, tmp_path / "timed")).join()
     duration = time.monotonic() - began
     for step in range(1, 7):
         study = shutil.copytree(prepared, tmp_path / str(step))
-        process = run(study)
+        process = run_with_fault(study)
         process.join(duration * step / 8)
         process.kill()
         process.join()
@@ -104,7 +87,7 @@ def test_kill_9_at_any_time(prepared, tmp_path):
 
 @pytest.mark.parametrize("room", [64, 2_000, 300_000])
 def test_a_disk_that_takes_no_more(study, room):
-    process = run(study, largest_file=room)
+    process = run_with_fault(study, largest_file=room)
     process.join()
     assert process.exitcode == 2
     assert_whole(study)
@@ -119,7 +102,7 @@ def test_a_full_disk(prepared, tmp_path):
         for room in (0, 20_000, 1_000_000):
             study = shutil.copytree(prepared, tmp_path / "study")
             (tmp_path / "filler").write_bytes(bytes(shutil.disk_usage(tmp_path).free - room))
-            process = run(study)
+            process = run_with_fault(study)
             process.join()
             assert process.exitcode == 2
             assert_whole(study)
@@ -131,7 +114,7 @@ def test_a_full_disk(prepared, tmp_path):
 
 
 def test_several_runs_at_once(study):
-    processes = [run(study) for _ in range(3)]
+    processes = [run_with_fault(study) for _ in range(3)]
     for process in processes:
         process.join()
     assert [process.exitcode for process in processes] == [0, 0, 0]

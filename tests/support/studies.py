@@ -2,11 +2,8 @@
 
 import contextlib
 import io
-import itertools
 import json
 import os
-import signal
-import sys
 from dataclasses import dataclass
 
 from secondpass.cli import main
@@ -108,21 +105,3 @@ def manifest_of(folder):
 def read_and_report(folder):
     answer("ingest", folder)
     return answer("report", folder)
-
-
-def ingest_and_report_with_fault(folder, *, die_at_rename=None, largest_file=None):
-    """The target of a child process. It is here so that a fork server can import it by name."""
-    renames = itertools.count(1)
-
-    def die(event, details):
-        # A report's tables are all written in the same way, so they are not counted one by one.
-        counts = event == "os.rename" and ".reports.part/tables" not in str(details[0])
-        if counts and next(renames) == die_at_rename:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    sys.addaudithook(die)
-    if largest_file:
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
-    sys.exit(cli("ingest", folder).code or cli("report", folder).code)

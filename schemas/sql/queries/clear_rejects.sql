@@ -1,14 +1,29 @@
--- A reject is settled once the score that it stood for has been accepted from somewhere else.
-UPDATE stored.rejects x SET cleared_by = $entry
+-- Clears the rejects that the entries from $since on have dealt with.
+-- `incoming` counts, for each of these entries, the scores of each earlier one that it repeats.
+UPDATE stored.rejects SET cleared_by = clearing.entry
 FROM (
-    SELECT i.name AS item, r.name AS rater, c.name AS category, pass, version
-    FROM stored.scores s
-    JOIN stored.names i ON i.kind = 'item' AND i.id = s.item
-    JOIN stored.names r ON r.kind = 'rater' AND r.id = s.rater
-    JOIN stored.names c ON c.kind = 'category' AND c.id = s.category
-    WHERE s.entry = $entry
-) s
-WHERE x.cleared_by IS NULL AND x.item = s.item AND x.pass = s.pass
-    AND coalesce(x.rater, s.rater) = s.rater
-    AND coalesce(x.category, s.category) = s.category
-    AND coalesce(x.version, s.version) = s.version
+    SELECT reject, min(entry) AS entry FROM (
+        -- The file was read again, and has rejects of its own now.
+        SELECT x.rowid AS reject, f.entry
+        FROM stored.rejects x JOIN stored.files f ON f.file = x.file AND f.entry > x.entry
+        WHERE f.entry >= $since
+        UNION ALL
+        -- A mended copy came under another name: it repeats every score that the file gave.
+        SELECT x.rowid, incoming.entry
+        FROM incoming
+        JOIN stored.files f ON f.entry = incoming.first_entry AND f.accepted <= incoming.repeats
+        JOIN stored.rejects x ON x.entry = f.entry AND x.entry < incoming.entry
+        UNION ALL
+        -- The score that the reject stood for was accepted from elsewhere, or corrected.
+        SELECT x.rowid, s.entry
+        FROM stored.scores s
+        JOIN stored.names i ON i.kind = 'item' AND i.id = s.item
+        JOIN stored.rejects x ON x.item = i.name AND x.pass = s.pass AND x.entry < s.entry
+        JOIN stored.names r ON r.kind = 'rater' AND r.id = s.rater
+        JOIN stored.names c ON c.kind = 'category' AND c.id = s.category
+        WHERE s.entry >= $since AND coalesce(x.rater, r.name) = r.name
+            AND coalesce(x.category, c.name) = c.name AND coalesce(x.version, s.version) = s.version
+    )
+    GROUP BY reject
+) clearing
+WHERE stored.rejects.rowid = clearing.reject AND cleared_by IS NULL

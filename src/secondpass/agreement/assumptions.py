@@ -35,7 +35,7 @@ def check_rejects(rejects: pd.DataFrame, *, skip: bool) -> list[str]:
     """Refuse to go on without the rejected rows, or with `skip` return a note on them."""
     if not len(rejects):
         return []
-    rows = counted(len(rejects), "rejected row")
+    rows = counted(len(rejects), "rejected entry", "rejected entries")
     if skip:
         return [f"The figures leave out {rows}. The first is {messages(rejects[:1])}"]
     raise InputError(

@@ -60,7 +60,9 @@ def _badges(result: Agreement) -> Iterator[Text]:
     if result.interim:
         yield Text("Interim", "warn")
     if result.rejected:
-        yield Text(f"{counted(result.rejected, 'rejected row')} skipped", "bad")
+        yield Text(
+            f"{counted(result.rejected, 'rejected entry', 'rejected entries')} skipped", "bad"
+        )
 
 
 def _overview(result: Agreement) -> Iterator[Block]:

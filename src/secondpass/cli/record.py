@@ -21,14 +21,21 @@ def amend(
         list[str] | None, typer.Option(metavar="ITEM", help="Take an item out. Repeatable.")
     ] = None,
     withdraw: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Take back all that a file gave.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Take back all that a file gave. FILE@ENTRY picks an earlier content.",
+        ),
     ] = None,
     correct: Annotated[
         str | None, typer.Option(metavar="ITEM", help="Correct one stored score of this item.")
     ] = None,
     reopen: Annotated[bool, typer.Option("--reopen", help="Undo `close`.")] = False,
     score: Annotated[
-        str | None, typer.Option(help="The right score.", rich_help_panel=_CORRECTION_PANEL)
+        str | None,
+        typer.Option(
+            help="The right score, or `skip` to remove it.", rich_help_panel=_CORRECTION_PANEL
+        ),
     ] = None,
     category: Annotated[str | None, typer.Option(rich_help_panel=_CORRECTION_PANEL)] = None,
     rater: Annotated[str | None, typer.Option(rich_help_panel=_CORRECTION_PANEL)] = None,
@@ -94,9 +101,25 @@ def sql(
 
 @app.command(rich_help_panel=_PANEL)
 def rebuild(study: StudyArgument, as_json: JsonOption = False) -> None:
-    """Make the database again from the manifest, the log and the archived inputs."""
+    """Make the database again from the manifest, the log and the kept rows."""
     from secondpass.pipeline.commands.rebuild import rebuild
 
     with spinner():
         state = rebuild(study)
     print_result(state, as_json)
+
+
+@app.command(rich_help_panel=_PANEL)
+def join(
+    study: StudyArgument,
+    others: Annotated[
+        list[Path] | None, typer.Argument(help="Other copies of the study, or their logs.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make one log of copies that have diverged, as after a merge conflict or a sync conflict."""
+    from secondpass.pipeline.commands.join import join
+
+    with spinner():
+        joined = join(study, *others or ())
+    print_result(joined, as_json)

@@ -4,6 +4,7 @@ from secondpass.pipeline.page_amend import amend_page
 from secondpass.pipeline.page_freeze import freeze_page
 from secondpass.pipeline.page_ingest import ingest_page
 from secondpass.pipeline.page_inspect import inspect_page
+from secondpass.pipeline.page_join import join_page
 from secondpass.pipeline.page_sql import sql_page
 from secondpass.pipeline.page_status import status_page
 from secondpass.pipeline.page_study import report_page, study_page
@@ -13,6 +14,7 @@ from secondpass.pipeline.results import (
     Frozen,
     Ingested,
     Inspection,
+    Joined,
     Reported,
     Rows,
     Status,
@@ -26,6 +28,7 @@ PAGES = {
     Ingested: ingest_page,
     Status: status_page,
     Amended: amend_page,
+    Joined: join_page,
     StudyResults: study_page,
     Reported: report_page,
     Verification: verify_page,

@@ -44,7 +44,7 @@ def _facts(status: Status) -> Iterator[tuple[str, str]]:
     if status.unread:
         yield "Not read yet", some_of(status.unread)
     if status.open_rejects:
-        yield "Rejected", counted(status.open_rejects, "row")
+        yield "Rejected", counted(status.open_rejects, "entry", "entries")
     if status.amendments:
         yield "Amendments", str(status.amendments)
 

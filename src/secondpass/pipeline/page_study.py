@@ -93,7 +93,8 @@ def _cautions(results: StudyResults) -> Iterator[Text]:
         yield Text(f"{state}: {describe_progress(progress)}.", "warn")
     if rejects := results.intake.open_rejects:
         first = results.intake.rejects[0]
-        yield Text(f"Not counted: {counted(rejects, 'rejected row')}. The first is {first}", "bad")
+        entries = counted(rejects, "rejected entry", "rejected entries")
+        yield Text(f"Not counted: {entries}. The first is {first}", "bad")
     for history in results.verdict_history:
         if history.replaced and history.now:
             yield Text(

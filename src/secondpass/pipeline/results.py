@@ -3,7 +3,7 @@
 Field names are the keys of `--json`, so they must not change.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +14,7 @@ import pyarrow as pa
 from secondpass.agreement.results import Agreement
 from secondpass.intake.inspection import InspectedFile, InspectedLink
 from secondpass.ratings import Receipt, Reject
-from secondpass.result import Result, to_jsonable
+from secondpass.result import UNLISTED, Result, to_jsonable
 from secondpass.rewrites.results import Validation
 from secondpass.study.amendments import Amendment, VerdictHistory
 from secondpass.study.progress import Progress
@@ -72,6 +72,7 @@ class Ingested(Result):
     """From `ingest`: the files that it read, and the first of the rejects that are still open.
 
     Where files were named, the rejects are theirs alone. `waiting` files are still being written.
+    `blind_rejects` are the same rejects with no score in them, for whatever is published.
     """
 
     study: str
@@ -82,6 +83,7 @@ class Ingested(Result):
     waiting: tuple[str, ...]
     rejects: tuple[Reject, ...]
     open_rejects: int
+    blind_rejects: tuple[Reject, ...] = field(metadata=UNLISTED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +116,19 @@ class Amended(Result):
 
     study: str
     amendments: tuple[Amendment, ...]
+
+
+@dataclass(frozen=True)
+class Joined(Result):
+    """From `join`: the log's `entries`, and how many `histories` were made into one.
+
+    `left_out` describes the acts of another copy that could not follow this log's.
+    """
+
+    study: str
+    entries: int
+    histories: int
+    left_out: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def _next_step(status: Status, design: Design, path: str) -> str:
     if status.unread:
         return f"Read {counted(len(status.unread), 'new file')}: `secondpass run {path}`."
     if status.open_rejects:
-        return f"Correct the rejected rows, which `secondpass ingest {path}` lists."
+        return f"Correct the rejected entries, which `secondpass ingest {path}` lists."
     if design.monitored and status.stage == "collecting":
         return (
             f"Hand out work with `secondpass queue {path}`, and check it with `monitor`. When all "

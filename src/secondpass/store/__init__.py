@@ -1,1 +1,5 @@
-"""The study's DuckDB database."""
+"""The study's DuckDB database. Its tables, views and longer statements are in schemas/sql.
+
+`database` opens and publishes it, `scores` settles and loads ratings, `ledger` accounts for the
+log, the files and their rejects, and `format_1` reads what the first release stored.
+"""

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,10 @@ _OFFLINE: dict[str, Any] = {
 _WRITING = {**_OFFLINE, "storage_compatibility_version": "v1.0.0"}
 
 
+DatabaseError = duckdb.Error
+"""A block that fails its checksum raises this base class, so no narrower one would do."""
+
+
 class UnusableError(InputError):
     """The working database is damaged, held by another program, or out of room."""
 
@@ -42,37 +46,58 @@ def migrations() -> list[str]:
 def transaction(path: Path) -> Iterator[Connection]:
     """The working database at the current format. All that the block does is kept, or none."""
     try:
-        found = _format_of(path) if path.exists() else 0
+        with read_only(path) if path.exists() else nullcontext() as existing:
+            version = format_of(existing, path) if existing else 0
         with duckdb.connect(path, config=_WRITING) as db:
             db.begin()
-            for version, migration in enumerate(migrations()[found:], start=found + 1):
+            for number, migration in enumerate(migrations()[version:], start=version + 1):
                 db.execute(migration)
-                db.execute("UPDATE stored.format SET version = ?", [version])
-            if found < len(migrations()):
+                db.execute("UPDATE stored.format SET version = ?", [number])
+            if version < len(migrations()):
                 db.execute(statement("views"))
             yield db
             db.commit()
             # Closing would do this too, but in silence if the disk is full.
             db.checkpoint()
-    except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+    except duckdb.ProgrammingError:
+        raise
+    except DatabaseError as error:
         raise UnusableError(
-            f"{path} could not be used: {error}\nNothing is lost. If the disk is full, make room; "
-            "if a program has this file open, point it at study.duckdb instead; if the file is "
-            "damaged, run `secondpass rebuild`. Then run again."
+            f"{path} could not be used: {_first_line(error)}\nNothing is lost. If the disk is "
+            "full, make room; if a program has this file open, point it at study.duckdb instead; "
+            "if the file is damaged, run `secondpass rebuild`. Then run again."
         ) from None
 
 
-def _format_of(path: Path) -> int:
-    with duckdb.connect(path, read_only=True, config=_OFFLINE) as db:
-        if not rows(db, "SELECT 1 FROM duckdb_tables() WHERE table_name = 'format'"):
-            return 0
-        found: int = rows(db, "SELECT version FROM stored.format")[0][0]
-    if found > len(migrations()):
+@contextmanager
+def read_only(path: Path) -> Iterator[Connection]:
+    """A database to read.
+
+    It is attached to a new connection, because `connect` would give the older file of that name
+    that this process may still have open.
+    """
+    with duckdb.connect(config=_OFFLINE) as db:
+        location = str(path).replace("'", "''")
+        db.execute(f"ATTACH '{location}' AS study (READ_ONLY); USE study")
+        yield db
+
+
+def format_of(db: Connection, path: Path) -> int:
+    """The database's format, 0 if it is empty. One from a newer release is refused."""
+    if not rows(db, "SELECT 1 FROM duckdb_tables() WHERE table_name = 'format'"):
+        return 0
+    version: int = rows(db, "SELECT version FROM stored.format")[0][0]
+    if version > len(migrations()):
         raise InputError(
-            f"{path} has format {found}, from a newer secondpass; this one reads up to format "
+            f"{path} has format {version}, from a newer secondpass; this one reads up to format "
             f"{len(migrations())}. It was left untouched. Upgrade secondpass to open it."
         )
-    return found
+    return version
+
+
+def _first_line(error: Exception) -> str:
+    """DuckDB follows some errors with a stack trace of its own."""
+    return str(error).partition("\n")[0]
 
 
 def discard(path: Path) -> None:
@@ -95,19 +120,37 @@ def _journal_of(path: Path) -> Path:
 def query(copy: Path, sql: str) -> pa.Table:
     """Run a user's query on the published copy."""
     try:
-        with duckdb.connect(config=_OFFLINE) as db:
-            # A connection of its own never sees an older copy that this process still has open.
-            location = str(copy).replace("'", "''")
-            db.execute(f"ATTACH '{location}' AS study (READ_ONLY); USE study")
+        with read_only(copy) as db:
+            db.execute("SET TimeZone = 'UTC'")
             answer = db.sql(sql)
             table = pa.table({}) if answer is None else answer.to_arrow_table()
     except duckdb.Error as error:
+        if not _is_sound(copy):
+            raise InputError(
+                f"{copy} could not be read: {_first_line(error)}\nIf another program has it open "
+                "for writing, close that. If it is damaged, `secondpass rebuild` makes it again."
+            ) from None
         raise InputError(f"The query failed: {error}\nSHOW TABLES lists the views.") from None
     names = table.column_names
     repeats = (names[:place].count(name) for place, name in enumerate(names))
     return table.rename_columns(
         [f"{a}_{n}" if n else a for a, n in zip(names, repeats, strict=True)]
     )
+
+
+def _is_sound(path: Path) -> bool:
+    """Whether every block of the file passes its checksum."""
+    try:
+        with read_only(path) as db:
+            for schema, table in rows(db, "SELECT schema_name, table_name FROM duckdb_tables()"):
+                rows(db, f"SELECT max(hash(t)) FROM {quoted(schema)}.{quoted(table)} t")
+    except duckdb.Error:
+        return False
+    return True
+
+
+def quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
 
 
 def rows(db: Connection, sql: str, parameters: object = None) -> list[tuple[Any, ...]]:

@@ -1,8 +1,13 @@
-"""Ratings into and out of the database."""
+"""Ratings into and out of the database.
 
-from collections.abc import Collection
+Each text is stored once, in stored.names, and a score refers to it by number. The numbers become
+the codes of pandas' categoricals, so that millions of ratings load without a string for each.
+"""
+
+from collections.abc import Collection, Sequence
 from functools import partial
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,32 +15,100 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from secondpass.ratings import DTYPES, categorical, ratings_frame
+from secondpass.store import ledger
 from secondpass.store.database import Connection, load, rows, statement
 from secondpass.threads import parallel_calls
 
-_TEXT = [column for column, dtype in DTYPES.items() if dtype == "category"]
+_TEXT_COLUMNS = [column for column, dtype in DTYPES.items() if dtype == "category"]
 
 
-def add_scores(db: Connection, ratings: pd.DataFrame, entry: int) -> None:
-    if ratings.empty:
-        return
-    columns = {
-        name: _numbered(db, name, column) if name in _TEXT else column
-        for name, column in ratings.rename(columns=str).items()
+class Key(NamedTuple):
+    """What a score is for. A study holds one score for each key."""
+
+    item: str
+    rater: str
+    category: str
+    pass_: int
+    version: int
+
+
+def settle(db: Connection, readings: pd.DataFrame, refused: Sequence[np.ndarray]) -> pd.DataFrame:
+    """Store the new scores among some kept rows, and say what became of the others.
+
+    `readings` is a ratings frame with the columns `entry` and `position`. `refused` flags, rule by
+    rule, the rows that may not be new scores. The answer has, for each row that was not accepted,
+    its `place` in the frame, its `entry` and its `outcome`: duplicate, conflict, refused (with the
+    `rule`) or skipped. A repeat also has its key's `first_entry`, `first_file` and `first_row`.
+    """
+    rule = np.full(len(readings), -1, dtype=np.int16)
+    for number, flags in reversed(list(enumerate(refused))):
+        rule[flags] = number
+    columns: dict[str, Any] = {
+        name: _number_texts(db, name, readings[name]) if name in _TEXT_COLUMNS else readings[name]
+        for name in (*DTYPES, "entry", "position")
     }
-    columns["scored_at"] = ratings["scored_at"].dt.tz_localize(None)
-    incoming = pa.table(
-        {name: pa.array(column, from_pandas=True) for name, column in columns.items()}
-    )
-    load(db, statement("queries/add_scores"), incoming, {"entry": entry})
-    if rows(db, "SELECT 1 FROM rejects LIMIT 1"):
-        db.execute(statement("queries/clear_rejects"), {"entry": entry})
+    columns["scored_at"] = readings["scored_at"].dt.tz_localize(None)
+    columns |= {"rule": rule, "place": np.arange(len(readings), dtype=np.int32)}
+    table = pa.table({name: pa.array(cells, from_pandas=True) for name, cells in columns.items()})
+    load(db, statement("queries/settle"), table)
+    query = """SELECT s.* REPLACE (f.name AS first_file) FROM settled s
+        LEFT JOIN stored.names f ON f.kind = 'file' AND f.id = s.first_file ORDER BY place"""
+    settled: pd.DataFrame = db.sql(query).df()
+    # An anti-join in SQL would not keep the rows in the order of their files.
+    accepted = np.ones(len(table), dtype=bool)
+    accepted[settled["place"]] = False
+    load(db, statement("queries/add_scores"), table.filter(accepted) if len(settled) else table)
+    if len(settled) and len(readings["note"].cat.categories):
+        load(db, statement("queries/add_notes"), table)
+    return settled
 
 
-def correct_score(db: Connection, rating: pd.DataFrame, entry: int) -> None:
-    """Add the corrected rating. The earlier one stays in the table and no longer counts."""
-    add_scores(db, ratings_frame(rating), entry)
+def key_at(db: Connection, entry: int, position: int) -> Key | None:
+    """The key of a kept row, if that row was accepted."""
+    query = f"""SELECT {_NAME.format("item")}, {_NAME.format("rater")}, {_NAME.format("category")},
+        pass, version FROM stored.scores s WHERE entry = ? AND position = ?"""
+    return next((Key(*row) for row in rows(db, query, [entry, position])), None)
+
+
+_NAME = "(SELECT name FROM stored.names WHERE kind = '{0}' AND id = s.{0})"
+_HAS_KEY = """item = $item AND rater = $rater AND category = $category AND pass = $pass
+    AND version = $version"""
+
+
+def origin_of(db: Connection, key: Key) -> tuple[int, int]:
+    """The entry and the position of the kept row that first gave a stored key its score."""
+    query = f"SELECT entry, position FROM stored.scores WHERE {_HAS_KEY} AND position IS NOT NULL"
+    ((entry, position),) = rows(db, query, _key_numbers(db, key))
+    return entry, position
+
+
+def correct(
+    db: Connection,
+    key: Key,
+    entry: int,
+    *,
+    score: float | None,
+    code: str | None,
+    was: float | None,
+) -> None:
+    """Correct the score that stands for `key`, provided that it is still the one that it `was`."""
+    values = {"score": score, "was": was, "entry": entry}
+    for kind, text in {"code": code, "file": f"amendment {entry}"}.items():
+        values[kind] = (
+            None
+            if text is None
+            else int(_number_texts(db, kind, pd.Series([text], dtype="category"))[0])
+        )
+    db.execute(statement("queries/correct_score"), _key_numbers(db, key) | values)
     db.execute(statement("queries/supersede_score"), {"entry": entry})
+    ledger.clear_rejects(db, since=entry)
+
+
+def _key_numbers(db: Connection, key: Key) -> dict[str, Any]:
+    query = "SELECT max(id) FROM stored.names WHERE kind = ? AND name = ?"
+    texts = {"item": key.item, "rater": key.rater, "category": key.category}
+    numbers = {kind: rows(db, query, [kind, text])[0][0] for kind, text in texts.items()}
+    return numbers | {"pass": key.pass_, "version": key.version}
 
 
 def applied_corrections(db: Connection) -> set[int]:
@@ -43,44 +116,56 @@ def applied_corrections(db: Connection) -> set[int]:
 
 
 def rater_names(db: Connection) -> list[str]:
-    return [name for (name,) in rows(db, "SELECT name FROM stored.names WHERE kind = 'rater'")]
+    """The raters who have scores, in the order in which they came."""
+    query = """SELECT name FROM stored.names
+        WHERE kind = 'rater' AND id IN (SELECT rater FROM stored.scores) ORDER BY id"""
+    return [name for (name,) in rows(db, query)]
 
 
 def rename_rater(db: Connection, old: str, new: str) -> None:
-    db.execute("UPDATE stored.names SET name = ? WHERE kind = 'rater' AND name = ?", [new, old])
+    """Give all of a rater's scores to a name that has none."""
+    old_number, new_number = _number_texts(db, "rater", pd.Series([old, new], dtype="category"))
+    db.execute(
+        "UPDATE stored.scores SET rater = ? WHERE rater = ?", [int(new_number), int(old_number)]
+    )
     db.execute("UPDATE stored.rejects SET rater = ? WHERE rater = ?", [new, old])
+
+
+def raters_by_entry(db: Connection) -> dict[int, set[str]]:
+    """For each entry that gave scores, whose they are."""
+    query = """SELECT entry, list(name) FROM (SELECT DISTINCT entry, rater FROM stored.scores)
+        JOIN stored.names ON kind = 'rater' AND id = rater GROUP BY entry"""
+    return {entry: set(raters) for entry, raters in rows(db, query)}
 
 
 def counted_ratings(db: Connection) -> pd.DataFrame:
     """The ratings that count, in the order in which they were stored."""
-    return _ratings(db, "stored.counted")
+    return _load_ratings(db, "stored.counted")
 
 
-def earlier_ratings(db: Connection, items: Collection[str]) -> pd.DataFrame:
-    """All that was ever stored for `items`, scores since corrected included."""
-    return _of_items(db, items, "stored.scores")
+def ratings_until(db: Connection, entry: int) -> pd.DataFrame:
+    """The scores that stood after an entry, of those that were not withdrawn since."""
+    standing = f"entry <= {entry:d} AND coalesce(corrected_by > {entry:d}, true)"
+    return _load_ratings(db, f"stored.scores WHERE {standing}")
 
 
 def standing_ratings(db: Connection, items: Collection[str]) -> pd.DataFrame:
-    return _of_items(db, items, "(FROM stored.scores WHERE corrected_by IS NULL)")
+    """The latest row for each key of `items`. That of a removed score is empty."""
+    load(
+        db,
+        """CREATE OR REPLACE TEMP TABLE wanted AS FROM stored.scores WHERE corrected_by IS NULL
+        AND item IN (SELECT id FROM stored.names JOIN incoming USING (name) WHERE kind = 'item')""",
+        pa.table({"name": pa.array(list(items), pa.large_string())}),
+    )
+    return _load_ratings(db, "wanted")
 
 
 def ratings_from(db: Connection, entries: Collection[int]) -> pd.DataFrame:
-    """What some readings of files gave."""
-    return _ratings(db, f"stored.scores WHERE entry IN ({', '.join(map(str, entries))})")
+    """The scores that were accepted from some readings of files, without their corrections."""
+    return _load_ratings(db, f"stored.scores WHERE entry IN ({', '.join(map(str, entries))})")
 
 
-def _of_items(db: Connection, items: Collection[str], source: str) -> pd.DataFrame:
-    load(
-        db,
-        f"CREATE OR REPLACE TEMP TABLE wanted AS FROM {source} WHERE item IN "
-        "(SELECT id FROM stored.names JOIN incoming USING (name) WHERE kind = 'item')",
-        pa.table({"name": pa.array(items, pa.large_string())}),
-    )
-    return _ratings(db, "wanted")
-
-
-def _numbered(db: Connection, kind: Any, column: pd.Series) -> np.ndarray:
+def _number_texts(db: Connection, kind: str, column: pd.Series) -> np.ndarray:
     """The stored number of each text, which is added if it is new; -1 where there is none."""
     codes = column.cat.codes.to_numpy()
     texts = pa.array(column.cat.categories, pa.large_string())
@@ -99,36 +184,37 @@ def _numbered(db: Connection, kind: Any, column: pd.Series) -> np.ndarray:
     return numbered
 
 
-def _ratings(db: Connection, source: str) -> pd.DataFrame:
-    """Empty columns are not fetched. Categories come sorted, and all are in use."""
-    present = dict(zip(DTYPES, rows(db, f"SELECT {_COUNTS} FROM {source}")[0], strict=True))
-    wanted = ", ".join(f'"{name}"' for name, count in present.items() if count)
-    if not wanted:
-        return ratings_frame()
+def load_columns(db: Connection, source: str, names: Sequence[str]) -> dict[str, Any]:
+    """Columns of stored scores. Empty ones are left out; categories are sorted, and all in use."""
+    counts = ", ".join(f'count("{name}")' for name in names)
+    filled = list(compress(names, rows(db, f"SELECT {counts} FROM {source}")[0]))
+    if not filled:
+        return {}
+    wanted = ", ".join(f'"{name}"' for name in filled)
     table = db.sql(f"SELECT {wanted} FROM {source}").to_arrow_table()
-    names = {kind: _names(db, kind) for kind in table.column_names if kind in _TEXT}
-    jobs = [partial(_column, name, table[name], names.get(name)) for name in table.column_names]
-    columns = parallel_calls(*jobs, rows=len(table))
-    return ratings_frame(dict(zip(table.column_names, columns, strict=True)))
+    texts = {kind: _texts(db, kind) for kind in filled if kind in _TEXT_COLUMNS}
+    jobs = [partial(_to_pandas, name, table[name], texts.get(name)) for name in filled]
+    return dict(zip(filled, parallel_calls(*jobs, rows=len(table)), strict=True))
 
 
-_COUNTS = ", ".join(f'count("{name}")' for name in DTYPES)
+def _load_ratings(db: Connection, source: str) -> pd.DataFrame:
+    return ratings_frame(load_columns(db, source, list(DTYPES)))
 
 
-def _names(db: Connection, kind: str) -> pa.Table:
+def _texts(db: Connection, kind: str) -> pa.Table:
     names = db.sql("SELECT id, name FROM stored.names WHERE kind = ? ORDER BY name", params=[kind])
     return names.to_arrow_table()
 
 
-def _column(name: str, stored: pa.ChunkedArray, known: pa.Table | None) -> Any:
+def _to_pandas(name: str, stored: pa.ChunkedArray, texts: pa.Table | None) -> Any:
     if name == "scored_at":
         return stored.cast(pa.timestamp("us", "UTC")).to_pandas()
-    if known is None:
+    if texts is None:
         return stored.to_numpy()
     numbers = (stored.fill_null(-1) if stored.null_count else stored).to_numpy()
-    used = np.zeros(len(known) + 1, dtype=bool)
+    used = np.zeros(len(texts) + 1, dtype=bool)
     used[numbers] = True
-    known = known.filter(used[known["id"].to_numpy()])
-    places = np.full(len(used), -1, dtype=np.min_scalar_type(-len(used)))
-    places[known["id"].to_numpy()] = np.arange(len(known))
-    return categorical(places.take(numbers), known["name"].to_pandas())
+    texts = texts.filter(used[texts["id"].to_numpy()])
+    codes = np.full(len(used), -1, dtype=np.min_scalar_type(-len(used)))
+    codes[texts["id"].to_numpy()] = np.arange(len(texts))
+    return categorical(codes.take(numbers), texts["name"].to_pandas())

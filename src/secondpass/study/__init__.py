@@ -1,9 +1,12 @@
 """A frozen study on disk. Commands reach it through `session.open_study`.
 
-- The record: log.py (the hash chain), record.py (the manifest with the log applied), rounds.py,
-  amendments.py, corrections.py and first_read.py.
-- The files: folder.py, inbox.py, rosters.py, orders.py, unrecorded_edits.py and changes.py.
-- The database: replay.py applies the log to it, with anchor_versions.py; mirror.py adds what
-  SQL queries need.
-- What the features compute from: data.py, with progress.py, timing.py and item_groups.py.
+| Subject | Modules |
+|---|---|
+| The log | `log` (the hash chain), `entries` (their types), `record` (the log applied) |
+| What the log holds | `rounds`, `amendments`, `corrections`, `first_read` |
+| The folder | `folder`, `inbox`, `rosters`, `orders`, `unrecorded_edits`, `changes` |
+| Reading a file, once | `intake_rules`, `readings`, `repeated_files`, `rereading` |
+| From kept rows to the database | `replay`, with `naming`, `admission` and `rejects`; `mirror` |
+| Other copies and older formats | `histories`, `joining`, `migration`, `migration_checks` |
+| What the features compute from | `data`, with `progress`, `timing` and `item_groups` |
 """

@@ -55,13 +55,13 @@ class VerdictHistory:
 
 
 def list_amendments(record: Record) -> tuple[Amendment, ...]:
-    """`amend` entries, a window's edits that needed a reason, and changes of alias."""
+    """`amend` entries, a window's edits that needed a reason, changes of alias, and joins."""
     amendments = [
         _amendment(record, entry)
         for entry in record.entries
         if entry.kind in ("amend", "items", "key") and "reason" in entry.data
     ]
-    amendments += _alias_changes(record)
+    amendments += [*_alias_changes(record), *_joins(record)]
     return tuple(sorted(amendments, key=lambda amendment: amendment.entry))
 
 
@@ -76,6 +76,17 @@ def _alias_changes(record: Record) -> Iterator[Amendment]:
             ]
             data = {"action": "aliases", "changes": changes, "reason": "input.aliases was edited"}
             yield _amendment(record, replace(entry, data=data))
+
+
+def _joins(record: Record) -> Iterator[Amendment]:
+    """What a join left out may have been a look at the results, so readers are told."""
+    for entry in record.all("join"):
+        changes = [
+            "Joined another copy's log",
+            *(f"left out its {act}" for act in entry.data["left_out"]),
+        ]
+        data = {"action": "join", "changes": changes, "reason": "Two copies had both gone on"}
+        yield _amendment(record, replace(entry, data=data))
 
 
 def _amendment(record: Record, entry: Entry) -> Amendment:
@@ -117,6 +128,8 @@ def _describe_change(data: Mapping[str, Any]) -> str:
         case "correct":
             rating = "{item}, {category}, pass {pass}, by {rater}".format_map(data)
             return f"Corrected the score of {rating}"
+        case "cut_short":
+            return f"Left out row {data['row']} of an earlier, partial copy of {data['name']}"
         case "reopen":
             return "Reopened collection"
     return "; ".join(data["changes"])

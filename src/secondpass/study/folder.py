@@ -44,6 +44,15 @@ class Folder:
         return self.root / ".secondpass"
 
     @property
+    def working_database(self) -> Path:
+        return self.private / "working.duckdb"
+
+    @property
+    def database(self) -> Path:
+        """The read-only copy that people query."""
+        return self.root / "study.duckdb"
+
+    @property
     def frozen(self) -> bool:
         return any(path.exists() for path in (self / "manifest.json", self / "log.jsonl"))
 
@@ -81,17 +90,18 @@ class Folder:
                 f"{self.root} is not frozen yet, and nothing is read or scored before it is. "
                 f"Run `secondpass freeze {self.root}`."
             )
-        manifest, log = self._manifest(), self / "log.jsonl"
+        manifest, log = self.manifest(), self / "log.jsonl"
         entries = parse_log(log.read_bytes() if log.exists() else b"", manifest.digest)
         return Record(manifest, entries)
 
-    def _manifest(self) -> Manifest:
+    def manifest(self) -> Manifest:
         """manifest.json, checked against its own digest and against a private copy."""
         path, copy = self / "manifest.json", self.private / "manifest.json"
         restore = f"Restore it from version control or from {copy}."
         if not path.exists():
             raise InputError(f"{path} is missing. {restore}")
         content = path.read_bytes()
+        # Checking a manifest of 500,000 items takes a second, so a stamp names the last good one.
         manifest, checked = Manifest.parse(content), self.private / "manifest-checked"
         if not has_content(checked, stamp := sha256(content)):
             original = Manifest.parse(copy.read_bytes()) if copy.exists() else manifest
@@ -105,21 +115,27 @@ class Folder:
             write(checked, stamp)
         return manifest
 
-    def archive(self, content: bytes) -> str:
-        """Keep an input as it was received, and return the digest that it is filed under."""
+    def archive(self, content: bytes, suffix: str = "") -> str:
+        """Keep some bytes for good, and return the digest that they are filed under."""
         digest = sha256(content)
-        write(self.private / "inputs" / digest, content)
+        write(self.archive_path(digest, suffix), content)
         return digest
 
-    def archived(self, name: str, digest: str) -> bytes:
-        """An input as it was received. A lost copy is restored from the unchanged original."""
-        copy = self.private / "inputs" / digest
+    def archive_path(self, digest: str, suffix: str = "") -> Path:
+        return self.private / "inputs" / f"{digest}{suffix}"
+
+    def archived(self, name: str, digest: str, suffix: str = "") -> bytes:
+        """What the archive holds for `name`. A lost input is restored from its original."""
+        copy = self.archive_path(digest, suffix)
         for path in (copy, self / name):
             if path.is_file() and sha256(content := path.read_bytes()) == digest:
                 if path != copy:
                     self.archive(content)
                 return content
-        raise InputError(f"{copy}, the copy of {name}, is missing or damaged. Restore it.")
+        raise InputError(
+            f"{copy}, the copy of {name}, is missing or damaged. Restore it: the folder "
+            ".secondpass/inputs is part of the record, and goes wherever log.jsonl goes."
+        )
 
 
 def read_file(path: Path) -> bytes:

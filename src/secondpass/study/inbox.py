@@ -23,6 +23,8 @@ _UNFINISHED_SUFFIXES = {
     ".tmp",
     ".swp",
 }
+# Hashing the 200 MB of five million ratings would add half a second to every command.
+_MIN_STAMPED_BYTES = 2**20
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -38,13 +40,17 @@ def unread(folder: Folder, record: Record, paths: Sequence[StudyPath] = ()) -> d
 
 
 def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bool:
-    """A file is hashed again only if its size, its times or its inode have changed."""
-    seen = folder.private / "seen" / sha256(name.encode())
+    """A large file is hashed again only if its size, its times or its inode have changed."""
+    if digest is None:
+        return False
     try:
         stat = path.stat()
+        if stat.st_size < _MIN_STAMPED_BYTES:
+            return sha256(path.read_bytes()) == digest
+        seen = folder.private / "seen" / sha256(name.encode())
         stamp = f"{digest} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
-        if digest is None or has_content(seen, stamp):
-            return digest is not None
+        if has_content(seen, stamp):
+            return True
         with path.open("rb") as file:
             same = file_digest(file, "sha256").hexdigest() == digest
     except OSError:
@@ -63,7 +69,7 @@ def find_files(folder: Folder, paths: Sequence[StudyPath]) -> dict[str, Path]:
             raise InputError(f"{top} does not exist. Check the path.")
         for path in [top] if top.is_file() else _walk(top):
             name = _recorded_name(folder, path, top)
-            if files.setdefault(name, path).resolve() != path.resolve():
+            if files.setdefault(name, path) != path and not files[name].samefile(path):
                 raise InputError(f"{files[name]} and {path} would both be {name}. Rename one.")
     return files
 
@@ -71,7 +77,8 @@ def find_files(folder: Folder, paths: Sequence[StudyPath]) -> dict[str, Path]:
 def _walk(top: Path) -> Iterator[Path]:
     if not top.is_dir():
         return
-    for path in sorted(top.iterdir()):
+    # By stem, so that ana.csv comes before the copies that add words to its name.
+    for path in sorted(top.iterdir(), key=lambda path: (path.stem, path.name)):
         hidden = path.name.startswith((".", "~$")) or path.name.endswith("~")
         if (
             hidden
@@ -87,10 +94,11 @@ def _recorded_name(folder: Folder, path: Path, top: Path) -> str:
 
     A path outside the study keeps only its last folder, which may name a pass or a rater.
     """
-    resolved, root = path.parent.resolve() / path.name, folder.root.resolve()
     if path.is_relative_to(folder / "inbox"):
         relative = path.relative_to(folder.root)
-    elif resolved.is_relative_to(root):
+    elif (resolved := path.parent.resolve() / path.name).is_relative_to(
+        root := folder.root.resolve()
+    ):
         relative = resolved.relative_to(root)
     elif top.is_dir():
         relative = top.resolve().name / path.relative_to(top)

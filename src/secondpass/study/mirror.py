@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from secondpass.store.database import Connection, load, rows, statement
+from secondpass.store.database import Connection, load, quoted, rows, statement
 from secondpass.study.record import Record
 
 
@@ -90,7 +90,7 @@ def mirror_results(
         _refill(db, "agreement", pa.Table.from_pylist(agreement))
     db.execute("DROP SCHEMA results CASCADE; CREATE SCHEMA results")
     for name, table in tables.items():
-        _replace(db, 'results."{}"'.format(name.replace('"', '""')), table)
+        _replace(db, f"results.{quoted(name)}", table)
     _refill(db, "analyzed", pa.table({"stamp": [stamp]}))
 
 

@@ -1,20 +1,26 @@
 """A study as it stands: its manifest, with the log applied."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, NamedTuple, Self
 
 from secondpass.protocol.draws import Pool, ranked
 from secondpass.protocol.inputs import InputSettings
 from secondpass.protocol.manifest import Manifest, Order
 from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.study_yaml import Protocol
-from secondpass.study.log import Entry, Kind
+from secondpass.study.entries import Action, Kind
+from secondpass.study.log import Entry
 from secondpass.study.rounds import Round, round_orders, rounds_in
 
-Action = Literal["protocol", "items", "exclude", "drop", "withdraw", "correct", "reopen"]
+
+class KeptPart(NamedTuple):
+    """Where a file entry's rows are: the digest of some kept readings, and its place among them."""
+
+    digest: str
+    part: int
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,14 @@ class Record:
 
     def with_entry(self, kind: Kind, data: Mapping[str, Any]) -> Self:
         """This record with one more entry. Nothing is written."""
-        now = datetime.now(UTC).replace(microsecond=0)
-        entry = Entry(len(self.entries) + 1, now, kind, data, self.head)
-        return replace(self, entries=(*self.entries, entry))
+        return self.with_entries([(kind, data)])
+
+    def with_entries(self, additions: Iterable[tuple[Kind, Mapping[str, Any]]]) -> Self:
+        now, entries, head = datetime.now(UTC).replace(microsecond=0), list(self.entries), self.head
+        for kind, data in additions:
+            entries.append(Entry(len(entries) + 1, now, kind, data, head))
+            head = entries[-1].digest
+        return replace(self, entries=tuple(entries))
 
     def until(self, number: int) -> Self:
         """The study as it stood once entry `number` was written."""
@@ -107,13 +118,59 @@ class Record:
         """The latest `file` entry for each name."""
         return {entry.data["name"]: entry for entry in self.all("file")}
 
-    def file_entry_numbers(self, name: str, digest: str | None) -> list[int]:
-        """The numbers of the entries at which one file was read with one content."""
-        return [
-            entry.number
-            for entry in self.all("file")
-            if entry.data["name"] == name and entry.data["sha256"] == digest
-        ]
+    @cached_property
+    def files_by_content(self) -> dict[str | None, list[Entry]]:
+        """The `file` entries for each digest, in order."""
+        entries: dict[str | None, list[Entry]] = {}
+        for entry in self.all("file"):
+            entries.setdefault(entry.data["sha256"], []).append(entry)
+        return entries
+
+    def readings_of(self, file: Entry) -> list[int]:
+        """The numbers of all entries at which that file was read with that content."""
+        same_content = self.files_by_content[file.data["sha256"]]
+        return [entry.number for entry in same_content if entry.data["name"] == file.data["name"]]
+
+    @cached_property
+    def kept(self) -> dict[int, KeptPart]:
+        """Where the rows of each file, items and key entry are kept, by its number.
+
+        Entries of format 1 have theirs from a migration. A withdrawn one needs none.
+        """
+        kept = {
+            entry.number: KeptPart(entry.data["kept"], entry.data.get("part", 0))
+            for entry in self.entries
+            if entry.kind in ("file", "items", "key") and "kept" in entry.data
+        }
+        for data in (entry.data for entry in reversed(self.all("migration"))):
+            kept |= {n: KeptPart(data["kept"], part) for part, n in enumerate(data["entries"])}
+            kept |= {int(n): KeptPart(digest, 0) for n, digest in data["tables"].items()}
+        return kept
+
+    @cached_property
+    def corrected_rows(self) -> dict[int, tuple[int, int]]:
+        """For each correction, the file entry and the position of the row that it corrects."""
+        rows = {
+            entry.number: (entry.data["reading"], entry.data["position"])
+            for entry in self.amendments("correct")
+            if "reading" in entry.data
+        }
+        for entry in reversed(self.all("migration")):
+            rows |= {int(n): tuple(row) for n, row in entry.data["corrections"].items()}
+        return rows
+
+    @cached_property
+    def accounted_for(self) -> frozenset[str]:
+        """The digests of its entries, and those that entries had in a copy that was joined."""
+        joined = (digest for entry in self.all("join") for digest in entry.data["digests"])
+        return frozenset({*joined, *(entry.digest for entry in self.entries)})
+
+    @property
+    def scorable(self) -> Collection[str] | None:
+        """The items that may be scored under some version of the anchors; None allows any."""
+        if not self.protocol.design.draws_sample:
+            return None
+        return {*self.manifest.splits}.union(*(round_.items for round_ in self.rounds))
 
     @cached_property
     def withdrawn(self) -> frozenset[int]:

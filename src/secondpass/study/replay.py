@@ -1,141 +1,161 @@
-"""Applies the log to the database, with the same outcome entry by entry as all at once."""
+"""Applies the log to the database. Entry by entry or all at once, the outcome is the same.
+
+It works from the kept readings, and never runs the reader.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
 
 from secondpass.activity import report_progress
-from secondpass.errors import InputError
-from secondpass.intake.batch import Batch, IntakeRules
-from secondpass.intake.rejects import listed
-from secondpass.protocol.study_yaml import Protocol
-from secondpass.ratings import UNNAMED, Receipt, Reject, ratings_frame
+from secondpass.errors import some_of
+from secondpass.ratings import KEY, UNNAMED
 from secondpass.store import ledger, scores
 from secondpass.store.database import Connection
-from secondpass.study.anchor_versions import keep_versions_apart
-from secondpass.study.corrections import apply_corrections
+from secondpass.study.admission import admission_refusals, suggest_latest_version
+from secondpass.study.corrections import corrected_values
 from secondpass.study.folder import Folder
 from secondpass.study.log import Entry
+from secondpass.study.naming import apply_naming, name_sole_rater
+from secondpass.study.readings import Readings
 from secondpass.study.record import Record
-from secondpass.study.rosters import Rosters
+from secondpass.study.rejects import all_rejects, file_reject
 
 
-def catch_up(
-    db: Connection, folder: Folder, record: Record, rosters: Rosters, last_batch: Batch | None
-) -> tuple[Entry, ...]:
-    """Apply the entries that the database has not seen, and return them.
+@dataclass
+class Replay:
+    """`loaded` holds the readings that were used last, under their digest."""
 
-    `last_batch` is the parsed file of the last entry, where the caller has it already.
-    """
-    applied = len(ledger.applied_entries(db))
-    pending = record.entries[applied:]
-    withdrawing = any(entry.number > applied for entry in record.amendments("withdraw"))
-    if applied and pending and (withdrawing or record.naming != record.until(applied).naming):
-        # Either change alters which rows are duplicates or conflicts, so replay the whole log.
-        ledger.forget_inputs(db)
-        pending = record.entries
-    for entry in pending:
-        record_then = replace(record.until(entry.number), names_from=record)
-        if entry.kind == "file" and entry.number not in record.withdrawn:
-            batch = last_batch if entry is record.entries[-1] else None
-            _store_batch(
-                db,
-                record_then,
-                entry,
-                batch or _read_archived(db, folder, record_then, rosters, entry),
+    db: Connection
+    folder: Folder
+    loaded: dict[str, Readings] = field(default_factory=dict)
+
+    def catch_up(self, record: Record) -> tuple[Entry, ...]:
+        """Apply the entries that the database has not seen, and return them."""
+        applied = ledger.count_entries(self.db)
+        pending = record.entries[applied:]
+        if applied and pending and _unsettles(record, applied):
+            ledger.forget_inputs(self.db)
+            pending = record.entries
+        # Files that were read together are settled together, in one pass of SQL.
+        for kept, group in groupby(pending, lambda entry: _kept_digest(record, entry)):
+            for entries in [tuple(group)] if kept else zip(group, strict=True):
+                then = replace(record.until(entries[-1].number), names_from=record)
+                self._apply(entries, kept, then, record)
+        ledger.add_entries(self.db, [_log_row(entry) for entry in pending])
+        self.loaded.clear()
+        return pending
+
+    def _apply(
+        self, entries: Sequence[Entry], kept: str | None, then: Record, record: Record
+    ) -> None:
+        """`then` is the study as it stood after `entries`, and `record` as it stands today."""
+        counting = [entry for entry in entries if entry.number not in record.withdrawn]
+        if kept and counting:
+            self._store_files(counting, self._readings(kept), then, record)
+        elif counting and counting[0].kind == "file":
+            self._store_unopened(counting[0])
+        if entries[0].kind in ("file", "amend"):
+            self._apply_corrections(then, record)
+
+    def _readings(self, digest: str) -> Readings:
+        if digest not in self.loaded:
+            self.loaded = {digest: Readings.load(self.folder, digest)}
+        return self.loaded[digest]
+
+    def _store_files(
+        self, entries: Sequence[Entry], readings: Readings, then: Record, record: Record
+    ) -> None:
+        report_progress(f"Storing {some_of((entry.data['name'] for entry in entries), 2)}")
+        parts = [record.kept[entry.number].part for entry in entries]
+        entry_of_part = np.zeros(len(readings.files), dtype=np.int32)
+        entry_of_part[parts] = [entry.number for entry in entries]
+        rows, read_rejects = (
+            _without_cut_rows(frame.assign(entry=entry_of_part[frame["source"]]), record)
+            for frame in (readings.rows_of(parts), readings.rejects)
+        )
+        seen_raters, protocol = scores.rater_names(self.db), then.protocol
+        rows, refusals = apply_naming(rows, readings, then, seen_raters)
+        if protocol.design.compares_passes:
+            rows, name = name_sole_rater(rows, seen_raters, protocol.machines.names)
+            if name:
+                scores.rename_rater(self.db, UNNAMED, name)
+        refusals += admission_refusals(rows, entries, then)
+        settled = scores.settle(self.db, rows, [refusal.rows for refusal in refusals])
+        rejects = all_rejects(
+            read_rejects[read_rejects["entry"] > 0], rows, settled, refusals, protocol.rubric
+        )
+        files = [
+            ledger.FileRow(
+                entry.number, entry.data["name"], entry.data["sha256"], file.notes, file.unkept
             )
-        if entry.kind in ("file", "amend"):
-            apply_corrections(db, folder, record_then)
-        ledger.mark_applied(db, entry.number, entry.at, entry.kind, entry.digest, entry.line)
-    return pending
+            for entry, file in zip(entries, (readings.files[part] for part in parts), strict=True)
+        ]
+        ledger.add_files(self.db, files, suggest_latest_version(rejects, entries, then), settled)
+
+    def _store_unopened(self, entry: Entry) -> None:
+        """A file that could not be opened, or that has left the inbox."""
+        name, problem = entry.data["name"], entry.data["problem"]
+        notes = [] if problem else ["It is no longer there."]
+        rejects = file_reject(name, problem).assign(entry=entry.number) if problem else None
+        ledger.add_files(self.db, [ledger.FileRow(entry.number, name, None, notes)], rejects)
+
+    def _apply_corrections(self, then: Record, record: Record) -> None:
+        """Apply each correction whose score stands. One whose file was withdrawn waits."""
+        corrections = then.amendments("correct")
+        applied = scores.applied_corrections(self.db) if corrections else set()
+        for entry in corrections:
+            if entry.number not in applied:
+                key = self._corrected_key(entry, then, record)
+                scores.correct(self.db, key, entry.number, **corrected_values(self.folder, entry))
+
+    def _corrected_key(self, entry: Entry, then: Record, record: Record) -> scores.Key:
+        """The key that a correction's row has today, whatever it was called at the time.
+
+        Another file may have given the same score, so the row itself need not be stored.
+        """
+        reading, position = record.corrected_rows.get(entry.number, (0, 0))
+        if key := scores.key_at(self.db, reading, position):
+            return key
+        key = scores.Key(*(entry.data[name] for name in KEY))
+        seen_raters = scores.rater_names(self.db)
+        if kept := record.kept.get(reading):
+            readings = self._readings(kept.digest)
+            row = readings.rows_of([kept.part]).iloc[position : position + 1]
+            for item, rater in apply_naming(row, readings, then, seen_raters)[0][_IDS].to_numpy():
+                key = key._replace(item=item, rater=rater)
+        people = set(seen_raters).difference(then.protocol.machines.names)
+        if key.rater == UNNAMED and len(people) == 1:
+            key = key._replace(rater=people.pop())
+        return key
 
 
-def _read_archived(
-    db: Connection, folder: Folder, record: Record, rosters: Rosters, entry: Entry
-) -> Batch:
-    name = entry.data["name"]
-    if entry.data["sha256"] is None:
-        return empty_batch(name, entry.data["problem"])
-    return read_batch(db, record, rosters, name, folder.archived(name, entry.data["sha256"]))
+_IDS = ["item", "rater"]
 
 
-def read_batch(
-    db: Connection, record: Record, rosters: Rosters, name: str, content: bytes
-) -> Batch:
-    """A file's ratings. A fault of the whole file is one reject, so that other files go on."""
-    from secondpass.intake.read import read_ratings
-
-    report_progress(f"Reading {name}")
-    try:
-        return read_ratings(content, name, intake_rules(db, record, rosters))
-    except InputError as error:
-        return empty_batch(name, str(error))
+def _unsettles(record: Record, applied: int) -> bool:
+    """Whether later entries change which of the earlier rows are new, repeats or conflicts."""
+    taken_back = (*record.amendments("withdraw"), *record.amendments("cut_short"))
+    if any(entry.number > applied for entry in taken_back):
+        return True
+    return record.naming != record.until(applied).naming
 
 
-def empty_batch(name: str, problem: str | None) -> Batch:
-    """The batch of a file that has a `problem`, or that was taken out of the inbox."""
-    if problem is None:
-        return Batch(ratings_frame(), listed([]), read=0, notes=("It is no longer there.",))
-    reject = Reject(name, None, "", "", problem.removeprefix(name).lstrip(":, "), "")
-    return Batch(ratings_frame(), listed([reject]), read=1)
+def _kept_digest(record: Record, entry: Entry) -> str | None:
+    kept = record.kept.get(entry.number)
+    return kept.digest if kept and entry.kind == "file" else None
 
 
-def protocol_rules(protocol: Protocol, seen: Sequence[str] = ()) -> IntakeRules:
-    """The intake rules of a protocol alone. `seen` are the raters who have scores."""
-    retest, machines = protocol.design.compares_passes, protocol.machines.names
-    people = protocol.raters or [name for name in seen if name not in machines]
-    return IntakeRules(
-        rubric=protocol.rubric,
-        settings=protocol.input,
-        study=protocol.name,
-        seed=protocol.seed,
-        seen=(*protocol.raters, *seen),
-        # Scorers join a window as it goes on.
-        raters=(*people, *machines) if protocol.raters and not protocol.design.monitored else None,
-        default_rater=next(iter(people), UNNAMED) if retest and len(people) <= 1 else None,
-        passes={1, 2} if retest else None,
-        needs_pass=retest,
-        machines=machines,
-        timezone=protocol.timezone,
-    )
+def _without_cut_rows(rows: pd.DataFrame, record: Record) -> pd.DataFrame:
+    for entry in record.amendments("cut_short"):
+        rows = rows[
+            ~(rows["entry"].isin(entry.data["entries"]) & rows["row"].isin([entry.data["row"]]))
+        ]
+    return rows
 
 
-def intake_rules(db: Connection, record: Record, rosters: Rosters) -> IntakeRules:
-    """The intake rules of a frozen study, with each version's items and passes."""
-    team = queued.data["joined"] if (queued := record.last("queue")) else ()
-    rules = protocol_rules(record.protocol, [*scores.rater_names(db), *team])
-    later_passes = (order.pass_ for round_ in record.rounds for order in round_.orders)
-    later_items = {round_.version: round_.items for round_ in record.rounds}
-    return replace(
-        rules,
-        items={1: rosters.scorable(record), **later_items},
-        passes={*rules.passes, *later_passes} if rules.passes else None,
-    )
-
-
-def _store_batch(db: Connection, record: Record, entry: Entry, batch: Batch) -> None:
-    from secondpass.intake.deduplicate import deduplicate
-
-    name = entry.data["name"]
-    report_progress(f"Storing {name}")
-    if record.protocol.design.compares_passes:
-        batch = _merge_unnamed_rater(db, record, batch)
-    earlier = scores.earlier_ratings(db, batch.ratings["item"].cat.categories)
-    batch = deduplicate(batch, earlier, closed=[1] if record.closing else [])
-    batch = keep_versions_apart(batch, record, entry)
-    scores.add_scores(db, batch.ratings, entry.number)
-    counts = batch.read, len(batch.ratings), batch.duplicates, len(batch.rejects)
-    ledger.add_file(
-        db, entry.number, entry.data["sha256"], Receipt(name, *counts, batch.notes), batch.rejects
-    )
-
-
-def _merge_unnamed_rater(db: Connection, record: Record, batch: Batch) -> Batch:
-    """Give a retest's only named rater the scores from the files that name nobody."""
-    rater = batch.ratings["rater"]
-    names = {*scores.rater_names(db), *rater.unique()}.difference(record.protocol.machines.names)
-    if UNNAMED not in names or len(names) != 2:
-        return batch
-    (name,) = names - {UNNAMED}
-    scores.rename_rater(db, UNNAMED, name)
-    renamed = rater.astype("str").replace(UNNAMED, name).astype("category")
-    return replace(batch, ratings=batch.ratings.assign(rater=renamed))
+def _log_row(entry: Entry) -> ledger.LogRow:
+    return ledger.LogRow(entry.number, entry.at, entry.kind, entry.digest, entry.line)

@@ -1,23 +1,23 @@
 """The tables that a study holds beside its ratings: items and, in a window, the key and queue."""
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from secondpass import __version__
 from secondpass.errors import InputError
-from secondpass.files import replacing, sha256
+from secondpass.files import sha256
 from secondpass.intake.batch import IntakeRules
 from secondpass.protocol.manifest import Order, check_columns
 from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import positions
+from secondpass.report.csvs import from_csv
 from secondpass.study.changes import Change, describe_changes, differences
+from secondpass.study.entries import Kind
 from secondpass.study.folder import Folder, read_file
-from secondpass.study.log import Entry, Kind
+from secondpass.study.log import Entry
+from secondpass.study.readings import keep_table, load_table
 from secondpass.study.record import Record
 
 ScoredAmong = Callable[[Collection[str]], Collection[str]]
@@ -34,25 +34,28 @@ _QUEUE_DTYPES = {
 }
 
 
+class ChangedTable(NamedTuple):
+    """A window's items.csv or key.csv, read and checked, with its edits that rewrite history."""
+
+    kind: Kind
+    name: str
+    content: bytes
+    table: pd.DataFrame
+    edits: list[Change]
+
+
 @dataclass
 class Rosters:
-    """Each table as it stood at the end of the record that is passed in.
-
-    `cache` is a folder in which to keep them once checked, which saves seconds in every command.
-    """
+    """Each table as it stood at the end of the record that is passed in, from its kept rows."""
 
     folder: Folder
-    cache: Path | None = None
-    _loaded: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict, init=False)
+    _loaded: dict[str, pd.DataFrame] = field(default_factory=dict, init=False)
 
     def changed(
         self, record: Record, scored: ScoredAmong, *, reason: str | None = None
-    ) -> list[tuple[Kind, Path, bytes, list[Change]]]:
-        """A window's items.csv and key.csv where they differ from the record, once checked.
-
-        Each comes with its edits that rewrite history, which are refused without a `reason`.
-        """
-        tables: list[tuple[Kind, Path, bytes, list[Change]]] = []
+    ) -> list[ChangedTable]:
+        """The tables that differ from the record. An edit of history needs a `reason`."""
+        tables = []
         for kind in record.protocol.design.logged_tables:
             if (path := self.folder.roster(kind)) is None:
                 continue
@@ -60,10 +63,8 @@ class Rosters:
             digest = sha256(content)
             if digest == last.data["sha256"] if last else _has_no_rows(path.name, content):
                 continue
-            self._loaded[kind, digest] = self._load(
-                kind, path.name, digest, record.protocol, content
-            )
-            proposed = record.with_entry(kind, {"name": path.name, "sha256": digest})
+            table = self._loaded[digest] = parse_table(kind, path.name, content, record.protocol)
+            proposed = record.with_entry(kind, {"name": path.name, "kept": digest})
             check = self._item_edits if kind == "items" else self._key_edits
             edits = check(record, proposed, scored) if last else []
             if edits and not reason:
@@ -73,15 +74,21 @@ class Rosters:
                     f'`secondpass amend {self.folder.root} --reason "..."`, which works every '
                     "status out again. New papers, and a new `set`, need no reason."
                 )
-            tables.append((kind, path, content, edits[:_MAX_EDITS_LOGGED]))
+            tables.append(ChangedTable(kind, path.name, content, table, edits[:_MAX_EDITS_LOGGED]))
         return tables
+
+    def keep(self, table: pd.DataFrame) -> str:
+        """Put a table's rows in the archive, and return their digest."""
+        digest = keep_table(self.folder, table)
+        self._loaded[digest] = table
+        return digest
 
     def items(self, record: Record) -> pd.DataFrame:
         if entry := record.last("items"):
             return self._table(record, entry)
         return pd.DataFrame(record.pool, dtype="str")
 
-    def key(self, record: Record) -> pd.DataFrame:
+    def key(self, record: Record, *, until: int | None = None) -> pd.DataFrame:
         """The key, with a column `entry`: the number of the log entry that first listed the paper.
 
         Qualifying papers with no `set` form one with the others that were added at the same time.
@@ -89,7 +96,7 @@ class Rosters:
         listed_at: dict[str, int] = {}
         default_sets: dict[int, str] = {}
         key = _empty(_KEY_DTYPES)
-        for entry in record.all("key"):
+        for entry in (record if until is None else record.until(until)).all("key"):
             key = self._table(record, entry)
             listed_at = {item: listed_at.get(item, entry.number) for item in key["item"].unique()}
             default_sets[entry.number] = f"#{len(default_sets) + 1}"
@@ -114,35 +121,16 @@ class Rosters:
             for (number, rater), items in lists
         )
 
-    def scorable(self, record: Record) -> Collection[str] | None:
-        """The items that may be scored under the original anchors; None allows any."""
-        return record.manifest.splits.keys() if record.protocol.design.draws_sample else None
-
     def _table(self, record: Record, entry: Entry) -> pd.DataFrame:
-        kind, digest = entry.kind, entry.data["sha256"]
-        if (kind, digest) not in self._loaded:
-            protocol = record.until(entry.number).protocol
-            self._loaded[kind, digest] = self._load(kind, entry.data["name"], digest, protocol)
-        return self._loaded[kind, digest]
-
-    def _load(
-        self, kind: Kind, name: str, digest: str, protocol: Protocol, content: bytes | None = None
-    ) -> pd.DataFrame:
-        cache_key = sha256(f"{__version__} {name} {digest} {protocol.model_dump_json()}".encode())
-        cached = self.cache and self.cache / f"{kind}-{cache_key}.arrow"
-        if cached:
-            with suppress(OSError, ValueError):
-                return pd.read_feather(cached)
-        content = self.folder.archived(name, digest) if content is None else content
-        table = _parse(kind, name, content, protocol)
-        if cached:
-            # Only the latest list of items is ever read.
-            if kind == "items":
-                for earlier in cached.parent.glob("items-*"):
-                    earlier.unlink()
-            with replacing(cached) as draft:
-                table.to_feather(draft)
-        return table
+        digest = entry.data["sha256"] if entry.kind == "queue" else record.kept[entry.number].digest
+        if digest in self._loaded:
+            return self._loaded[digest]
+        if entry.kind == "queue":
+            content = self.folder.archived(entry.data["name"], digest)
+            table = from_csv(content, numbers=("list", "position")).astype(_QUEUE_DTYPES)
+        else:
+            table = load_table(self.folder, digest)
+        return self._loaded.setdefault(digest, table)
 
     def _item_edits(self, record: Record, proposed: Record, scored: ScoredAmong) -> list[Change]:
         """Responses that leave the list after they were handed out. Their columns may change."""
@@ -167,11 +155,8 @@ class Rosters:
         return list(differences(before, after))
 
 
-def _parse(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.DataFrame:
-    if kind == "queue":
-        from secondpass.report.csvs import from_csv
-
-        return from_csv(content, numbers=("list", "position")).astype(_QUEUE_DTYPES)
+def parse_table(kind: Kind, name: str, content: bytes, protocol: Protocol) -> pd.DataFrame:
+    """A window's items.csv or key.csv, through the reader."""
     from secondpass.intake.rosters import read_items, read_key
 
     if _has_no_rows(name, content):

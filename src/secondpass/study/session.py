@@ -4,10 +4,11 @@ Whatever changes a study is written to the log before the database commits it. I
 in between, the next one applies the entry, so the two cannot drift apart.
 """
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -15,19 +16,20 @@ from filelock import FileLock, Timeout
 
 from secondpass import __version__
 from secondpass.activity import flow_run, logger, report_progress
-from secondpass.errors import InputError, some_of
-from secondpass.files import has_content, write
-from secondpass.intake.batch import Batch
+from secondpass.errors import some_of
 from secondpass.protocol.manifest import Order
 from secondpass.result import to_jsonable
 from secondpass.store import database, ledger
-from secondpass.store.scores import counted_ratings, earlier_ratings
-from secondpass.study import inbox, replay
+from secondpass.store.scores import counted_ratings, standing_ratings
+from secondpass.study import inbox, migration
 from secondpass.study.data import StudyData
+from secondpass.study.entries import Kind, check_data
 from secondpass.study.folder import Folder, StudyPath
-from secondpass.study.log import Entry, Kind, log_text
+from secondpass.study.histories import checked_record, state_of_database
+from secondpass.study.log import Entry, append_entries
 from secondpass.study.mirror import mirror_study
 from secondpass.study.record import Record
+from secondpass.study.replay import Replay
 from secondpass.study.rosters import Rosters
 from secondpass.study.unrecorded_edits import refuse_edits
 
@@ -41,29 +43,50 @@ _STEPS_THAT_USE_SCORES = ("analyze", "report", "validate", "monitor", "queue", "
 class Session:
     """`changed` is set when study.duckdb must be published again.
 
-    `first_applied` is the lowest entry number that this session applied to the database, and
+    `applied_before` is how many entries the database reflected when the session began, and
     `mirrored` is whether the tables of `mirror_study` are up to date.
     """
 
     folder: Folder
     record: Record
     db: database.Connection
-    rosters: Rosters
+    applied_before: int
+    mirrored: bool
     changed: bool = field(default=False, init=False)
-    first_applied: int | None = field(default=None, init=False)
-    mirrored: bool = field(default=True, init=False)
 
-    def log(self, kind: Kind, data: Mapping[str, Any], *, batch: Batch | None = None) -> Entry:
-        """Add an entry to the record. `batch` saves reading a `file` entry's file again."""
-        self.record = self.record.with_entry(kind, to_jsonable(data))
+    @cached_property
+    def rosters(self) -> Rosters:
+        return Rosters(self.folder)
+
+    @cached_property
+    def replay(self) -> Replay:
+        return Replay(self.db, self.folder)
+
+    def log(self, kind: Kind, data: Mapping[str, Any]) -> None:
+        """Add an entry to the record."""
+        self.log_all([(kind, data)])
+
+    def log_all(self, additions: Sequence[tuple[Kind, Mapping[str, Any]]]) -> None:
         # An entry that cannot be applied must never reach the log, where it would stop every step.
-        self.catch_up(batch)
-        write(self.folder / "log.jsonl", log_text(self.record.entries))
-        return self.record.entries[-1]
+        if entries := self.apply(additions):
+            append_entries(self.folder / "log.jsonl", entries)
 
-    def attach(self, kind: Kind, name: str, content: bytes, **data: Any) -> Entry:
+    def apply(self, additions: Sequence[tuple[Kind, Mapping[str, Any]]] = ()) -> Sequence[Entry]:
+        """Bring the database up to the record and some new entries, which are not yet written."""
+        additions = [(kind, to_jsonable(data)) for kind, data in additions]
+        for kind, data in additions:
+            check_data(kind, data)
+        written = len(self.record.entries)
+        if additions:
+            self.record = self.record.with_entries(additions)
+        applied = self.replay.catch_up(self.record)
+        self.changed |= bool(applied)
+        self.mirrored &= all(entry.kind in _UNMIRRORED_KINDS for entry in applied)
+        return self.record.entries[written:]
+
+    def attach(self, kind: Kind, name: str, content: bytes, **data: Any) -> None:
         """Archive a file and put it on the record."""
-        return self.log(kind, {"name": name, "sha256": self.folder.archive(content), **data})
+        self.log(kind, {"name": name, "sha256": self.folder.archive(content), **data})
 
     def log_tables(self, *, reason: str | None = None) -> bool:
         """Put a window's new responses and key on the record, and say whether there were any.
@@ -72,20 +95,13 @@ class Session:
         """
 
         def scored_among(items: Collection[str]) -> set[str]:
-            return set(earlier_ratings(self.db, items)["item"])
+            return set(standing_ratings(self.db, items)["item"])
 
         changed = self.rosters.changed(self.record, scored_among, reason=reason)
-        for kind, path, content, edits in changed:
+        for kind, name, content, table, edits in changed:
             amending = {"reason": reason, "changes": edits} if edits else {}
-            self.attach(kind, path.name, content, **amending)
+            self.attach(kind, name, content, kept=self.rosters.keep(table), **amending)
         return bool(changed)
-
-    def catch_up(self, batch: Batch | None = None) -> None:
-        applied = replay.catch_up(self.db, self.folder, self.record, self.rosters, batch)
-        if applied:
-            self.changed = True
-            self.first_applied = min(applied[0].number, self.first_applied or applied[0].number)
-        self.mirrored &= all(entry.kind in _UNMIRRORED_KINDS for entry in applied)
 
     def items(self) -> pd.DataFrame:
         return self.rosters.items(self.record)
@@ -107,14 +123,20 @@ class Session:
             self.mirrored = self.changed = True
 
 
+class BusyError(Exception):
+    """Another command has the study, and this one was told not to wait."""
+
+
 @contextmanager
-def locked(folder: Folder, name: str = "step") -> Iterator[None]:
-    """Wait for the study's file lock. The system frees the lock of a process that dies."""
+def locked(folder: Folder, name: str = "step", *, wait: bool = True) -> Iterator[None]:
+    """Take the study's file lock. The system frees the lock of a process that dies."""
     folder.private.mkdir(exist_ok=True)
     lock = FileLock(folder.private / f"{name}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
+        if not wait:
+            raise BusyError from None
         report_progress(f"Waiting for another run on {folder.root} to finish")
         lock.acquire()
     try:
@@ -125,27 +147,29 @@ def locked(folder: Folder, name: str = "step") -> Iterator[None]:
 
 @contextmanager
 def open_study(
-    study: StudyPath, step: str, *, allow_edits: bool = False, rebuild: bool = False
+    study: StudyPath,
+    step: str,
+    *,
+    allow_edits: bool = False,
+    rebuild: bool = False,
+    wait: bool = True,
 ) -> Iterator[Session]:
     """Lock a frozen study and bring its database up to date; on leaving, commit and publish it.
 
     `step` names the command. An edit that is not on the record stops it, unless `allow_edits`.
     """
     folder, started_at = Folder.at(study), datetime.now(UTC)
-    working = folder.private / "working.duckdb"
-    with locked(folder):
-        record, written = folder.record(), folder.protocol()
+    with locked(folder, wait=wait):
+        published = state_of_database(folder.database)
+        record = checked_record(folder, [published, state_of_database(folder.working_database)])
+        written = folder.protocol()
         if not allow_edits:
             refuse_edits(folder, record, written)
+        upgrade = migration.prepare(folder, record)
         if rebuild:
-            with suppress(database.UnusableError), database.transaction(working) as db:
-                _entries_applied(db, folder, record)
-            database.discard(working)
-        with database.transaction(working) as db:
-            session = Session(folder, record, db, Rosters(folder, cache=folder.private / "cache"))
-            already_applied = _entries_applied(db, folder, record)
-            session.mirrored = ledger.last_run(db) > 0
-            session.catch_up()
+            database.discard(folder.working_database)
+        with database.transaction(folder.working_database) as db:
+            session = _begin(folder, record, db, upgrade)
             if written.input != record.protocol.input:
                 session.log("input", written.input.model_dump(mode="json", exclude_defaults=True))
             if step in _STEPS_THAT_USE_SCORES and (unread := inbox.unread(folder, record)):
@@ -156,25 +180,39 @@ def open_study(
             yield session
             session.mirror()
             if session.changed:
-                run = {"step": step, "flow_run": flow_run.get(), "software": __version__}
-                entries = {
-                    "first_entry": already_applied + 1,
-                    "last_entry": len(session.record.entries),
-                }
-                ledger.add_run(db, started_at=started_at, details=run | entries)
-            stamp = f"{session.record.head} {ledger.last_run(db)} {len(database.migrations())}"
-        copy, published = folder / "study.duckdb", folder.private / "published"
-        if session.changed or not (copy.exists() and has_content(published, stamp)):
-            database.publish(working, copy)
-            write(published, stamp)
+                _add_run(session, step, started_at)
+            last_run = ledger.last_run(db)
+        if not published or published.last_run != last_run:
+            database.publish(folder.working_database, folder.database)
 
 
-def _entries_applied(db: database.Connection, folder: Folder, record: Record) -> int:
-    """How many entries the database has applied. They must be the first entries of the log."""
-    applied = ledger.applied_entries(db)
+def _begin(
+    folder: Folder, record: Record, db: database.Connection, upgrade: migration.Upgrade | None
+) -> Session:
+    """A session whose database reflects the whole log, at the current format."""
+    applied = ledger.applied_digests(db)
     if applied != [entry.digest for entry in record.entries[: len(applied)]]:
-        raise InputError(
-            f"{folder / 'log.jsonl'} has lost or changed entries that the database holds. "
-            "Restore it from version control, or from `SELECT line FROM log` in study.duckdb."
-        )
-    return len(applied)
+        # The log was joined with another copy's, and has this database's entries in a new order.
+        ledger.forget_inputs(db)
+        applied = []
+    session = Session(folder, record, db, len(applied), mirrored=ledger.last_run(db)[0] > 0)
+    if upgrade is None:
+        session.apply()
+        return session
+    entries = session.apply([("migration", upgrade.entry)])
+    session.mirror()
+    upgrade.check(session.record, db, session.rosters)
+    append_entries(folder / "log.jsonl", entries)
+    session.applied_before = len(record.entries)
+    return session
+
+
+def _add_run(session: Session, step: str, started_at: datetime) -> None:
+    details = {
+        "step": step,
+        "flow_run": flow_run.get(),
+        "software": __version__,
+        "first_entry": session.applied_before + 1,
+        "last_entry": len(session.record.entries),
+    }
+    ledger.add_run(session.db, started_at=started_at, details=details)

@@ -1,16 +1,13 @@
 """Edits of study.yaml and items.csv that are not on the record."""
 
 from secondpass.errors import InputError
-from secondpass.files import has_content, sha256, write
+from secondpass.files import sha256
 from secondpass.protocol.draws import Pool
 from secondpass.protocol.manifest import Manifest, in_id_order
 from secondpass.protocol.study_yaml import Protocol
 from secondpass.study.changes import Change, describe_changes, differences
 from secondpass.study.folder import Folder, read_file
 from secondpass.study.record import Record
-
-# Parsing 500,000 items takes seconds, so this stamp file names the last items.csv that matched.
-_CHECKED = "items-checked"
 
 
 def refuse_edits(folder: Folder, record: Record, written: Protocol) -> None:
@@ -45,12 +42,12 @@ def item_changes(folder: Folder, record: Record, written: Protocol) -> list[Chan
         return []
     amended = record.amendments("items")
     stamp = _stamp(items_digest(folder), amended[-1].digest if amended else record.manifest.digest)
-    if has_content(folder.private / _CHECKED, stamp):
+    if folder.archive_path(sha256(stamp)).exists():
         return []
     pool = in_id_order(folder.pool(written))
     changes = [] if pool == record.pool else list(differences(_rows(record.pool), _rows(pool)))
     if not changes:
-        write(folder.private / _CHECKED, stamp)
+        folder.archive(stamp)
     return changes
 
 
@@ -61,11 +58,12 @@ def items_digest(folder: Folder) -> str | None:
 
 def mark_items_frozen(folder: Folder, digest: str, manifest: Manifest) -> None:
     """Note that `manifest` was made from the items.csv with this digest, so the two match."""
-    write(folder.private / _CHECKED, _stamp(digest, manifest.digest))
+    folder.archive(_stamp(digest, manifest.digest))
 
 
-def _stamp(file_digest: str | None, recorded_digest: str) -> str:
-    return f"{file_digest} {recorded_digest}"
+def _stamp(file_digest: str | None, recorded_digest: str) -> bytes:
+    """A note for the archive that one items.csv matches the record, so that it is parsed once."""
+    return f"items {file_digest} match {recorded_digest}".encode()
 
 
 def _rows(pool: Pool) -> dict[str, dict[str, str]]:

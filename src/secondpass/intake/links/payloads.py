@@ -15,8 +15,8 @@ from secondpass.intake.links import tree
 from secondpass.intake.links.faults import MAP_FIELDS, LinkError
 from secondpass.intake.links.scores import Scores, find_scores
 from secondpass.intake.links.tree import Found
-from secondpass.protocol.blind_ids import is_blind, decode_blind_id
-from secondpass.protocol.link_fields import LinkFields
+from secondpass.protocol.blind_ids import decode_blind_id, is_blind
+from secondpass.protocol.inputs import LinkFields
 from secondpass.protocol.rubric import Rubric
 
 OWN = ("item", "rater", "pass", "version", "scored_at", "study", "note", "noprefill")

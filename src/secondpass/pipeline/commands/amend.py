@@ -1,5 +1,6 @@
 """`amend`: change a frozen study, on the record."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from secondpass.errors import InputError, did_you_mean, some_of
+from secondpass.pipeline.commands.ingest import read_again
 from secondpass.pipeline.compute import compute_results, recorded_verdicts
 from secondpass.pipeline.results import Amended
 from secondpass.protocol.manifest import check_columns, in_id_order
@@ -14,7 +16,8 @@ from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.scale import format_number
 from secondpass.protocol.settings import normalize_text
 from secondpass.protocol.study_yaml import Protocol
-from secondpass.store.scores import counted_ratings, ratings_from
+from secondpass.ratings import KEY
+from secondpass.store.scores import Key, counted_ratings, origin_of, ratings_from, standing_ratings
 from secondpass.study.amendments import list_amendments
 from secondpass.study.changes import Change, describe_changes
 from secondpass.study.corrections import archive_values
@@ -22,6 +25,7 @@ from secondpass.study.first_read import record_resuming
 from secondpass.study.folder import StudyPath
 from secondpass.study.orders import write_orders
 from secondpass.study.record import Record
+from secondpass.study.rereading import incomplete_readings
 from secondpass.study.session import Session, open_study
 from secondpass.study.unrecorded_edits import item_changes, protocol_changes, refuse_edits
 
@@ -47,7 +51,8 @@ def amend(
     """Record a change with its reason: by default, your edit of study.yaml or items.csv.
 
     `drop` takes items out, `withdraw` takes back a file, and `reopen` undoes `close`. `correct`
-    names an item whose stored score becomes `score`; the remaining options say which score.
+    names an item whose stored score becomes `score`, or is removed if that is "skip"; the
+    remaining options say which score.
     """
     if not reason.strip():
         raise InputError("An amendment needs a reason, which reports will show. Give --reason.")
@@ -73,6 +78,8 @@ def amend(
                 "There is nothing to amend. Edit study.yaml or items.csv first, or give --drop, "
                 "--withdraw, --correct or --reopen."
             )
+        if incomplete := incomplete_readings(session, record):
+            read_again(session, incomplete)
         record_resuming(session)
         write_orders(session.folder, session.record.orders)
         return Amended(
@@ -91,10 +98,10 @@ def _drop_entry(session: Session, item: str) -> EntryData:
     record, item = session.record, normalize_text(item)
     if item in record.dropped:
         raise InputError(f'"{item}" was dropped already.')
-    known = session.rosters.scorable(record)
+    known = record.scorable
     if known is None:
         known = [*session.items()["item"], *counted_ratings(session.db)["item"].cat.categories]
-    known = {*known, *record.manifest.reserve}.union(*(round_.items for round_ in record.rounds))
+    known = {*known, *record.manifest.reserve}
     if item not in known:
         raise InputError(f'"{item}" is not an item of this study.{did_you_mean(item, known)}')
     return {"action": "drop", "item": item}
@@ -102,7 +109,14 @@ def _drop_entry(session: Session, item: str) -> EntryData:
 
 def _withdraw_entry(session: Session, file: Path) -> EntryData:
     record = session.record
-    files = [entry for entry in record.all("file") if entry.number not in record.withdrawn]
+    files = [
+        entry
+        for entry in record.all("file")
+        if entry.number not in record.withdrawn and (entry.data["sha256"] or entry.data["problem"])
+    ]
+    # NAME@ENTRY picks an earlier content of a file that was saved over.
+    if numbered := re.fullmatch(r"(.+)@([0-9]+)", str(file)):
+        file, files = Path(numbered[1]), [e for e in files if e.number == int(numbered[2])]
     names, typed = sorted({entry.data["name"] for entry in files}), f"/{file.as_posix()}"
     # The path may be typed longer or shorter than it was recorded.
     matches = [name for name in names if typed.endswith(f"/{name}")]
@@ -112,7 +126,7 @@ def _withdraw_entry(session: Session, file: Path) -> EntryData:
         raise InputError(f"{file} {problem} {some_of(matches or names) or 'none'}. Give its name.")
     # Other files that were once saved under the same name stay.
     latest = next(entry for entry in reversed(files) if entry.data["name"] == matches[0])
-    entries = record.file_entry_numbers(matches[0], latest.data["sha256"])
+    entries = record.readings_of(latest)
     scores = len(ratings_from(session.db, entries))
     return {"action": "withdraw", "name": matches[0], "entries": entries, "scores": scores}
 
@@ -122,7 +136,8 @@ def _correct_entry(
 ) -> EntryData:
     if score is None:
         raise InputError("--correct needs the right score. Give --score.")
-    ratings = counted_ratings(session.db)
+    item = normalize_text(selector["item"])
+    ratings = standing_ratings(session.db, {item} - session.record.dropped)
     filters = {key: value for key, value in selector.items() if value is not None}
     for key, value in filters.items():
         ratings = ratings[
@@ -136,8 +151,10 @@ def _correct_entry(
         raise InputError(f"{len(ratings)} scores are stored for {described}. Add {options}.")
     (stored,) = ratings.astype(object).where(ratings.notna(), None).to_dict("records")
     value, code = _parse_score(session.record.protocol.rubric, stored["category"], score)
-    values = archive_values(session.folder, {"score": value, "code": code, "was": stored["score"]})
-    return {"action": "correct", **{key: stored[key] for key in selector}, **values}
+    names = {name: stored[name] for name in KEY}
+    reading, position = origin_of(session.db, Key(*names.values()))
+    values = archive_values(session.folder, score=value, code=code, was=stored["score"])
+    return {"action": "correct", "reading": reading, "position": position, **names, **values}
 
 
 def _parse_score(
@@ -147,8 +164,11 @@ def _parse_score(
     scale = rubric.scale_of(category)
     if text in rubric.codes:
         return None, text
-    if (value := scale.value(text)) is None:
-        raise InputError(f'--score: "{text}" is not on the scale {scale} of {category}.')
+    if (value := scale.value(text)) is None and text.casefold() != "skip":
+        raise InputError(
+            f'--score: "{text}" is not on the scale {scale} of {category}. To remove the score, '
+            "give --score skip."
+        )
     return value, None
 
 

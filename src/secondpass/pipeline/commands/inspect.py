@@ -13,8 +13,10 @@ from secondpass.intake.links.faults import LinkError
 from secondpass.intake.read import read_ratings
 from secondpass.pipeline.preview import hide_link_scores, preview_file
 from secondpass.pipeline.results import Inspection
-from secondpass.study import inbox, replay
+from secondpass.store.scores import rater_names
+from secondpass.study import inbox
 from secondpass.study.folder import Folder, StudyPath, read_file
+from secondpass.study.intake_rules import protocol_rules, study_rules
 from secondpass.study.record import Record
 from secondpass.study.session import open_study
 
@@ -39,9 +41,9 @@ def _rules_and_record(study: StudyPath | None) -> tuple[IntakeRules, Record | No
     if study is None:
         return IntakeRules(), None
     if not (folder := Folder.at(study)).frozen:
-        return replay.protocol_rules(folder.protocol()), None
+        return protocol_rules(folder.protocol()), None
     with open_study(study, "inspect") as session:
-        return replay.intake_rules(session.db, session.record, session.rosters), session.record
+        return study_rules(session.record, rater_names(session.db)), session.record
 
 
 def _inspect_file(

@@ -8,7 +8,7 @@ from secondpass.study.session import open_study
 
 
 def rebuild(study: StudyPath) -> Status:
-    """Make the database again from the manifest, the log and the archived inputs."""
+    """Make the database again from the manifest, the log and the kept rows."""
     with open_study(study, "rebuild", rebuild=True) as session:
         data = session.data()
         # Analysing goes on the record, so the stored results are refilled only if it has happened.

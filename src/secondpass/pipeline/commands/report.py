@@ -74,7 +74,10 @@ def _final_files(folder: Folder, results: StudyResults, data: StudyData) -> dict
         for entry in record.amendments("correct")
         if entry.data["version"] == 1 or not record.hidden(entry.data["version"])
     ]
-    for entry in (*record.all("items"), *record.all("key"), *record.all("queue"), *corrections):
+    for entry in (*record.all("items")[-1:], *record.all("key")):
+        digest = record.kept[entry.number].digest
+        files[f"inputs/{digest}"] = folder.archived(entry.data["name"], digest, ".parquet")
+    for entry in (*record.all("queue"), *corrections):
         name, digest = entry.data["name"], entry.data["sha256"]
         files[f"inputs/{digest}"] = folder.archived(name, digest)
     return files

@@ -1,18 +1,38 @@
 """`sql`: an ad-hoc query."""
 
+from secondpass.activity import logger
 from secondpass.pipeline.results import Rows
-from secondpass.store.database import query
+from secondpass.store.database import migrations, query
 from secondpass.study.folder import Folder, StudyPath
-from secondpass.study.session import open_study
+from secondpass.study.histories import conflict_copies, state_of_database
+from secondpass.study.session import BusyError, open_study
 from secondpass.study.unrecorded_edits import refuse_edits
 
 
 def sql(study: StudyPath, statement: str) -> Rows:
-    """Query the read-only copy of the database. It neither waits for a run nor holds one up."""
+    """Query the read-only copy of the database, once that reflects the whole log.
+
+    It does not wait for a run that is under way, and says so if it answers from before that run.
+    """
     folder = Folder.at(study)
-    if not (folder / "study.duckdb").exists():
-        # Opening the study publishes the copy.
-        with open_study(study, "sql"):
-            pass
-    refuse_edits(folder, folder.record(), folder.protocol())
-    return Rows(query(folder / "study.duckdb", statement))
+    exists = folder.database.exists()
+    if not _is_current(folder):
+        try:
+            with open_study(study, "sql", wait=not exists):
+                pass
+        except BusyError:
+            logger.warning("A run is under way. This answer is from before it began.")
+    return Rows(query(folder.database, statement))
+
+
+def _is_current(folder: Folder) -> bool:
+    copy = state_of_database(folder.database)
+    record, written = folder.record(), folder.protocol()
+    refuse_edits(folder, record, written)
+    return (
+        copy is not None
+        and copy.format == len(migrations())
+        and copy.digests == [entry.digest for entry in record.entries]
+        and written.input == record.protocol.input
+        and not conflict_copies(folder)
+    )

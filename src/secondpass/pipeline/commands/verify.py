@@ -33,7 +33,7 @@ _MAX_FAULTS = 60
 class _ReportsFolder(Folder):
     """A reports folder, whose inputs/ stands in for the study's archive."""
 
-    def archived(self, name: str, digest: str) -> bytes:
+    def archived(self, name: str, digest: str, suffix: str = "") -> bytes:
         if sha256(content := read_file(self / "inputs" / digest)) != digest:
             raise InputError(f"inputs/{digest}, the copy of {name}, was altered.")
         return content
