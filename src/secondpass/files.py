@@ -6,12 +6,27 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from secondpass.errors import InputError
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
+
+_OPENING_BYTES = 1024
+
+
+class Export(NamedTuple):
+    """A kind of file that a command writes where the user says, and a pattern for how it opens."""
+
+    name: str
+    opening: bytes
+
+
+PAGE = Export(
+    "a page",
+    rb"(?s)<!doctype html>.*default-src 'none'; style-src 'unsafe-inline'; img-src data:\">",
+)
 
 
 def decode(data: bytes, name: str) -> str:
@@ -73,7 +88,15 @@ def has_content(path: Path, content: str | bytes) -> bool:
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
-def check_destination(html: Path) -> None:
-    """Refuse to overwrite anything but a page, as `--html scores.csv` typed by mistake would."""
-    if html.is_dir() or (html.exists() and html.suffix.lower() not in (".html", ".htm")):
-        raise InputError(f"--html would replace {html}. Give a name that ends in .html.")
+def check_destination(path: Path, export: Export) -> None:
+    """Refuse to replace anything but an empty file or an earlier export of the same kind."""
+    if path.is_file():
+        with path.open("rb") as existing:
+            opening = existing.read(_OPENING_BYTES)
+        if not opening or re.match(export.opening, opening):
+            return
+    if path.exists():
+        raise InputError(
+            f"That would replace {path}, which is not {export.name} that secondpass wrote. Give "
+            "another name, or delete it first."
+        )

@@ -26,13 +26,26 @@ def test_a_day_must_be_a_date(tmp_path):
     assert refusal.err == '"7/4/25" is not a day. Write it like 2025-03-31.\n'
 
 
-def test_a_page_never_replaces_a_file_of_scores(tmp_path):
+def test_an_export_replaces_only_an_earlier_one_of_its_kind(tmp_path):
     study = make_study(tmp_path / "study", design="window")
-    scores = tmp_path / "scores.csv"
-    scores.write_text("item,score\n")
-    assert "would replace" in cli("monitor", study, "--html", scores).err
+    scores, essay = tmp_path / "scores.csv", tmp_path / "essay.html"
+    scores.write_text("item,category,rater,score\na,x,ann,1\na,x,bo,2\nb,x,ann,3\nb,x,bo,3\n")
+    essay.write_text("<!doctype html><p>A response.")
+    page, table = tmp_path / "page.html", tmp_path / "table.csv"
+    table.touch()
+    exports = [
+        (["monitor", study, "--html"], page),
+        (["agree", scores, "--html"], page),
+        (["finals", study, "--out"], table),
+    ]
+    for command, path in exports * 2:
+        assert cli(*command, path).code == 0
+    for command, own in [*exports, (["plan", study, "--html"], page)]:
+        for path in {scores, essay, page, table} - {own}:
+            content = path.read_bytes()
+            assert "would replace" in cli(*command, path).err
+            assert path.read_bytes() == content
     assert "own files" in cli("finals", study, "--out", study / "key.xlsx").err
-    assert scores.read_text() == "item,score\n"
 
 
 @pytest.mark.parametrize("command", [("finals", "--out"), ("monitor", "--html")])

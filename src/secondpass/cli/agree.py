@@ -8,7 +8,7 @@ import typer
 from secondpass.cli.output import print_result, print_to_stderr, spinner
 from secondpass.cli.parameters import JsonOption, StrictOption
 from secondpass.errors import InputError
-from secondpass.files import check_destination, write
+from secondpass.files import PAGE, check_destination, write
 
 app = typer.Typer()
 
@@ -83,7 +83,7 @@ def agree(
     from secondpass.protocol.inputs import InputSettings
 
     if html:
-        check_destination(html)
+        check_destination(html, PAGE)
     common_scale, category_scales = _parse_keyed("--scale", scale)
     main_target, targets = _parse_keyed("--target", target)
     if main_target:

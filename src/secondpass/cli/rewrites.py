@@ -7,7 +7,7 @@ import typer
 
 from secondpass.cli.output import print_result, spinner
 from secondpass.cli.parameters import JsonOption, StudyArgument
-from secondpass.files import check_destination, write
+from secondpass.files import PAGE, check_destination, write
 
 app = typer.Typer()
 _PANEL = "Plan and rewrite"
@@ -39,7 +39,7 @@ def plan(
     from secondpass.planning.commands import plan
 
     if html:
-        check_destination(html)
+        check_destination(html, PAGE)
     with spinner():
         planned = plan(
             study,

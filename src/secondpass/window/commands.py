@@ -10,7 +10,7 @@ import pandas as pd
 
 from secondpass.activity import report_progress
 from secondpass.errors import InputError, some_of
-from secondpass.files import check_destination, write
+from secondpass.files import PAGE, Export, check_destination, write
 from secondpass.protocol.settings import normalize_text
 from secondpass.ratings import among
 from secondpass.report.csvs import to_csv
@@ -27,6 +27,8 @@ from secondpass.window.team import recorded_team, update_team
 
 _STUDY_FILES = ("study.yaml", "manifest.json", "log.jsonl", "study.duckdb")
 _STUDY_FOLDERS = ("inbox", "orders", "sheets", "reports", ".secondpass")
+# A spreadsheet that saves the file again may drop the quotes, or use semicolons.
+_FINALS = Export("a table of final scores", rb'\W*item\W+category\W.*\Wset_aside_rater"?\r?\n')
 
 
 def queue(
@@ -75,9 +77,7 @@ def monitor(
     if isinstance(day, str):
         day = _parse_day(day)
     with _open_window(study, "monitor") as session:
-        html_path = None if html is None else _export_path(session.folder, html)
-        if html_path is not None:
-            check_destination(html_path)
+        html_path = None if html is None else _export_path(session.folder, html, PAGE)
         data = session.data()
     if day and len(data.ratings) and data.ratings["scored_at"].isna().all():
         raise InputError("No score has a date, so no day can be shown. Add a column `scored_at`.")
@@ -94,7 +94,8 @@ def finals(study: StudyPath, *, out: StudyPath | None = None) -> Finals:
     They go to `out`, which is finals.csv in the study's folder by default.
     """
     with _open_window(study, "finals") as session:
-        path = _export_path(session.folder, session.folder / "finals.csv" if out is None else out)
+        destination = session.folder / "finals.csv" if out is None else out
+        path = _export_path(session.folder, destination, _FINALS)
         data = session.data()
     report_progress("Settling the final scores")
     result = compute_finals(build_state(data))
@@ -115,8 +116,8 @@ def _open_window(study: StudyPath, command: str) -> Iterator[Session]:
         yield session
 
 
-def _export_path(folder: Folder, destination: StudyPath) -> Path:
-    """`destination` as a path, unless writing there would replace part of the study."""
+def _export_path(folder: Folder, destination: StudyPath, export: Export) -> Path:
+    """`destination` as a path, unless it is part of the study or some other file is there."""
     path = Path(destination).expanduser()
     resolved = path.resolve()
     # The items and the key may be kept in any format, so every suffix is reserved.
@@ -124,6 +125,7 @@ def _export_path(folder: Folder, destination: StudyPath) -> Path:
     reserved = ((folder / name).resolve() for name in (*_STUDY_FILES, *_STUDY_FOLDERS))
     if is_table or any(map(resolved.is_relative_to, reserved)):
         raise InputError(f"{path} is among the study's own files. Write the export elsewhere.")
+    check_destination(path, export)
     return path
 
 
