@@ -168,6 +168,21 @@ def window_rows(scratch, rng, options):
     return zip(names, commands, python, strict=True)
 
 
+def file_rows(scratch, rng, options):
+    """`ingest` on the same ratings as one file and as many, each of five items."""
+    for count in (600, 6000):
+        items = speed_inputs.item_ids(5 * count, rng)
+        ratings = speed_inputs.pool_ratings(items, rng, first_day=0)
+        costs = []
+        for parts in (1, count):
+            study = speed_inputs.write_study(scratch / f"{count}-{parts}", items, design="raters")
+            secondpass.Study(study).freeze()
+            for number, rows in enumerate(np.array_split(np.arange(len(ratings)), parts)):
+                speed_inputs.write_csv(ratings.iloc[rows], study / f"inbox/part-{number}.csv")
+            costs.append(time_command("ingest", study))
+        yield f"{len(ratings):,}", f"{count:,}", *(f"{cost.seconds:.1f} s" for cost in costs)
+
+
 def study_feature(folder, name, *arguments, **options):
     flags = [part for key, value in options.items() for part in (f"--{key}", value)]
     call = partial(getattr(secondpass.Study(folder), name), *arguments, **options)
@@ -201,7 +216,7 @@ def features(folder, size, rng):
 
     window = speed_inputs.write_window(folder / "window", items, rng)
     secondpass.Study(window).freeze()
-    for name in ("ingest", "monitor", "queue", "finals", "report"):
+    for name in ("ingest", "monitor", "queue", "finals", "close", "report", "verify"):
         yield study_feature(window, name)._replace(name=f"`{name}`, window")
 
 
@@ -266,6 +281,7 @@ def tables(large_items):
             {"statistics": statistics_rows, "agree": agree_rows, "machine": machine_rows},
         ),
         (["Work", "Commands", "Running Python process"], {"window": window_rows}),
+        (["Ratings", "Files", "As one file", "As that many"], {"files": file_rows}),
         (["Feature", *times, "Command's peak MB"], {"features": feature_rows}),
     ]
 

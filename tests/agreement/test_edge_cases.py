@@ -70,7 +70,7 @@ def test_half_points(tmp_path):
     assert only_category(path)["exact"] == 0.4
     outcome = cli("agree", path, "--scale", "1,2,3,4,5")
     assert outcome.code == 2
-    assert "3 rejected rows" in outcome.err
+    assert "3 rejected entries" in outcome.err
 
 
 @pytest.mark.parametrize("scale", [[], ["--scale", "1,2,3,4,5"]])
@@ -84,7 +84,7 @@ def test_skipped_rows_are_owned_up_to(tmp_path):
     path = write_two_raters(tmp_path, "1,2,3,4,5", "1,2,3,4,55")
     result = answer("agree", path, "--scale", "1-5", "--skip-rejected")
     assert (result["categories"][0]["n"], result["rejected"]) == (4, 1)
-    assert "1 rejected row skipped" in cli("agree", path, "--scale", "1-5", "--skip-rejected").out
+    assert "1 rejected entry skipped" in cli("agree", path, "--scale", "1-5", "--skip-rejected").out
 
 
 def test_continuous_scores(tmp_path):

@@ -113,7 +113,7 @@ def test_with_a_database_plain_files_are_not_read_at_all(tmp_path, monkeypatch):
         (b"c02,1\n", b"", False, "counted 12 scores, and the files give 11"),
         (b"c02,1\n", b"c02,4\n", False, "the first read, at log entry 6, has value 0.42307"),
         (b"c05,5\nc06,4", b"c05,5\nc06,3", False, "the score that log entry 4 corrected"),
-        (b"c03,3\n", b"c03,\n", False, "the look at log entry 10"),
+        (b"c03,3\nc04,4", b"c03,3\nc04,", False, "the look at log entry 10"),
         (b"c03,3\nc04,4", b"c03,4\nc04,3", True, "reports/dataset.csv has a score for item c03"),
     ],
 )

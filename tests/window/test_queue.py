@@ -224,18 +224,14 @@ def test_a_queue_that_was_not_drawn_from_the_seed_is_found_out(tmp_path):
         assert words in " ".join(check_queue_draws(replace(data, queue=rows_forged)))
 
 
-def test_cached_tables_are_those_on_the_record_even_if_the_cache_is_damaged(tmp_path):
-    hand_out(window := open_window(tmp_path / "w", key=key_text(CHECKS, A=SET_A)))
-    folder, cache = Folder.at(window), tmp_path / "cache"
+def test_the_kept_tables_are_those_that_the_reader_gave(tmp_path):
+    window = open_window(tmp_path / "w", key=key_text(CHECKS, A=SET_A))
+    folder = Folder.at(window)
     record = folder.record()
-    for damage in (False, False, True):
-        if damage:
-            for path in cache.glob("*"):
-                path.write_bytes(b"torn")
-        for table in (Rosters.items, Rosters.key, Rosters.queue):
-            fresh, cached = (table(Rosters(folder, where), record) for where in (None, cache))
-            pd.testing.assert_frame_equal(cached, fresh)
-    assert len(list(cache.iterdir())) == 3
+    for kind, kept in (("items", Rosters.items), ("key", Rosters.key)):
+        name = f"{kind}.csv"
+        parsed = rosters.parse_table(kind, name, (window / name).read_bytes(), record.protocol)
+        pd.testing.assert_frame_equal(kept(Rosters(folder), record)[parsed.columns], parsed)
 
 
 def test_scores_typed_into_a_list_are_its_scorers(tmp_path):
@@ -269,9 +265,11 @@ def test_work_that_others_finished_no_longer_fills_a_scorers_limit(tmp_path):
 
 
 def test_a_grown_list_of_items_is_parsed_once(tmp_path, monkeypatch):
-    window, parsed, parse = open_window(tmp_path), [], rosters._parse
+    window, parsed, parse = open_window(tmp_path), [], rosters.parse_table
     answer("monitor", window)
-    monkeypatch.setattr(rosters, "_parse", lambda *args: parsed.append(args[0]) or parse(*args))
+    monkeypatch.setattr(
+        rosters, "parse_table", lambda *args: parsed.append(args[0]) or parse(*args)
+    )
     list_items(window, LIVE)
     answer("ingest", window)
     assert answer("finals", window)["responses"] == len(LIVE)

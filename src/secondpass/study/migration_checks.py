@@ -7,10 +7,9 @@ so it cannot be checked. Nor need one be for which the study's own database supp
 import json
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from secondpass.errors import InputError
 from secondpass.ratings import KEY, among
 from secondpass.report.csvs import from_csv
 from secondpass.store import ledger, scores
@@ -44,15 +43,23 @@ def differences_from_recorded(
             yield from _look_differences(entry, data_at(entry.number))
         elif entry.data.get("action") == "correct" and entry.number not in applied:
             yield f"the score that log entry {entry.number} corrected is not there."
-    with suppress(OSError, ValueError, KeyError, TypeError, InputError):
-        results = json.loads((folder / "reports/results.json").read_bytes())
-        numbers = {entry.digest: entry.number for entry in record.entries}
-        if (number := numbers[results["record_digest"]]) >= checkable_from:
-            yield from _receipt_differences(results["intake"]["files"], db)
-            recorded = {row["category"]: row[row["headline"]] for row in results["categories"]}
-            data = data_at(number)
-            yield from _value_differences("reports/results.json", recorded, _figures(data))
-            yield from _dataset_differences((folder / "reports/dataset.csv").read_bytes(), data)
+    reports = folder / "reports"
+    results, numbers = _results(reports), {entry.digest: entry.number for entry in record.entries}
+    if (number := numbers.get(results.get("record_digest", ""), 0)) >= checkable_from:
+        yield from _receipt_differences(results["intake"]["files"], db)
+        recorded = {row["category"]: row[row["headline"]] for row in results["categories"]}
+        data = data_at(number)
+        yield from _value_differences("reports/results.json", recorded, _figures(data))
+        if (reports / "dataset.csv").is_file():
+            yield from _dataset_differences((reports / "dataset.csv").read_bytes(), data)
+
+
+def _results(reports: Path) -> dict[str, Any]:
+    """The published results, or nothing if there are none that can be read."""
+    try:
+        return dict(json.loads((reports / "results.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _last_unsettling(record: Record) -> int:

@@ -108,12 +108,20 @@ def keep_table(folder: Folder, frame: pd.DataFrame) -> str:
     import pyarrow.parquet as pq
 
     table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    # Row numbers and times rise in small steps. Left to Parquet, they take five times as long.
+    counters = [
+        name for name in ("row", "scored_at") if name in frame and frame[name].dtype.kind in "iM"
+    ]
+    repetitive = [name for name in frame if name not in counters and frame[name].dtype != "str"]
     content = pa.BufferOutputStream()
     pq.write_table(
         table,
         content,
         row_group_size=max(len(table), 1),
         dictionary_pagesize_limit=_DICTIONARY_BYTES,
+        use_dictionary=repetitive,
+        column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
+        compression="zstd",
         write_statistics=False,
     )
     return folder.archive(content.getvalue().to_pybytes(), ".parquet")
