@@ -118,6 +118,10 @@ class Folder:
     def archive(self, content: bytes, suffix: str = "") -> str:
         """Keep some bytes for good, and return the digest that they are filed under."""
         digest = sha256(content)
+        if not (attributes := self.archive_path(".gitattributes")).exists():
+            write(
+                attributes, "# Files are known by their digests, so line ends must stay.\n* -text\n"
+            )
         write(self.archive_path(digest, suffix), content)
         return digest
 
