@@ -1,10 +1,11 @@
 """Qualifying, watches, stops and requalifying."""
 
 import random
+import re
 
 import pytest
 
-from support.studies import answer, cli, csv_text, drop
+from support.studies import answer, cli, csv_text, drop, edit_protocol
 from support.window import (
     CHECKS,
     LIVE,
@@ -229,3 +230,30 @@ def test_a_day_on_which_the_clocks_change_runs_from_midnight_to_midnight(tmp_pat
     )
     ann = scorers(window, "--day", day)["ann"]
     assert (ann["scored"], ann["scored_on_day"]) == (4, 3)
+
+
+@pytest.mark.parametrize("time", ["2025-04-07 12:00", "2025-04-07"])
+def test_the_history_tells_noon_from_a_date_with_no_time(tmp_path, time):
+    study = make_window(tmp_path / "study", key=key_text(CHECKS, A=SET_A))
+    papers = [
+        *rows("ann", SET_A, 3),
+        *rows("ann", CHECKS[:20], 1),
+        *rows("bo", LIVE[:1], 3),
+    ]
+    ingest(study, [[*row[:4], time, ""] for row in papers])
+    answer("monitor", study, "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    history = page[page.index("Attempts to qualify") :] + page[page.index("Papers to review") :]
+    assert set(re.findall(r">(2025-04-07[ :\d]*)<", history)) == {time}
+
+
+def test_a_first_qualifying_set_can_follow_an_amendment(tmp_path):
+    study = make_window(tmp_path, key=key_text(CHECKS))
+    ingest(study, rows("ann", CHECKS[:5], 3), rows("ann", LIVE[:3], 3, 5))
+    answer("analyze", study)
+    edit_protocol(study, window={"double_share": 0.2})
+    answer("amend", study, "--reason", "more double scores")
+    (study / "key.csv").write_text(key_text(CHECKS, A=SET_A))
+    answer("ingest", study)
+    (ann,) = answer("analyze", study)["window"]["scorers"]
+    assert (ann["status"], ann["set_aside"]) == ("active", 0)

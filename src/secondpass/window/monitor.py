@@ -211,6 +211,6 @@ def _list_set_aside(state: WindowState, rows: Ints) -> Iterator[SetAside]:
             item=scorings.items[scorings.item[row]],
             rater=history.rater,
             status="stopped" if history.had_qualified(scorings.at[row]) else "unqualified",
-            at=scorings.scored_at(row),
+            **scorings.when(row),
             rescored=is_rescored,
         )

@@ -1,12 +1,11 @@
 """A window's stops, the papers to review, attempts to qualify and changes of status."""
 
-from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from secondpass.report.blocks import Block, Column, Marked, Table, Text, Tone
 from secondpass.window.page_wording import criterion_labels, mark_status
-from secondpass.window.results import Attempt, MissedCheck, Monitor, SetAside, StatusChange, Stop
+from secondpass.window.results import Event, MissedCheck, Monitor, Stop
 
 _OUTCOME_TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "unfinished": "muted"}
 _SCORER = Column("rater", "Scorer")
@@ -114,20 +113,16 @@ def _set_aside_table(monitor: Monitor) -> Table:
     return Table("set_aside", columns, rows, title="Scores set aside", note=note)
 
 
-def _event_row(
-    monitor: Monitor, event: Stop | MissedCheck | Attempt | StatusChange | SetAside
-) -> dict[str, Any]:
+def _event_row(monitor: Monitor, event: Event) -> dict[str, Any]:
     """An event's fields. Readers see its time in the study's zone, and its criterion's label."""
-    row = vars(event) | {"at": Marked(event.at, text=_local_time(event.at, monitor.timezone))}
+    row = vars(event) | {"at": Marked(event.at, text=_local_time(event, monitor.timezone))}
     if isinstance(event, Stop | MissedCheck):
         row["category"] = Marked(event.category, text=criterion_labels(monitor)[event.category])
     return row
 
 
-def _local_time(at: datetime | None, timezone: str) -> str:
-    """A score that came with a date and no time is stored at noon, and shown as the date."""
-    if at is None:
+def _local_time(event: Event, timezone: str) -> str:
+    if event.at is None:
         return ""
-    text = f"{at.astimezone(ZoneInfo(timezone)):%Y-%m-%d %H:%M}"
-    # A date that was given with no time is kept as local noon exactly.
-    return text if at.second or at.microsecond else text.removesuffix(" 12:00")
+    local = event.at.astimezone(ZoneInfo(timezone))
+    return f"{local:%Y-%m-%d}" if event.date_only else f"{local:%Y-%m-%d %H:%M}"

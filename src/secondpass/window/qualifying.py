@@ -32,7 +32,10 @@ def qualifying_required_from(key: AnswerKey, qualifying_times: Ints, record: Rec
     added_in = key.sets[0].entry
     if not any(entry.number < added_in for entry in record.all("file")):
         return NEVER
-    return int(qualifying_times.min(initial=to_micros(record.entries[added_in - 1].at)))
+    # Verdicts under the frozen protocol use a record without its amendments, so an entry's number
+    # is not its position.
+    added_at = next(entry.at for entry in record.all("key") if entry.number == added_in)
+    return int(qualifying_times.min(initial=to_micros(added_at)))
 
 
 def judge_attempts(
@@ -55,7 +58,7 @@ def judge_attempts(
             set=qualifying_set.name,
             papers=len(piece),
             of=qualifying_set.attempt_size,
-            at=scorings.scored_at(piece[-1]),
+            **scorings.when(piece[-1]),
             agreement=agreement,
             short=under_target,
             outcome=outcome,

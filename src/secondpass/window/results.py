@@ -124,7 +124,15 @@ class Cell:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Attempt:
+class Event:
+    """`at` is None without a dated paper. With `date_only`, its time of day is a stand-in."""
+
+    at: datetime | None
+    date_only: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt(Event):
     """One attempt at a qualifying set, of which `papers` out of `of` have been scored.
 
     `agreement` is the share matched on each criterion, and `short` names those under target.
@@ -136,7 +144,6 @@ class Attempt:
     set: str
     papers: int
     of: int
-    at: datetime | None
     agreement: Mapping[str, float]
     short: tuple[str, ...]
     outcome: Literal["passed", "failed", "unfinished"]
@@ -144,16 +151,13 @@ class Attempt:
 
 
 @dataclass(frozen=True, kw_only=True)
-class StatusChange:
-    """`at` is None where the paper behind the change has no date, or there is no such paper."""
-
-    at: datetime | None
+class StatusChange(Event):
     status: ScorerStatus
     reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stop:
+class Stop(Event):
     """A scorer's `number`th stop. `id` stays the same when a late file moves the stop's time.
 
     `checks` counts the check papers seen up to the stop. Of the last `of` of them, the scorer
@@ -164,7 +168,6 @@ class Stop:
     rater: str
     number: int
     category: str
-    at: datetime | None
     checks: int
     missed: int
     of: int
@@ -173,7 +176,7 @@ class Stop:
 
 
 @dataclass(frozen=True, kw_only=True)
-class MissedCheck:
+class MissedCheck(Event):
     """A check paper that the scorer missed on the way to a stop."""
 
     rater: str
@@ -182,17 +185,15 @@ class MissedCheck:
     category: str
     given: str
     agreed: str
-    at: datetime | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class SetAside:
+class SetAside(Event):
     """A score that does not count, because its scorer was unqualified or stopped at the time."""
 
     item: str
     rater: str
     status: ScorerStatus
-    at: datetime | None
     rescored: bool
 
 

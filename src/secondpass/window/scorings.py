@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,13 @@ from secondpass.study.record import Record
 from secondpass.threads import parallel_calls
 from secondpass.window.criteria import NOT_GIVEN, Criterion
 from secondpass.window.times import NEVER, local_days, rating_times, to_datetime, to_micros
+
+
+class When(TypedDict):
+    """The fields of a `results.Event`."""
+
+    at: datetime | None
+    date_only: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +63,10 @@ class Scorings:
     def rows_by_rater(self) -> dict[int, Ints]:
         return rows_by_group(self.rater)
 
-    def scored_at(self, row: int) -> datetime | None:
-        return to_datetime(self.at[row]) if self.dated[row] else None
+    def when(self, row: int) -> When:
+        if not self.dated[row]:
+            return When(at=None, date_only=False)
+        return When(at=to_datetime(self.at[row]), date_only=bool(self.date_only[row]))
 
 
 class _Grouping(NamedTuple):

@@ -129,7 +129,7 @@ def replay_scorer(
 
 def _admission(attempt: Attempt, verb: str) -> StatusChange:
     reason = f"{verb} at attempt {attempt.number}."
-    return StatusChange(at=attempt.at, status="active", reason=reason)
+    return StatusChange(at=attempt.at, date_only=attempt.date_only, status="active", reason=reason)
 
 
 def _replay_period(
@@ -147,7 +147,9 @@ def _replay_period(
     history.changes += _watch_changes(checks[: run.checks_seen - 1], marker, record.protocol)
     stop = _build_stop(history, run, earlier_checks, marker, record)
     history.stops.append(stop)
-    history.changes.append(StatusChange(at=stop.at, status="stopped", reason=stop.reason))
+    history.changes.append(
+        StatusChange(at=stop.at, date_only=stop.date_only, status="stopped", reason=stop.reason)
+    )
     for failed_run in runs:
         history.missed_checks += _missed_checks(stop, failed_run, marker)
     return int(marker.scorings.at[run.rows[-1]])
@@ -186,7 +188,7 @@ def _watch_changes(checks: Ints, marker: KeyMarker, protocol: Protocol) -> Itera
             if watched[c, paper]
         ]
         yield StatusChange(
-            at=marker.scorings.scored_at(checks[paper]),
+            **marker.scorings.when(checks[paper]),
             status="watch" if reasons else "active",
             reason=f"On check papers, {'; '.join(reasons)}." if reasons else "Back on target.",
         )
@@ -202,7 +204,7 @@ def _build_stop(
         rater=rater,
         number=number,
         category=criterion.name,
-        at=marker.scorings.scored_at(run.rows[-1]),
+        **marker.scorings.when(run.rows[-1]),
         checks=earlier_checks + run.checks_seen,
         missed=misses,
         of=n,
@@ -224,5 +226,5 @@ def _missed_checks(stop: Stop, run: _FailedRun, marker: KeyMarker) -> Iterator[M
             category=criterion.name,
             given=criterion.labels[marker.scorings.levels[run.c, row]],
             agreed=criterion.labels[marker.key.agreed[run.c, paper]],
-            at=marker.scorings.scored_at(row),
+            **marker.scorings.when(row),
         )
