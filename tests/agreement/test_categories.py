@@ -90,3 +90,29 @@ def test_quarantine_adds_nothing_to_the_pooled_figure_or_the_verdict():
     assert result.pooled.weighted_kappa == result.category("look").weighted_kappa
     assert result.pooled_with_quarantined == measure(frame).pooled
     assert set(result.to_frame()["category"]) == {"look", "motion"}
+
+
+@pytest.mark.parametrize(
+    ("motion", "settings", "falls_short"),
+    [
+        ("scored once", {}, True),
+        ("scored once", {"exclude_from_headline": ["motion"]}, False),
+        (
+            "scored once",
+            {"rubric": {"categories": {"look": {}, "motion": {"optional": True}}}},
+            False,
+        ),
+        ("on one item", {}, True),
+        ("constant", {}, False),
+        ("constant", {"exclude_from_headline": ["look"]}, True),
+    ],
+)
+def test_a_gate_needs_a_coefficient_and_every_required_category_measured(
+    motion, settings, falls_short
+):
+    frame = simulate()
+    is_motion = frame["category"] == "motion"
+    frame.loc[is_motion, "score"] = 3
+    left_out = {"scored once": frame["rater"] != "r0", "on one item": frame["item"] != "c007"}
+    result = measure(frame[~(is_motion & left_out.get(motion, False))], **settings)
+    assert (result.flagged, result.falls_short) == ((), falls_short)

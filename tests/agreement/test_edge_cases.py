@@ -53,7 +53,8 @@ def test_weighted_kappa(tmp_path, first, second, options, expected):
 
 def test_no_variance_is_not_estimable_and_not_flagged(tmp_path):
     path = write_two_raters(tmp_path, "4,4,4,4", "4,4,4,4")
-    category = only_category(path, "--strict")
+    category = only_category(path)
+    assert cli("agree", path, "--strict").code == 1
     assert category["weighted_kappa"]["value"] is None
     assert "every score is the same" in category["kappa"]["reason"]
     assert (category["exact"], category["flagged"], category["band"]) == (1, False, None)

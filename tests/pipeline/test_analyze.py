@@ -10,9 +10,11 @@ from support.studies import (
     answer,
     cli,
     drop_pass,
+    make_study,
     manifest_of,
     scored_study,
 )
+from support.window import CHECKS, ingest, key_text, make_window, rows
 
 
 def test_a_study_gives_one_answer_through_every_interface(tmp_path):
@@ -49,3 +51,13 @@ def test_files_that_are_not_read_yet_are_pointed_out(tmp_path, caplog):
     drop_pass(study, 2, SECOND)
     answer("analyze", study)
     assert "not read yet: inbox/pass2.csv" in caplog.text
+
+
+def test_an_empty_study_does_not_pass_a_gate(tmp_path):
+    study, window = make_study(tmp_path / "a"), make_window(tmp_path / "b", key=key_text(CHECKS))
+    gates = [("analyze", window), ("report", window), ("monitor", window)]
+    for gate in [("analyze", study), ("report", study), *gates]:
+        assert cli(*gate, "--strict").code == 1
+    ingest(window, rows("ann", CHECKS[:3], 3))
+    for gate in gates:
+        assert cli(*gate, "--strict").code == 0

@@ -129,6 +129,11 @@ class CategoryResult(AgreementFigures):
     anchors: Mapping[str, str] = field(metadata=UNLISTED)
     largest: tuple["Disagreement", ...] = field(default=(), metadata=UNLISTED)
 
+    @property
+    def measured(self) -> bool:
+        """Whether it has a coefficient, or lacks one only because every score is the same."""
+        return self.estimate.value is not None or (self.n > 1 and self.exact == 1)
+
 
 @dataclass(frozen=True, kw_only=True)
 class PooledResult(AgreementFigures):
@@ -272,11 +277,17 @@ class Agreement(Result):
         return any(category.n for category in self.categories)
 
     @property
+    def lacks_figures(self) -> bool:
+        """Outside quarantine, nothing is estimable or a required category is unmeasured."""
+        counting = [result for result in self.categories if not result.quarantined]
+        none_estimable = all(result.estimate.value is None for result in counting)
+        return none_estimable or not all(result.measured or result.optional for result in counting)
+
+    @property
     def falls_short(self) -> bool:
         """Whether `--strict` exits with 1."""
-        return bool(self.flagged) or any(
-            machine.falls_short for machine in deciding_results(self.machines)
-        )
+        machine_short = any(machine.falls_short for machine in deciding_results(self.machines))
+        return bool(self.flagged) or machine_short or self.lacks_figures
 
     def category(self, name: str) -> CategoryResult:
         """One category's figures, by its id."""

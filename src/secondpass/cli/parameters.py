@@ -11,6 +11,7 @@ StrictOption = Annotated[
     bool,
     typer.Option(
         "--strict",
-        help="Exit with 1 on a flagged category, a stopped scorer or a machine short of `meets`.",
+        help="Exit with 1 on a flagged or unmeasured category, a stopped scorer or a machine "
+        "short of `meets`.",
     ),
 ]

@@ -163,6 +163,11 @@ class StudyResults(Agreement):
     window: Monitor | None
 
     @property
+    def lacks_figures(self) -> bool:
+        """A window may be watched through check papers alone, with no double scores."""
+        return self.window.lacks_figures if self.window else super().lacks_figures
+
+    @property
     def falls_short(self) -> bool:
         return super().falls_short or bool(self.window and self.window.falls_short)
 

@@ -66,9 +66,16 @@ class Monitor(Result):
     criteria: tuple[Criterion, ...] = field(metadata=UNLISTED)
 
     @property
+    def lacks_figures(self) -> bool:
+        """Whether no check paper or double score has come in at all, or on a required criterion."""
+        compared = {cell.category for scorer in self.scorers for cell in scorer.cells}
+        required = {criterion.name for criterion in self.criteria if not criterion.optional}
+        return not (compared and compared >= required)
+
+    @property
     def falls_short(self) -> bool:
         stopped = any(scorer.status == "stopped" for scorer in self.scorers)
-        return stopped or any(track.falls_short for track in self.machines)
+        return stopped or self.lacks_figures or any(track.falls_short for track in self.machines)
 
 
 @dataclass(frozen=True, kw_only=True)
