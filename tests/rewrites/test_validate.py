@@ -22,9 +22,10 @@ from support.rounds import (
     register,
     sampled,
     scored_study,
+    scores_csv,
     steady,
 )
-from support.studies import answer, cli, edit_protocol
+from support.studies import answer, cli, csv_text, drop, edit_protocol
 
 
 def kappa(items, scorer, weights="quadratic"):
@@ -282,3 +283,33 @@ def test_machines_neither_complete_a_round_nor_count_in_it(tmp_path):
 def test_validate_needs_a_rewrite(study):
     outcome = cli("validate", study)
     assert (outcome.code, "has no rewrite to validate" in outcome.err) == (2, True)
+
+
+PREFILLED = {**RUBRIC, "categories": {"motion": {"prefilled": True}}}
+
+
+@pytest.mark.parametrize(("noprefill", "verdict"), [(0, "promising"), (1, "validated")])
+def test_prefilled_scores_cannot_validate(tmp_path, noprefill, verdict):
+    study = scored_study(tmp_path, rubric=PREFILLED, exclude_from_headline=["motion"])
+    header, *lines = scores_csv(register(study)["evidence"], steady).splitlines()
+    assert "is prefilled" in cli("validate", study).out
+    drop(
+        study, "v2/all.csv", csv_text(f"{header},noprefill", ([line, noprefill] for line in lines))
+    )
+    answer("ingest", study)
+    result = latest_test(study)
+    assert (result["verdict"], result["prefilled"]) == (verdict, not noprefill)
+    assert logged(study, "look")[0]["categories"]["motion"]["verdict"] == verdict
+
+
+def test_a_logged_verdict_on_prefilled_scores_is_shown_as_unsound(study):
+    ingest_scores(study, "v2/all.csv", register(study)["evidence"], steady)
+    assert latest_test(study)["verdict"] == "validated"
+    categories = RUBRIC["categories"] | {
+        "motion": RUBRIC["categories"]["motion"] | {"prefilled": True}
+    }
+    edit_protocol(study, rubric=RUBRIC | {"categories": categories})
+    answer("amend", study, "--reason", "the tool suggested scores")
+    result, outcome = latest_test(study), cli("validate", study, "--strict")
+    assert (result["verdict"], result["at_look"]["verdict"]) == ("promising", "validated")
+    assert (outcome.code, "unsound" in outcome.out, result["as_amended"]) == (1, True, None)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from secondpass.agreement import figures
 from secondpass.agreement.blinding import mark_withheld, must_withhold
@@ -70,14 +71,17 @@ def category_result(protocol: Protocol, comparison: Comparison, category: str) -
 def _quarantine_reason(
     protocol: Protocol, comparison: Comparison, category: str
 ) -> Quarantine | None:
-    """A prefilled category is cleared only if every human score shows that prefill was off."""
     if category in protocol.exclude_from_headline:
         return "excluded"
+    return "prefilled" if is_prefilled(protocol, comparison.ratings, category) else None
+
+
+def is_prefilled(protocol: Protocol, ratings: pd.DataFrame, category: str) -> bool:
+    """A prefilled category is cleared only if every human score shows that prefill was off."""
     if not (protocol.rubric.categories[category].prefilled and protocol.prefill):
-        return None
-    ratings = comparison.ratings
+        return False
     rows = among(ratings["category"], (category,)) & by_humans(ratings, protocol.machines.names)
-    return None if rows.any() and ratings["noprefill"].to_numpy()[rows].all() else "prefilled"
+    return not (rows.any() and ratings["noprefill"].to_numpy()[rows].all())
 
 
 def _dominant_score(paired: CategoryScores) -> Dominant | None:

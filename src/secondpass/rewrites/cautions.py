@@ -1,9 +1,9 @@
-"""Threats to the validity of a round's test. They are reported, and change no verdict."""
+"""Threats to the validity of a round's test. They are reported beside its verdict."""
 
 from collections.abc import Iterator, Sequence
 
 from secondpass.errors import counted, some_of
-from secondpass.rewrites.coefficients import judge_rewrite, ratings_on_test_items
+from secondpass.rewrites.coefficients import judge_rewrite
 from secondpass.rewrites.results import CategoryTest, verdict_label
 from secondpass.rewrites.round_scores import human_ratings_of, round_ratings
 from secondpass.study.amendments import list_amendments
@@ -18,6 +18,8 @@ _MIN_ITEMS_TO_SUSPECT_COPYING = 20
 
 def list_cautions(data: StudyData, round_: Round, tests: Sequence[CategoryTest]) -> Iterator[str]:
     yield from _new_rater_cautions(data, round_)
+    if round_.open or round_.look:
+        yield from map(_prefill_caution, (test for test in tests if test.prefilled))
     if not round_.look:
         return
     if missing := round_.look.data["missing"]:
@@ -34,6 +36,14 @@ def list_cautions(data: StudyData, round_: Round, tests: Sequence[CategoryTest])
     for test in tests:
         yield from _category_cautions(data, round_, test)
     yield from _timing_cautions(data, round_)
+
+
+def _prefill_caution(test: CategoryTest) -> str:
+    """It is given before the look too, while the test items can still be scored another way."""
+    return (
+        f"{test.label} is prefilled: a default that is accepted twice agrees with itself. It can "
+        "be validated only if every score on the evidence is marked noprefill."
+    )
 
 
 def _new_rater_cautions(data: StudyData, round_: Round) -> Iterator[str]:
@@ -80,13 +90,11 @@ def _category_cautions(data: StudyData, round_: Round, test: CategoryTest) -> It
     if category in frozen.rubric.categories:
         frozen_target = getattr(frozen.targets_of(category), test.headline)
         if frozen_target != test.target:
-            verdict = judge_rewrite(estimate, frozen_target, cross_version=test.cross_version)
+            verdict = judge_rewrite(estimate, frozen_target, can_validate=test.can_validate)
             yield (
                 f"Against its frozen target of {frozen_target:g}, {test.label} is "
                 f"{verdict_label(verdict)}."
             )
-    if ratings_on_test_items(data, round_, category).result.quarantine == "prefilled":
-        yield f"{test.label} is prefilled: a default that is accepted twice agrees with itself."
     if estimate.exact == 1 and estimate.n >= _MIN_ITEMS_TO_SUSPECT_COPYING:
         yield (
             f"No two scores of {test.label} differ. Check that one set of scores was not handed "

@@ -98,13 +98,13 @@ def ratings_on_test_items(data: StudyData, round_: Round, category: str) -> Cate
 
 
 def judge_rewrite(
-    estimate: Estimate, target: float, *, cross_version: bool = False
+    estimate: Estimate, target: float, *, can_validate: bool = True
 ) -> RewriteVerdict:
     """Validated if the whole interval meets the target, and promising if only the estimate does."""
     comparison = compare_with_target(estimate, target)
     if estimate.value is None or comparison.flagged:
         return "not_validated"
-    return "validated" if comparison.certain and not cross_version else "promising"
+    return "validated" if comparison.certain and can_validate else "promising"
 
 
 def choose_headline(*samples: CategoryRatings) -> Headline:

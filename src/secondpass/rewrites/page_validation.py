@@ -140,7 +140,9 @@ def _verdicts_table(tests: Sequence[CategoryTest]) -> Table:
             **vars(test),
             "category": _category_cell(test),
             "verdict": _verdict_cell(test.verdict),
-            "verdict_at_look": _verdict_cell(test.at_look.verdict) if test.at_look else None,
+            "verdict_at_look": _logged_verdict_cell(test.at_look.verdict, test)
+            if test.at_look
+            else None,
             "holdout_n": test.holdout.n if test.holdout else None,
             "development_n": test.development.n if test.development else None,
         }
@@ -197,14 +199,20 @@ def _looks_table(validation: Validation) -> Table:
         Column("target", "Target", "number", "page"),
         Column("verdict", "Verdict"),
     ]
-    category_cells = {test.category: _category_cell(test) for test in validation.categories}
+    tests = {
+        (test.version, test.category): test
+        for round_ in validation.rounds
+        for test in round_.categories
+    }
     rows = [
         {
             **vars(look),
-            "category": category_cells[look.category],
+            "category": _category_cell(tests[look.version, look.category]),
             "estimate": look.result.estimate,
             "target": look.result.target,
-            "verdict": _verdict_cell(look.result.verdict),
+            "verdict": _logged_verdict_cell(
+                look.result.verdict, tests[look.version, look.category]
+            ),
         }
         for look in validation.looks
     ]
@@ -214,6 +222,13 @@ def _looks_table(validation: Validation) -> Table:
 
 def _verdict_cell(verdict: RewriteVerdict) -> Marked:
     return Marked(verdict, VERDICT_TONES[verdict], verdict_label(verdict))
+
+
+def _logged_verdict_cell(verdict: RewriteVerdict, test: CategoryTest) -> Marked:
+    """The log cannot be changed, so a verdict in it that does not stand is marked."""
+    if verdict == "validated" and test.prefilled:
+        return Marked(verdict, "warn", "validated (unsound: prefilled)")
+    return _verdict_cell(verdict)
 
 
 def _category_cell(test: CategoryTest) -> Marked:

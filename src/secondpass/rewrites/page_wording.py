@@ -53,6 +53,8 @@ def validation_answer(validation: Validation) -> Text:
 
 
 def _verdict_phrase(test: CategoryTest) -> str:
+    if test.prefilled and test.verdict == "promising":
+        return "not validated, because the scores may have been prefilled"
     if test.at_look and test.as_amended and test.as_amended != test.at_look.verdict:
         at_look, as_amended = verdict_label(test.at_look.verdict), verdict_label(test.as_amended)
         return f"{at_look} at the look, {as_amended} as amended"
@@ -108,13 +110,15 @@ def _describe_estimate(test: CategoryTest, estimate: CategoryEstimate, unused_it
     current_verdict = test.as_amended or test.verdict
     if test.cross_version:
         text += ", new scores against old. A cross-version figure can never validate."
+    elif test.prefilled and current_verdict == "promising":
+        text += ", but a figure from prefilled scores can never validate."
     elif current_verdict == "validated":
         text += f", and even the interval's lower end, {low}, meets {target}."
     elif current_verdict == "promising":
         text += f", but the interval reaches down to {low}, under {target}."
     else:
         text += f", under {target}."
-    if current_verdict == "promising":
+    if current_verdict == "promising" and not test.prefilled:
         text += f" {_describe_further_round(test.needed, unused_items)}"
     return Text(text, VERDICT_TONES[test.verdict])
 

@@ -72,7 +72,8 @@ class CategoryTest:
     `holdout` is the estimate on the test items, by whichever route, and None until the look.
     `development` is exploratory. `needed` is the size of a fresh round that would probably validate
     a `promising` rewrite. `as_amended` is the verdict on the current data, if those differ from
-    those `at_look`; `verdict` is then the lower of the two.
+    those `at_look`; `verdict` is then the lower of the two. `prefilled` says that the scoring tool
+    may have suggested the test items' scores.
     """
 
     category: str
@@ -85,10 +86,16 @@ class CategoryTest:
     holdout: CategoryEstimate | None
     development: CategoryEstimate | None
     cross_version: bool
+    prefilled: bool
     gain: Gain | None
     needed: int | None
     at_look: RecordedTest | None
     as_amended: RewriteVerdict | None
+
+    @property
+    def can_validate(self) -> bool:
+        """Whether these scores could show that the new anchors work. If not, they only promise."""
+        return not (self.cross_version or self.prefilled)
 
 
 @dataclass(frozen=True, kw_only=True)

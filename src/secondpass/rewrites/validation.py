@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from secondpass.agreement.categories import is_prefilled
 from secondpass.planning.sample_size import items_to_validate
 from secondpass.rewrites.anchors import list_changes
 from secondpass.rewrites.cautions import list_cautions
@@ -114,13 +115,17 @@ def _category_test(data: StudyData, round_: Round, category: str) -> CategoryTes
         return _blind_test(data, round_, first_read_ratings(data, category))
     current = _unblinded_test(data, round_, category)
     at_look = RecordedTest(**round_.look.data["categories"][category])
+    verdict_at_look = at_look.verdict
+    if current.prefilled and verdict_at_look == "validated":
+        verdict_at_look = "promising"
+    amended = _differs(_to_recorded(current), replace(at_look, verdict=verdict_at_look))
     return replace(
         current,
         # A verdict can only fall after the look. Otherwise a correction, a dropped item or a lower
         # target would amount to a second look.
         verdict=min(current.verdict, at_look.verdict, key=_WORST_TO_BEST.index),
         at_look=at_look,
-        as_amended=current.verdict if _differs(_to_recorded(current), at_look) else None,
+        as_amended=current.verdict if amended else None,
         needed=_fresh_items_needed(data, round_, current),
     )
 
@@ -153,6 +158,7 @@ def _blind_test(
         holdout=None,
         development=development,
         cross_version=False,
+        prefilled=is_prefilled(protocol, round_ratings(data, round_, round_.test_items), category),
         gain=None,
         needed=None,
         at_look=None,
@@ -164,19 +170,19 @@ def _unblinded_test(data: StudyData, round_: Round, category: str) -> CategoryTe
     tested = ratings_on_test_items(data, round_, category)
     first_read = first_read_ratings(data, category)
     test = _blind_test(data, round_, first_read, tested)
+    test = replace(test, cross_version=tested.cross_version)
     estimate = tested.estimate(test.headline)
     return replace(
         test,
-        verdict=judge_rewrite(estimate, test.target, cross_version=tested.cross_version),
+        verdict=judge_rewrite(estimate, test.target, can_validate=test.can_validate),
         holdout=estimate,
-        cross_version=tested.cross_version,
         gain=None if tested.cross_version else paired_gain(tested, first_read, test.headline),
     )
 
 
 def _fresh_items_needed(data: StudyData, round_: Round, test: CategoryTest) -> int | None:
     """The size of a further round that would probably validate a promising rewrite."""
-    if not (test.verdict == "promising" and test.holdout and test.holdout.value):
+    if test.prefilled or not (test.verdict == "promising" and test.holdout and test.holdout.value):
         return None
     model = ratings_on_test_items(data, round_, test.category).simulation_model(test.headline)
     # A very high estimate that is still in doubt rests on few items and is likely too high.
