@@ -1,6 +1,7 @@
 """The error for bad input, and helpers for the wording of messages."""
 
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -37,3 +38,13 @@ def counted(n: int, noun: str, plural: str | None = None) -> str:
 def printable(text: str) -> str:
     """Text without the control codes that a terminal would obey."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
+
+
+def shell_word(text: str) -> str:
+    """Text as one word of a suggested command, quoted in the same way on every system.
+
+    Double quotes are the only ones that cmd.exe knows, so single ones are the last resort.
+    """
+    if re.fullmatch(r"[\w.,=@/:+-]+", text):
+        return text
+    return shlex.quote(text) if re.search(r'["$`!]|\\[\\\n]|\\$', text) else f'"{text}"'

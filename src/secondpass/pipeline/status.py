@@ -1,9 +1,8 @@
 """Where a study stands, and what to do next."""
 
 from dataclasses import replace
-from shlex import quote
 
-from secondpass.errors import counted
+from secondpass.errors import counted, shell_word
 from secondpass.pipeline.results import Stage, Status
 from secondpass.protocol.designs import Design
 from secondpass.protocol.study_yaml import Protocol
@@ -14,7 +13,7 @@ from secondpass.study.progress import Progress
 
 
 def unfrozen_status(protocol: Protocol, folder: str) -> Status:
-    path = quote(folder)
+    path = shell_word(folder)
     step = f"See what it can decide with `secondpass plan {path}`, then `secondpass freeze {path}`."
     return Status(study=protocol.name, design=protocol.design.name, stage="draft", next=step)
 
@@ -46,7 +45,7 @@ def frozen_status(
         edits=edits,
         reported=reported,
     )
-    return replace(status, next=_next_step(status, design, quote(folder)))
+    return replace(status, next=_next_step(status, design, shell_word(folder)))
 
 
 def _stage_and_progress(data: StudyData) -> tuple[Stage, Progress | None]:

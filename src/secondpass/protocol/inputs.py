@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator
 
-from secondpass.errors import InputError, did_you_mean
+from secondpass.errors import InputError, did_you_mean, shell_word
 from secondpass.protocol.settings import Name, Names, Settings
 
 ColumnRole = Literal[
@@ -94,15 +94,8 @@ def setting_advice(key: str, value: str, *, study: str | None) -> str:
     if study is not None:
         return in_yaml
     flag, flag_key = ("--column", inner_key) if section == "columns" else ("--input", key)
-    return f"`{flag} {_quote_for_shell(f'{flag_key}={value}')}` (or {in_yaml})"
+    return f"`{flag} {shell_word(f'{flag_key}={value}')}` (or {in_yaml})"
 
 
 def _quote_for_yaml(text: str) -> str:
     return text if re.fullmatch(r"[^\W\d][\w -]*", text) else json.dumps(text, ensure_ascii=False)
-
-
-def _quote_for_shell(text: str) -> str:
-    """Unlike `shlex.quote`, this leaves a word with accented letters unquoted."""
-    if re.fullmatch(r"[\w.,=@/-]+", text):
-        return text
-    return "'" + text.replace("'", "'\\''") + "'"

@@ -1,11 +1,11 @@
 """The rejects of a study, in words: those of the reader, conflicts, and refused scores."""
 
 from collections.abc import Sequence
-from shlex import quote
 from typing import Any
 
 import pandas as pd
 
+from secondpass.errors import shell_word
 from secondpass.intake.rejects import rejects_frame
 from secondpass.protocol.rubric import Rubric
 from secondpass.ratings import KEY
@@ -73,7 +73,7 @@ def _conflicts(rows: pd.DataFrame, conflicts: pd.DataFrame, rubric: Rubric) -> p
 
 def _correction(row: dict[Any, Any], score: str) -> str:
     options = {"correct": row["item"], **{name: row[name] for name in KEY[1:]}, "score": score}
-    arguments = " ".join(f"--{name} {quote(str(value))}" for name, value in options.items())
+    arguments = " ".join(f"--{name} {shell_word(str(value))}" for name, value in options.items())
     return f'{STUDY_PLACEHOLDER}{arguments} --reason "..."'
 
 

@@ -7,13 +7,12 @@ before the last one.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 import pandas as pd
 
 from secondpass.activity import logger, report_progress
-from secondpass.errors import InputError
+from secondpass.errors import InputError, shell_word
 from secondpass.intake.batch import ParsedFile
 from secondpass.pipeline.results import Ingested
 from secondpass.store import ledger, scores
@@ -218,7 +217,7 @@ def _summary(session: Session, paths: Sequence[StudyPath], waiting: Sequence[str
     receipts = ledger.receipts(session.db, after=session.applied_before)
     names = list(inbox.find_files(session.folder, paths)) if paths else []
     rejects, open_rejects = ledger.open_rejects(session.db, names, blind=False)
-    command = f"secondpass amend {quote(str(session.folder.root))} "
+    command = f"secondpass amend {shell_word(str(session.folder.root))} "
     return Ingested(
         study=session.record.protocol.name,
         files=receipts,
