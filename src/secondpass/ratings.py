@@ -114,7 +114,7 @@ def positions(texts: pd.Series | pd.Index, names: Collection[str]) -> np.ndarray
     This uses Arrow because pandas' `isin` and `get_indexer` take seconds on 500,000 Arrow strings.
     """
     if isinstance(texts.dtype, pd.CategoricalDtype):
-        by_code = np.append(positions(texts.dtype.categories, names), -1)
+        by_code = np.append(positions(texts.dtype.categories, names), np.int32(-1))
         narrow = by_code.astype(np.int16 if len(names) < 2**15 else np.int32)
         by_row: np.ndarray = narrow[pd.Series(texts).cat.codes.to_numpy()]
         return by_row

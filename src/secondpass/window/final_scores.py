@@ -63,7 +63,7 @@ def _settle(
     criterion, rule = state.criteria[c], state.protocol.window.final
     # Each of these has a spare last entry, so that the scoring -1 gives a missing value.
     score = np.append(_exact_scores(state, c), np.nan)
-    level = np.append(state.scorings.levels[c], NOT_GIVEN)
+    level = np.append(state.scorings.levels[c], np.int64(NOT_GIVEN))
     rater = np.append(state.scorings.rater, np.int32(-1))
 
     def ordered(rows: Ints) -> Ints:
