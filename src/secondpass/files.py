@@ -1,19 +1,31 @@
-"""Decoding text, and writing files atomically."""
+"""Decoding text, and writing, moving and removing files in the same way on every system."""
 
 import hashlib
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from secondpass.errors import InputError
+from secondpass.errors import InputError, some_of
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 _OPENING_BYTES = 1024
+# Windows gives these codes, "access denied" and "sharing violation", for what is read-only or open.
+_WINDOWS_REFUSALS = (5, 32)
+# Virus scanners and sync tools hold a new file for a moment, so a refusal is tried again.
+_RETRY_SECONDS = (0, 0.02, 0.1, 0.3, 0.6)
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
+
+
+class InUseError(InputError):
+    """Windows does not let a file be replaced, moved or removed while a program has it open."""
 
 
 class Export(NamedTuple):
@@ -54,18 +66,72 @@ def sha256(data: bytes) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, read_only: bool = False) -> Iterator[Path]:
     """Yield a temporary path to write, which is then synced to disk and renamed to `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
-    draft.unlink(missing_ok=True)
+    remove(draft)
     try:
         yield draft
-        with draft.open("rb") as written:
+        # Windows syncs only a file that is open for writing.
+        with draft.open("r+b") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        if read_only:
+            draft.chmod(0o444)
+        _insist(lambda: draft.replace(path), path)
     finally:
-        draft.unlink(missing_ok=True)
+        remove(draft)
+
+
+def move_folder(source: Path, target: Path) -> None:
+    """Rename a folder to a name that is free."""
+    _insist(lambda: source.rename(target), source)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, or a folder with all that is in it, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        _insist(lambda: shutil.rmtree(path), path)
+    else:
+        _insist(lambda: path.unlink(missing_ok=True), path)
+
+
+def _insist(change: Callable[[], object], path: Path) -> None:
+    """Make a change to `path` that other systems always allow, and that Windows may refuse."""
+    if not _is_refused(change):
+        return
+    files = [file for file in (path, *path.rglob("*")) if file.is_file() and not file.is_symlink()]
+    read_only = [file for file in files if not file.stat().st_mode & stat.S_IWRITE]
+    for file in read_only:
+        file.chmod(0o644)
+    for seconds in _RETRY_SECONDS:
+        time.sleep(seconds)
+        if not _is_refused(change):
+            return
+    for file in filter(Path.exists, read_only):
+        file.chmod(0o444)
+    in_use = [file for file in files if _is_open(file)] or [path]
+    raise InUseError(
+        f"{some_of(in_use, 3)} could not be replaced or removed, probably because another program "
+        "has it open. Nothing is lost: close it and run again."
+    )
+
+
+def _is_refused(change: Callable[[], object]) -> bool:
+    try:
+        change()
+    except OSError as error:
+        if getattr(error, "winerror", None) not in _WINDOWS_REFUSALS:
+            raise
+        return True
+    return False
+
+
+def _is_open(file: Path) -> bool:
+    """Renaming a file to its own name changes nothing, and Windows refuses it if it is open."""
+    with suppress(OSError):
+        return _is_refused(lambda: file.rename(file))
+    return False
 
 
 def write(path: Path, content: str | bytes) -> None:
@@ -76,10 +142,20 @@ def write(path: Path, content: str | bytes) -> None:
             draft.write_bytes(data)
 
 
+def describe_os_error(error: OSError) -> str:
+    """Why a file could not be used. Windows has the same words for "open" and "forbidden"."""
+    reason = str(error.strerror or error).rstrip(".")
+    if isinstance(error, PermissionError) and os.name == "nt":
+        return f"{reason} (if another program has it open, close that)"
+    return reason
+
+
 def file_name(text: str) -> str:
     """A user's text as a file name: safe everywhere, and distinct even where case is ignored."""
     plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower()).strip("-")[:60]
-    return plain if plain == text else f"{plain}-{sha256(text.encode())[:6]}".lstrip("-")
+    if plain == text and not _WINDOWS_DEVICES.fullmatch(plain):
+        return plain
+    return f"{plain}-{sha256(text.encode())[:6]}".lstrip("-")
 
 
 def has_content(path: Path, content: str | bytes) -> bool:

@@ -10,8 +10,9 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from secondpass.activity import logger
 from secondpass.errors import InputError
-from secondpass.files import replacing
+from secondpass.files import InUseError, remove, replacing
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -101,16 +102,36 @@ def _first_line(error: Exception) -> str:
 
 
 def discard(path: Path) -> None:
-    _journal_of(path).unlink(missing_ok=True)
-    path.unlink(missing_ok=True)
+    remove(_journal_of(path))
+    remove(path)
 
 
 def publish(working: Path, copy: Path) -> None:
-    """Replace the copy that people query. Whoever has the old one open keeps reading it."""
-    with replacing(copy) as draft:
-        shutil.copyfile(working, draft)
-        draft.chmod(0o444)
-        _journal_of(copy).unlink(missing_ok=True)
+    """Replace the copy that people query. Whoever has the old one open keeps reading it.
+
+    On Windows such a reader keeps the copy from being replaced, which is left to a later command.
+    """
+    try:
+        with replacing(copy, read_only=True) as draft:
+            shutil.copyfile(working, draft)
+            remove(_journal_of(copy))
+    except InUseError:
+        _postponed_mark(working).touch()
+        logger.warning(
+            f"{copy} is open in another program, so it still shows the study as it was. Nothing "
+            "is lost: close it there, and the next command brings it up to date."
+        )
+    else:
+        remove(_postponed_mark(working))
+
+
+def publishing_is_postponed(working: Path) -> bool:
+    """Whether the last `publish` found the copy in use, and so left it out of date."""
+    return _postponed_mark(working).exists()
+
+
+def _postponed_mark(working: Path) -> Path:
+    return working.with_suffix(".unpublished")
 
 
 def _journal_of(path: Path) -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from secondpass.errors import InputError
-from secondpass.files import has_content, sha256, write
+from secondpass.files import describe_os_error, has_content, sha256, write
 from secondpass.protocol.draws import Pool
 from secondpass.protocol.manifest import Manifest
 from secondpass.protocol.settings import read_yaml
@@ -154,4 +154,5 @@ def read_file(path: Path) -> bytes:
             )
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+        reason = describe_os_error(error)
+        raise InputError(f"{path} cannot be read: {reason}. Check the path.") from None

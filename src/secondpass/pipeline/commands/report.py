@@ -1,10 +1,11 @@
 """`report`: write the reports folder."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from secondpass.activity import report_progress
-from secondpass.files import has_content, write
+from secondpass.files import InUseError, has_content, move_folder, remove, write
 from secondpass.pipeline.commands.analyze import results_stamp, run_analysis
 from secondpass.pipeline.dataset import Dataset
 from secondpass.pipeline.reports_folder import (
@@ -91,9 +92,9 @@ def _replace_reports(folder: Folder, files: dict[str, bytes]) -> None:
     target = (folder / "reports").resolve()
     draft, retired = (target.with_name(f".{target.name}.{state}") for state in ("part", "old"))
     if retired.exists() and not target.exists():  # a run died between the two renames below
-        retired.rename(target)
+        move_folder(retired, target)
     for leftover in (draft, retired):
-        shutil.rmtree(leftover, ignore_errors=True)
+        remove(leftover)
 
     def replaced_entries(directory: str, _names: list[str]) -> tuple[str, ...]:
         return REPORT_ENTRIES if Path(directory) == target else ()
@@ -104,8 +105,9 @@ def _replace_reports(folder: Folder, files: dict[str, bytes]) -> None:
         for name, content in files.items():
             write(draft / name, content)
         if target.exists():
-            target.rename(retired)
-        draft.rename(target)
+            move_folder(target, retired)
+        move_folder(draft, target)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    shutil.rmtree(retired, ignore_errors=True)
+        remove(draft)
+    with suppress(InUseError, OSError):  # the report is in place, and the next one tries again
+        remove(retired)

@@ -2,10 +2,10 @@
 
 from secondpass.activity import logger
 from secondpass.pipeline.results import Rows
-from secondpass.store.database import migrations, query
+from secondpass.store.database import migrations, publishing_is_postponed, query
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.histories import conflict_copies, state_of_database
-from secondpass.study.session import BusyError, open_study
+from secondpass.study.session import BusyError, locked, open_study
 from secondpass.study.unrecorded_edits import refuse_edits
 
 
@@ -20,6 +20,9 @@ def sql(study: StudyPath, statement: str) -> Rows:
         try:
             with open_study(study, "sql", wait=not exists):
                 pass
+            if publishing_is_postponed(folder.working_database):
+                with locked(folder, wait=False):
+                    return Rows(query(folder.working_database, statement))
         except BusyError:
             logger.warning("A run is under way. This answer is from before it began.")
     return Rows(query(folder.database, statement))
@@ -35,4 +38,5 @@ def _is_current(folder: Folder) -> bool:
         and copy.digests == [entry.digest for entry in record.entries]
         and written.input == record.protocol.input
         and not conflict_copies(folder)
+        and not publishing_is_postponed(folder.working_database)
     )
