@@ -1,5 +1,6 @@
 """study.yaml: the protocol, written before any scoring."""
 
+from importlib.resources import files
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -82,6 +83,9 @@ class Protocol(Settings):
     @field_validator("timezone")
     @classmethod
     def _check_timezone(cls, zone: str) -> str:
+        # Windows finds a zone in any case, and the study must open on other systems too.
+        names = (files("tzdata") / "zones").read_text(encoding="utf-8").split()
+        zone = next((name for name in names if name.lower() == zone.lower()), zone)
         try:
             ZoneInfo(zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):

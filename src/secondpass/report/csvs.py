@@ -20,7 +20,7 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     """UTF-8 with the byte-order mark that Excel needs."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
     names = _escape_formulas(pa.array(table.column_names, pa.string())).to_pylist()
-    columns = [_escape_formulas(column.combine_chunks()) for column in table.columns]
+    columns = [_in_utc(_escape_formulas(column.combine_chunks())) for column in table.columns]
     out = io.BytesIO()
     out.write(codecs.BOM_UTF8)
     pacsv.write_csv(pa.table(columns, names), out, pacsv.WriteOptions(batch_size=65536))
@@ -45,6 +45,14 @@ def from_csv(content: bytes, *, numbers: Collection[str] = ()) -> pd.DataFrame:
     header = _unescape_formulas(pa.array(names)).to_pylist()
     frame: pd.DataFrame = pa.table(columns, header).to_pandas()
     return frame
+
+
+def _in_utc(column: pa.Array) -> pa.Array:
+    """Zoned times as text. Arrow would need a time zone database, which Windows may lack."""
+    if not (pa.types.is_timestamp(column.type) and column.type.tz):
+        return column
+    texts = column.cast(pa.timestamp(column.type.unit)).cast(pa.string())
+    return pc.binary_join_element_wise(texts, "Z", "")
 
 
 def _unescape_formulas(column: pa.Array) -> pa.Array:

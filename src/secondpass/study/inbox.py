@@ -1,5 +1,6 @@
 """Finding the files to read, and telling whether one is still being written."""
 
+import os
 import signal
 import sys
 import time
@@ -55,8 +56,9 @@ def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bo
             same = file_digest(file, "sha256").hexdigest() == digest
     except OSError:
         return False
-    # A clock that ticks slowly could give a later change the same times.
-    if same and time.time() - stat.st_ctime > 3 * QUIET_SECONDS:
+    # A clock that ticks slowly could give a later change the same times. On Windows, `st_ctime` is
+    # when the file was made.
+    if same and time.time() - max(stat.st_ctime, stat.st_mtime) > 3 * QUIET_SECONDS:
         write(seen, stamp)
     return same
 
@@ -64,7 +66,7 @@ def _has_digest(folder: Folder, name: str, path: Path, digest: str | None) -> bo
 def find_files(folder: Folder, paths: Sequence[StudyPath]) -> dict[str, Path]:
     """Each file, under the name that it is recorded by. A folder stands for the files in it."""
     files: dict[str, Path] = {}
-    for top in [Path(path).expanduser() for path in paths] or [folder / "inbox"]:
+    for top in [_as_spelled_on_disk(path) for path in paths] or [folder / "inbox"]:
         if paths and not top.exists():
             raise InputError(f"{top} does not exist. Check the path.")
         for path in [top] if top.is_file() else _walk(top):
@@ -72,6 +74,13 @@ def find_files(folder: Folder, paths: Sequence[StudyPath]) -> dict[str, Path]:
             if files.setdefault(name, path) != path and not files[name].samefile(path):
                 raise InputError(f"{files[name]} and {path} would both be {name}. Rename one.")
     return files
+
+
+def _as_spelled_on_disk(typed: StudyPath) -> Path:
+    """On Windows a path may be typed in another case, which must not make it a new file."""
+    path = Path(typed).expanduser()
+    absolute, resolved = Path(os.path.abspath(path)), path.resolve()  # noqa: PTH100
+    return resolved if resolved == absolute and resolved.parts != absolute.parts else path
 
 
 def _walk(top: Path) -> Iterator[Path]:
