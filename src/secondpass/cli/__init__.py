@@ -5,6 +5,7 @@ A command imports its implementation when it runs, so that `--help` needs no pan
 
 import atexit
 import gc
+import glob
 import os
 import sys
 from typing import Annotated
@@ -13,8 +14,9 @@ import typer
 
 from secondpass import __version__
 from secondpass.cli import agree, flows, record, rewrites, study, window
-from secondpass.cli.output import print_to_stderr
+from secondpass.cli.output import prepare_streams, print_to_stderr
 from secondpass.errors import InputError
+from secondpass.files import describe_os_error
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -46,6 +48,9 @@ def _global_options(
 
 def main(arguments: list[str] | None = None) -> None:
     _tune_process()
+    prepare_streams()
+    if arguments is None and sys.platform == "win32":
+        arguments = [word for argument in sys.argv[1:] for word in expand_path(argument)]
     try:
         app(arguments, prog_name="secondpass")
     except InputError as error:
@@ -53,9 +58,22 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except OSError as error:
         location = f"{error.filename}: " if error.filename else ""
-        reason = error.strerror or error
+        reason = describe_os_error(error)
         print_to_stderr(f"{location}{reason}. Nothing is lost: mend that and run again.")
         sys.exit(2)
+
+
+def expand_path(argument: str) -> list[str]:
+    """Expand `~/` and `*`, which the shells of Windows leave to the program.
+
+    Typer's own expansion also rewrites `%%`, `$NAME` and `[1]`, in a reason or a query as well.
+    """
+    if argument.startswith(("~/", "~\\")):
+        argument = os.path.expanduser(argument)  # noqa: PTH111
+    if "*" not in argument:
+        return [argument]
+    pattern = "*".join(map(glob.escape, argument.split("*")))
+    return sorted(glob.glob(pattern)) or [argument]  # noqa: PTH207
 
 
 def _tune_process() -> None:

@@ -1,7 +1,9 @@
 """How a command prints: its result on standard output, all else on standard error."""
 
+import io
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +15,21 @@ from secondpass.result import Result
 _PIPED_WIDTH = 120
 
 
+def prepare_streams() -> None:
+    """Make redirected output the same bytes on every system: UTF-8, with line ends as written.
+
+    Windows would use a code page such as cp1252. A terminal, or PYTHONIOENCODING, keeps its own
+    encoding, and a character that this lacks is printed as an escape.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        if not stream.isatty():
+            encoding = None if os.getenv("PYTHONIOENCODING") else "utf-8"
+            stream.reconfigure(encoding=encoding, newline="\n")
+        stream.reconfigure(errors="backslashreplace")
+
+
 def print_result(result: Result, as_json: bool) -> None:
     if as_json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
@@ -22,7 +39,9 @@ def print_result(result: Result, as_json: bool) -> None:
     from secondpass.report.terminal import renderable
 
     page = result.page()
-    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    # Rich takes a pipe on Windows for an old console, and would lay the page out differently.
+    piped = not sys.stdout.isatty()
+    console = Console(width=_PIPED_WIDTH, legacy_windows=False) if piped else Console()
     console.print(renderable(page.title, page.answer, page.sections, page.badges))
 
 
