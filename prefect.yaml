@@ -12,10 +12,7 @@ definitions:
         env:
           DO_NOT_TRACK: "1"
           PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY: "false"
-    # A second run waits here without taking up a worker. Across deployments, the study's lock holds.
-    concurrency_limit:
-      limit: 1
-      collision_strategy: ENQUEUE
+    # No concurrency limit: the study's lock does that job, and a crash cannot leave it held.
     parameters:
       study: secondpass-demo
 
@@ -57,3 +54,41 @@ deployments:
   - <<: *common
     name: validate
     entrypoint: flows/study.py:validate
+
+  - <<: *common
+    name: plan
+    entrypoint: flows/study.py:plan
+
+  - <<: *common
+    name: sheet
+    entrypoint: flows/study.py:sheet
+
+  - <<: *common
+    name: close
+    entrypoint: flows/study.py:close
+
+  - <<: *common
+    name: report
+    entrypoint: flows/study.py:report
+
+  - <<: *common
+    name: amend
+    entrypoint: flows/study.py:amend
+
+  - <<: *common
+    name: queue
+    entrypoint: flows/study.py:queue
+    parameters:
+      study: secondpass-demo-window
+
+  - <<: *common
+    name: monitor
+    entrypoint: flows/study.py:monitor
+    parameters:
+      study: secondpass-demo-window
+
+  - <<: *common
+    name: finals
+    entrypoint: flows/study.py:finals
+    parameters:
+      study: secondpass-demo-window

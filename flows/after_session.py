@@ -1,21 +1,13 @@
 """The `after-session` flow."""
 
-from prefect import get_run_logger
-
-from secondpass.errors import printable
-from secondpass.flows.analyze import analyze_scores, publish_results
-from secondpass.flows.ingest import publish_rejects, read_new_files
-from secondpass.pipeline.commands.report import is_reported, report
+from secondpass.flows.analyze import analyze_scores
+from secondpass.flows.daily import announce_stops
+from secondpass.flows.ingest import ingest_files, publish_rejects
+from secondpass.flows.publish import publish_results
+from secondpass.flows.report import write_report
 from secondpass.pipeline.results import StudyResults
-from secondpass.server.decorators import study_flow, study_task
-from secondpass.server.run_log import log_nothing_new
-
-
-@study_task("Write the report")
-def write_report(study: str, results: StudyResults | None = None) -> None:
-    """Call this last in a flow: until the report is written, the next run repeats the work."""
-    reported = report(study, results)
-    get_run_logger().info("The report is at %s", printable(str(reported.path)))
+from secondpass.server.decorators import study_flow
+from secondpass.server.idle import awaits_freeze, is_up_to_date, note_published
 
 
 @study_flow("after-session")
@@ -27,12 +19,17 @@ def after_session(study: str) -> StudyResults | None:
     Args:
         study: The study's folder.
     """
-    ingested = read_new_files(study)
-    if not ingested.files and is_reported(study):
-        log_nothing_new()
+    if awaits_freeze(study):
         return None
-    publish_rejects(ingested)
-    results = analyze_scores(study)
-    publish_results(study, "answer", results)
+    ingested = ingest_files(study)
+    if is_up_to_date(study):
+        return None
+    publish_rejects(study, ingested)
+    results = analyze_scores(study, ingested)
+    # A window may be deployed with this flow, and must not lose its alerts for that.
+    if results.window:
+        announce_stops(study, results)
+    answer_id = publish_results(study, "answer", results)
     write_report(study, results)
+    note_published(study, results, answer_id)
     return results

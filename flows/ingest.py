@@ -1,44 +1,96 @@
-"""The `ingest` flow."""
+"""The `ingest` flow. Each step is one task, however many files there are."""
 
-from prefect import get_run_logger
+from collections.abc import Sequence
+from pathlib import Path
 
-import secondpass.pipeline.commands.ingest
-from secondpass.errors import counted, printable
+import secondpass.pipeline.commands.ingest as steps
+from secondpass.errors import counted, some_of
 from secondpass.pipeline.page_ingest import rejects_table
 from secondpass.pipeline.results import Ingested
-from secondpass.server.artifacts import publish_table
-from secondpass.server.decorators import study_flow, study_task
-from secondpass.server.run_log import log_answer
+from secondpass.server.artifacts import Publisher
+from secondpass.server.decorators import path_in, study_flow, study_task
+from secondpass.server.run_log import label_run, log_answer, log_info, log_warning
+from secondpass.study.folder import Folder
+from secondpass.study.session import Session, open_study
 
 
-@study_task("Read new files")
-def read_new_files(study: str) -> Ingested:
-    ingested = log_answer(secondpass.pipeline.commands.ingest.ingest(study))
-    for name in ingested.waiting:
-        get_run_logger().warning(
-            "%s is still being written. The next run reads it.", printable(name)
+@study_task("Find files")
+def find_files(session: Session, paths: Sequence[Path]) -> steps.FoundFiles:
+    found = steps.find_files(session, paths)
+    names = f": {some_of(found.new, 5)}" if found.new else ""
+    log_info(f"Found {counted(len(found.new), 'new or changed file')}{names}.")
+    if found.again:
+        log_info(f"{counted(len(found.again), 'file')} with rejects will be read again.")
+    return found
+
+
+@study_task("Read files")
+def read_files(session: Session, found: steps.FoundFiles) -> steps.ReadFiles:
+    read = steps.read_files(session, found)
+    parsed = [file.parsed for file in read.files if file.parsed]
+    n_entries = sum(len(file.rows) for file in parsed)
+    log_info(f"Read {counted(n_entries, 'entry', 'entries')} from {counted(len(parsed), 'file')}.")
+    if unreadable := [*read.unopened, *(file.name for file in read.files if not file.parsed)]:
+        log_warning(f"Could not be read: {some_of(unreadable, 5)}. The rejects say why.")
+    if read.waiting:
+        log_warning(f"Still being written, and left for the next run: {some_of(read.waiting, 5)}.")
+    return read
+
+
+@study_task("Validate rows")
+def validate_rows(session: Session, read: steps.ReadFiles) -> steps.ValidatedFiles:
+    validated = steps.validate_files(session, read)
+    if readings := validated.readings:
+        log_info(
+            f"Checked against the protocol: {len(readings.rows):,} valid, "
+            f"{len(readings.rejects):,} rejected."
         )
+    else:
+        log_info("Nothing to validate.")
+    return validated
+
+
+@study_task("Store scores")
+def store_scores(
+    session: Session, validated: steps.ValidatedFiles, paths: Sequence[Path]
+) -> Ingested:
+    ingested = log_answer(steps.store_files(session, validated, paths))
+    if ingested.open_rejects:
+        log_warning(f"{_describe_rejects(ingested)} `secondpass ingest` lists them.")
+        label_run(counted(ingested.open_rejects, "open reject"), tag="open-rejects")
     return ingested
 
 
-@study_task("Publish the rejects")
-def publish_rejects(ingested: Ingested) -> None:
+@study_task("Publish rejects")
+def publish_rejects(study: str, ingested: Ingested) -> None:
     """An empty table is published too, so that the latest artifact never lists a mended row."""
-    summary = "No entry stands rejected."
-    if ingested.open_rejects:
-        entries = counted(ingested.open_rejects, "entry", "entries")
-        summary = f"{entries} rejected and not yet mended."
-        get_run_logger().warning("%s `secondpass ingest` lists them.", summary)
     table = rejects_table(ingested.blind_rejects, ingested.open_rejects)
-    publish_table(ingested.study, "rejects", table, summary)
+    Publisher(Folder.at(study)).publish_table("rejects", table, _describe_rejects(ingested))
+    log_info(_describe_rejects(ingested))
+
+
+def _describe_rejects(ingested: Ingested) -> str:
+    if not ingested.open_rejects:
+        return "No entry stands rejected."
+    return f"{counted(ingested.open_rejects, 'entry', 'entries')} rejected and not yet mended."
+
+
+def ingest_files(study: str, paths: Sequence[Path] = ()) -> Ingested:
+    """The four steps share one transaction, so a run that is cut short stores all or nothing."""
+    with open_study(study, "ingest") as session:
+        found = find_files(session, paths)
+        read = read_files(session, found)
+        validated = validate_rows(session, read)
+        return store_scores(session, validated, paths)
 
 
 @study_flow("ingest")
-def ingest(study: str) -> None:
-    """Validate and store what is new in the inbox.
+def ingest(study: str, files: Sequence[str] = ()) -> None:
+    """Find, read, validate and store new scores.
 
     Args:
         study: The study's folder.
+        files: Files or folders, found from the study's folder. By default, the inbox.
     """
-    ingested = read_new_files(study)
-    publish_rejects(ingested)
+    ingested = ingest_files(study, [path_in(study, file) for file in files])
+    publish_rejects(study, ingested)

@@ -1,29 +1,37 @@
-"""The `split` flow."""
+"""The `split` flow, which is the `rewrite` command."""
 
-from pathlib import Path
+from secondpass.flows.publish import publish_results
+from secondpass.rewrites import commands
+from secondpass.server.decorators import command_task, path_in, study_flow
 
-from secondpass.flows.analyze import publish_results
-from secondpass.result import Result
-from secondpass.rewrites.commands import rewrite
-from secondpass.server.decorators import study_flow, study_task
-from secondpass.server.run_log import log_answer
-from secondpass.study.folder import Folder
-
-
-@study_task("Register the rewrite")
-def register_rewrite(study: str, anchors: str, hypothesis: str) -> Result:
-    path = Folder.at(study).root / Path(anchors).expanduser()
-    return log_answer(rewrite(study, path, hypothesis=hypothesis))
+register_rewrite = command_task("Register rewrite", commands.rewrite)
 
 
 @study_flow("split")
-def split(study: str, anchors: str, hypothesis: str = "") -> None:
+def split(
+    study: str,
+    anchors: str,
+    hypothesis: str = "",
+    third_pass: bool = False,
+    size: int | None = None,
+    again: bool = False,
+) -> None:
     """Register rewritten anchors, with the items to develop them on and the items to test them on.
 
     Args:
         study: The study's folder.
-        anchors: The YAML file of new anchors. A relative path is found from the study's folder.
+        anchors: The YAML file of new anchors, found from the study's folder.
         hypothesis: What was wrong with the old wording, for the record.
+        third_pass: Test on the whole sample, not on unseen items.
+        size: Add fresh items until the evidence has this many.
+        again: Test wording that is registered already.
     """
-    registered = register_rewrite(study, anchors, hypothesis)
+    registered = register_rewrite(
+        study,
+        path_in(study, anchors),
+        hypothesis=hypothesis,
+        third_pass=third_pass,
+        size=size,
+        again=again,
+    )
     publish_results(study, "rewrite", registered)

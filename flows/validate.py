@@ -1,28 +1,27 @@
 """The `validate` flow."""
 
-from secondpass.flows.after_session import write_report
-from secondpass.flows.analyze import publish_results
-from secondpass.flows.ingest import publish_rejects, read_new_files
-from secondpass.result import Result
+from secondpass.flows.ingest import ingest_files, publish_rejects
+from secondpass.flows.publish import fail_if, publish_results
+from secondpass.flows.report import write_report
 from secondpass.rewrites import commands
-from secondpass.server.decorators import study_flow, study_task
-from secondpass.server.run_log import log_answer
+from secondpass.server.decorators import command_task, study_flow
 
-
-@study_task("Validate the rewrite")
-def validate_rewrite(study: str) -> Result:
-    return log_answer(commands.validate(study))
+validate_rewrite = command_task("Test rewrite", commands.validate)
 
 
 @study_flow("validate")
-def validate(study: str) -> None:
+def validate(study: str, close: bool = False, reason: str = "", strict: bool = False) -> None:
     """Store new scores, test the latest rewrite if its evidence is complete, and write the report.
 
     Args:
         study: The study's folder.
+        close: End the round with the scores that it has. This needs a reason.
+        reason: Why the round is closed.
+        strict: Fail the run unless every rewrite is validated.
     """
-    ingested = read_new_files(study)
-    publish_rejects(ingested)
-    verdict = validate_rewrite(study)
-    publish_results(study, "verdict", verdict)
+    ingested = ingest_files(study)
+    publish_rejects(study, ingested)
+    validation = validate_rewrite(study, close=close, reason=reason)
+    publish_results(study, "verdict", validation)
     write_report(study)
+    fail_if(strict and validation.falls_short, validation)

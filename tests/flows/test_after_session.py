@@ -9,9 +9,10 @@ from contextvars import copy_context
 import pytest
 
 from secondpass import Study
+from secondpass.flows.study import ingest
 from secondpass.study.folder import Folder
 from secondpass.study.session import locked
-from support.prefect_server import free_port, wait_for
+from support.prefect_server import wait_for
 from support.studies import (
     answer,
     cli,
@@ -27,11 +28,14 @@ pytestmark = pytest.mark.xdist_group("flows")
 
 FIRST = [1, 2, 3, 4, 5, 3]
 TASKS = [
-    "Read new files",
-    "Publish the rejects",
+    "Find files",
+    "Read files",
+    "Validate rows",
+    "Store scores",
+    "Publish rejects",
     "Analyze",
-    "Publish the results",
-    "Write the report",
+    "Publish results",
+    "Write report",
 ]
 
 
@@ -59,12 +63,19 @@ def test_a_run_publishes_its_results_under_readable_names(api, tmp_path):
     assert run["state_type"] == "COMPLETED"
     assert run["name"].startswith("clips 20")
     wait_for(lambda: api.tasks(run) == [(name, "COMPLETED") for name in TASKS], "the task records")
+    names = {task["id"]: task["name"] for task in api.whole_tasks(run)}
+    sources = [
+        [names[source["id"]] for inputs in task["task_inputs"].values() for source in inputs]
+        for task in api.whole_tasks(run)
+    ]
+    assert sources == [[], *([TASKS[number]] for number in (0, 1, 2, 3, 3, 5, 5))]
     artifacts = api.artifacts(run)
     assert set(artifacts) == {"trial-answer", "trial-agreement", "trial-plot", "trial-rejects"}
     (row,) = artifacts["trial-agreement"]
     assert "83%" in row.values()  # five of six
     assert "<svg" in artifacts["trial-plot"]
-    assert "Writing the report" in api.log(run)
+    for finding in ("Found 2 new", "Read 12 entries", "12 valid, 0 rejected", "12 accepted"):
+        assert finding in api.log(run)
     listed = cli("sql", study, "SELECT DISTINCT flow_run FROM runs WHERE step <> 'freeze'").out
     assert run["name"] in listed
 
@@ -85,17 +96,54 @@ def test_a_run_with_nothing_new_says_so_and_rewrites_nothing(api, tmp_path):
     assert (study / "reports" / "index.html").exists()
 
 
+def test_results_are_published_after_a_report_by_hand_or_the_loss_of_an_artifact(api, tmp_path):
+    study = scored_study(tmp_path)
+    for by_hand in ("ingest", "report"):
+        answer(by_hand, study)
+    for _ in range(2):
+        assert answer("run", study)["changed"] is False
+        run = api.runs(study)[-1]
+        assert api.artifacts(run)["trial-agreement"][0]["Exact"] == "100%"
+        for artifact in api.whole_artifacts(run):
+            api.send("DELETE", f"/artifacts/{artifact['id']}")
+
+
+def test_keys_tell_studies_of_one_name_apart_and_follow_a_clone(api, tmp_path):
+    def keys(study):
+        ingest(str(study))
+        return [artifact["key"] for artifact in api.whole_artifacts(api.runs(study)[0])]
+
+    first, second = make_study(tmp_path / "a"), make_study(tmp_path / "b", seed=8)
+    assert keys(first) == [f"trial-{manifest_of(first)['digest'][:6]}-rejects"] != keys(second)
+    assert keys(shutil.copytree(first, tmp_path / "clone")) == keys(first)
+
+
+def test_the_log_does_not_grow_with_the_number_of_files(api, tmp_path):
+    study = make_study(tmp_path, items=60)
+    for row in manifest_of(study)["items"]:
+        drop(study, f"{row['item']}.csv", f"item,category,pass,score\n{row['item']},motion,1,3\n")
+    ingest(str(study))
+    log = api.log(api.runs(study)[0])
+    assert "60 accepted" in log
+    assert len(log.splitlines()) < 30
+
+
 def test_rejected_rows_are_published_and_do_not_fail_the_run(api, tmp_path):
     study = scored_study(tmp_path, second=[1, 2, 3, 4, 5, 55])
     outcome = cli("run", study, "--json")
     assert (outcome.code, outcome.json["interim"]) == (0, True)
-    assert "1 row rejected" in outcome.err
+    assert "1 entry rejected" in outcome.err
     (reject,) = api.artifacts(api.runs(study)[0])["trial-rejects"]
     assert (reject["File"], reject["Row"]) == ("inbox/pass2.csv", "7")
+    answer("run", study)
+    busy, idle = api.runs(study)
+    assert (busy["name"].endswith("UTC (1 open reject)"), busy["tags"]) == (True, ["open-rejects"])
+    assert idle["name"].endswith("(1 open reject) (nothing new)")
 
     drop_pass(study, 2, FIRST)
     assert answer("run", study)["interim"] is False
-    assert api.artifacts(api.runs(study)[1])["trial-rejects"] == []
+    mended = api.runs(study)[-1]
+    assert (api.artifacts(mended)["trial-rejects"], mended["tags"]) == ([], [])
 
 
 def test_bad_input_fails_the_run_with_its_message_alone(api, tmp_path):
@@ -136,16 +184,6 @@ def test_it_runs_inside_an_event_loop_as_in_a_notebook(api, tmp_path):
     assert asyncio.run(cell()).categories[0].n == 6
 
 
-def test_a_server_that_does_not_answer_is_named(api, tmp_path):
-    from prefect.settings import temporary_settings
-
-    url = f"http://127.0.0.1:{free_port()}/api"
-    with temporary_settings({"api.url": url}):
-        outcome = cli("run", scored_study(tmp_path))
-    assert outcome.code == 2
-    assert f"The Prefect server at {url}" in outcome.err
-
-
 def test_users_text_stays_text(api, tmp_path):
     label = "A|B <b>[x](y)"
     rubric = {"scale": [1, 2, 3, 4, 5], "categories": {"motion": {"label": label}}}
@@ -168,7 +206,7 @@ def everything_shown(api, frozen, place, scores):
     drop(study, "slips.csv", csv_text("item,category,pass,score", conflict))
     answer("run", study)
     (run,) = api.runs(study)
-    log = api.log(run).replace(run["name"], "").replace(str(study), "")
+    log = api.log(run).replace(run["name"].partition(" (")[0], "").replace(str(study), "")
     return api.artifacts(run), sorted(log.splitlines())
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from secondpass.errors import InputError
+from secondpass.flows.study import after_session, amend, daily, finals, monitor, queue
 from secondpass.server import stop_events
 from support.prefect_server import wait_for
 from support.studies import answer, cli, csv_text, drop, make_study
@@ -72,8 +74,10 @@ def test_each_stop_reaches_an_automation_once(api, tmp_path, sent):
     score(study, "bob", 5)
     outcome = cli("run", study, "--strict")
     assert (outcome.code, "Stopped: bob" in outcome.err) == (1, True)
-    daily = api.artifacts(api.runs(study)[0])["essays-daily"]
-    assert [(row["Scorer"], row["Status"]) for row in daily] == [
+    (run,) = api.runs(study)
+    assert run["name"].endswith("(1 new stop)")
+    table = api.artifacts(run)["essays-daily"]
+    assert [(row["Scorer"], row["Status"]) for row in table] == [
         ("bob", "stopped"),
         ("ann", "active"),
     ]
@@ -116,5 +120,41 @@ def test_a_stop_is_not_sent_again_once_the_server_has_forgotten_it(
     score(study, "bob", 5)
     answer("run", study)
     monkeypatch.setattr(stop_events, "_missing_from_server", list)
+    score(study, "ann", 3)
     answer("run", study)
     assert sent == ["bob"]
+
+
+def test_after_session_announces_the_stops_of_a_window(api, tmp_path, sent):
+    study = window(tmp_path, "either-flow")
+    score(study, "bob", 5)
+    after_session(str(study))
+    assert sent == ["bob"]
+
+
+def test_the_server_is_told_no_key_paper_and_no_score_in_a_conflict(api, tmp_path):
+    study = window(tmp_path, "secret")
+    (study / "items.csv").write_text(csv_text("item,text", ([f"r{n}", "x"] for n in range(10, 99))))
+    score(study, "ann", 3)
+    score(study, "bob", 5)
+    drop(study, "slip.csv", "item,rater,category,score\nk07,ann,motion,2\n")
+    daily(str(study))
+    monitor(str(study))
+    queue(str(study), scorer=["cy"], accept_ids=True)
+    finals(str(study))
+    key = study / "key.csv"
+    key.write_text(key.read_text().replace("k03,motion,3", "k03,motion,4"))
+    with pytest.raises(InputError, match="k03"):
+        daily(str(study))
+    amend(str(study), reason="The panel met again")
+
+    runs = api.runs(study)
+    assert [run["state_type"] for run in runs] == [*["COMPLETED"] * 4, "FAILED", "COMPLETED"]
+    (conflict,) = api.artifacts(runs[0])["secret-rejects"]
+    assert "--correct ITEM " in conflict["What to do"]
+    assert "--score SCORE " in conflict["What to do"]
+    told = str(
+        [(run, api.whole_artifacts(run), api.log(run), api.whole_tasks(run)) for run in runs]
+    )
+    assert "Stopped: bob" in told
+    assert [secret for secret in (*PAPERS, "Agreed", "3 -> 4") if secret in told] == []

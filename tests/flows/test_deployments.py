@@ -56,15 +56,15 @@ def run_to_completion(api, deployment, **parameters):
     return run
 
 
-def test_every_flow_has_a_deployment_and_none_takes_a_number():
+def test_every_flow_has_a_deployment():
     deployments = YAML(typ="safe").load(CHECKOUT / "prefect.yaml")["deployments"]
     flows = dict(inspect.getmembers(secondpass.flows.study, lambda value: isinstance(value, Flow)))
     entrypoints = sorted(deployment["entrypoint"] for deployment in deployments)
     assert entrypoints == [f"flows/study.py:{name}" for name in flows]
-    parameters = [
-        schema for flow in flows.values() for schema in flow.parameters.properties.values()
-    ]
-    assert {schema["type"] for schema in parameters} == {"string"}
+
+
+def test_no_deployment_has_a_slot_that_a_crash_could_leave_taken(deployed):
+    assert deployed.post("/v2/concurrency_limits/filter") == []
 
 
 def test_a_scheduled_run_picks_up_a_new_file(deployed, tmp_path):
@@ -129,4 +129,6 @@ def test_the_pilot_is_followed_through_a_rewrite(api, tmp_path):
     shutil.copytree(study / "rewrite" / "v2", study / "inbox" / "v2", dirs_exist_ok=True)
     results = after_session(str(study))
     assert [category.verdict for category in results.validation.categories] == ["validated"]
-    assert "validated" in str(api.artifacts(api.runs(study)[-1])["clip-pilot-validation"])
+    artifacts = api.artifacts(api.runs(study)[-1])
+    assert "validated" in str(artifacts["clip-pilot-validation"])
+    assert "<svg" in artifacts["clip-pilot-validation-plot"]

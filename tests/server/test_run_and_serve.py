@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from secondpass.flows.study import flow_for
+from secondpass.flows.study import flow_for, forms_for
 from secondpass.pipeline.commands.demo import copy_example
 from secondpass.server.serve import schedule_studies
 from secondpass.study.folder import Folder
@@ -74,12 +74,14 @@ def test_serve_shows_earlier_runs_keeps_a_schedule_and_stops_on_sigterm(demo, en
     with serving(env, log, study, "--cron", "0 3 1 1 *") as (process, api):
         wait_for(lambda: len(api.runs(study)) > 1, "a run")
         earlier, catching_up = api.runs(study)
-        assert [state for _, state in api.tasks(earlier)] == ["COMPLETED"] * 5
+        assert [state for _, state in api.tasks(earlier)] == ["COMPLETED"] * 8
         assert "clip-pilot-plot" in api.artifacts(earlier)
         assert "The report is at" in api.log(earlier)
         assert api.wait_for_end(catching_up)["name"].endswith("(nothing new)")
         (schedule,) = api.deployment("after-session/clip-pilot")["schedules"]
         assert (schedule["active"], schedule["schedule"]["cron"]) == (True, "0 3 1 1 *")
+        form = api.deployment("split/clip-pilot")
+        assert (form["parameters"], form["schedules"]) == ({"study": str(study)}, [])
 
         ui = httpx.get(api.url.removesuffix("api"), trust_env=False, follow_redirects=True)
         assert "<title>Prefect" in ui.text
@@ -118,17 +120,21 @@ def test_a_busy_port_is_refused(env, tmp_path):
     assert process.stderr.startswith(f"Port {port} cannot be used: address already in use.")
 
 
-def test_a_bad_schedule_or_an_unfrozen_study_is_refused(tmp_path):
-    outcome = cli("serve", make_study(tmp_path / "a"), "--cron", "hourly")
+def test_a_bad_schedule_is_refused(tmp_path):
+    outcome = cli("serve", make_study(tmp_path), "--cron", "hourly")
     assert (outcome.code, "not a cron schedule" in outcome.err) == (2, True)
-    outcome = cli("serve", make_study(tmp_path / "b", frozen=False))
-    assert (outcome.code, "not frozen yet" in outcome.err) == (2, True)
 
 
 def test_each_study_gets_its_own_deployment_and_a_window_its_time_zone(tmp_path):
-    window = make_study(tmp_path / "w", name="essays", design="window", timezone="Asia/Tokyo")
+    settings = {"name": "essays", "design": "window", "timezone": "Asia/Tokyo"}
+    window = make_study(tmp_path / "w", frozen=False, **settings)
     twins = [copy_example("pilot", tmp_path / name) for name in "ab"]
-    daily, *others = schedule_studies([window, *twins, twins[0] / "study.yaml"], flow_for)
+    daily, *others = schedule_studies(
+        [window, *twins, twins[0] / "study.yaml"], flow_for, forms_for
+    )
     assert daily.deployment_name == "daily/essays"
     assert (daily.schedule.cron, daily.schedule.timezone) == ("0 7 * * *", "Asia/Tokyo")
+    window_forms, pilot_forms = ({form.name for form in s.forms} for s in (daily, others[0]))
+    assert window_forms - pilot_forms == {"queue", "monitor", "finals"}
+    assert pilot_forms - window_forms == {"split", "validate"}
     assert len({study.deployment_name for study in others}) == len(others) == 2

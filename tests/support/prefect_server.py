@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -132,10 +133,14 @@ class Api:
         return self.post(path, parameters={key: str(value) for key, value in parameters.items()})
 
     def artifacts(self, run):
-        """Each artifact's content by its key: rows for a table, else text."""
-        this_run = {"flow_run_id": {"any_": [run["id"]]}}
-        artifacts = self.post("/artifacts/filter", artifacts=this_run)
-        return {artifact["key"]: _content(artifact) for artifact in artifacts}
+        """Each artifact's content by its key, less the digest: rows for a table, else text."""
+        return {
+            re.sub("-[0-9a-f]{6}-", "-", artifact["key"]): _content(artifact)
+            for artifact in self.whole_artifacts(run)
+        }
+
+    def whole_artifacts(self, run):
+        return self.post("/artifacts/filter", artifacts={"flow_run_id": {"any_": [run["id"]]}})
 
     def log(self, run):
         """The whole log, which reaches the server a little after the run has ended."""
@@ -150,9 +155,11 @@ class Api:
         return wait_for(log_if_complete, "the log")
 
     def tasks(self, run):
+        return [(task["name"], task["state_type"]) for task in self.whole_tasks(run)]
+
+    def whole_tasks(self, run):
         this_run = {"id": {"any_": [run["id"]]}}
-        tasks = self.post("/task_runs/filter", flow_runs=this_run, sort="EXPECTED_START_TIME_ASC")
-        return [(task["name"], task["state_type"]) for task in tasks]
+        return self.post("/task_runs/filter", flow_runs=this_run, sort="EXPECTED_START_TIME_ASC")
 
     def events(self, name):
         return self.post("/events/filter", filter={"event": {"name": [name]}})["events"]

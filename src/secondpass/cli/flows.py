@@ -71,19 +71,24 @@ def serve(
         ),
     ] = None,
 ) -> None:
-    """Start Prefect's server and UI on this machine, and run the studies on a schedule."""
-    from secondpass.flows.study import flow_for
+    """Start Prefect's server and UI on this machine, with a schedule and forms for each study."""
+    from secondpass.flows.study import flow_for, forms_for
     from secondpass.server.serve import schedule_studies, serve
 
-    scheduled = schedule_studies(studies, flow_for, cron)
+    scheduled = schedule_studies(studies, flow_for, forms_for, cron)
     serve(scheduled, port=port, on_ready=lambda ui_url: _print_schedules(ui_url, scheduled))
     print("Stopped.")
 
 
 def _print_schedules(ui_url: str, studies: Sequence["ScheduledStudy"]) -> None:
+    from secondpass.study.folder import Folder
+
     lines = [f"Prefect's UI is at {ui_url}"]
     for study in studies:
         when = f'now and on "{study.schedule.cron}" ({study.schedule.timezone})'
         lines.append(f"  {study.deployment_name} reads {study.folder / 'inbox'} {when}")
+        if not Folder(study.folder).frozen:
+            lines.append(f"    It waits until the study is frozen: run freeze/{study.name}.")
+        lines.append(f"    Forms under Deployments: {', '.join(form.name for form in study.forms)}")
     lines.append("Press Ctrl-C to stop.")
     print(printable("\n".join(lines)), flush=True)

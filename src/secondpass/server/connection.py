@@ -6,10 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from prefect import get_client
 from prefect.settings import get_current_settings, temporary_settings
 
-from secondpass.errors import InputError
 from secondpass.server.process import HOST
 
 _SERVE_URL_FILE = "secondpass-serve.url"
@@ -26,17 +24,6 @@ def prefect_home() -> Path:
 def configured_url() -> str | None:
     """The user's own server, as named by PREFECT_API_URL, a profile or another setting."""
     return get_current_settings().api.url
-
-
-def check_reachable() -> None:
-    """Raise InputError unless the server that Prefect is pointed at answers."""
-    with get_client(sync_client=True) as client:
-        if error := client.api_healthcheck():
-            reason = str(error).partition("\n")[0]
-            raise InputError(
-                f"The Prefect server at {client.api_url} does not answer ({reason}). Start it, or "
-                "unset PREFECT_API_URL in your environment or profile to work without one."
-            )
 
 
 @contextmanager

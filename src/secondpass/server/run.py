@@ -1,29 +1,35 @@
 """`run`: one flow run in this process, whether or not a Prefect server is up."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from uuid import UUID
 
+import httpx
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.context import FlowRunContext
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
+from prefect.settings import get_current_settings, temporary_settings
 
 from secondpass.pipeline.commands.analyze import analyze
+from secondpass.pipeline.commands.report import is_current
 from secondpass.pipeline.results import Reported
 from secondpass.protocol.designs import Design
-from secondpass.server import connection
+from secondpass.server import connection, faults
 from secondpass.server.decorators import UpdateFlow, tasks_started
 from secondpass.server.process import ServerProcess
 from secondpass.server.run_log import quiet_console
 from secondpass.study.folder import Folder, StudyPath
 
 _RECORD_TIMEOUT_SECONDS = 60
+# These take 14 s. Prefect's five take a minute, for each of the four calls that end a failed run.
+_MAX_RETRIES = 3
 
 
 @dataclass(frozen=True)
@@ -37,12 +43,15 @@ def run_flow(
 ) -> FlowOutcome:
     """Bring a study up to date with its design's flow. `standby` is from `standby_server`."""
     folder = Folder.at(study)
-    flow = flow_for(folder.record().protocol.design)
+    record = folder.record()
+    flow, was_reported = flow_for(record.protocol.design), is_current(folder, record)
     root = folder.root.resolve()
     with quiet_console() as warnings, _connect(standby):
         new_results = flow(str(root))
-        results = new_results or analyze(root)
-    reported = Reported(root / "reports" / "index.html", new_results is not None, results)
+    results = new_results or analyze(root)
+    # A run may have had only artifacts to publish.
+    unchanged = not new_results or (was_reported and results.record_digest == record.head)
+    reported = Reported(root / "reports" / "index.html", not unchanged, results)
     return FlowOutcome(reported, tuple(warnings))
 
 
@@ -50,20 +59,23 @@ def run_flow(
 def _connect(standby: ServerProcess | None) -> Iterator[None]:
     """Use the user's own server, else that of a running `secondpass serve`, else the standby."""
     with ExitStack() as stack:
+        if "max_retries" not in get_current_settings().client.model_fields_set:
+            stack.enter_context(temporary_settings({"client.max_retries": _MAX_RETRIES}))
         if standby is None or connection.configured_url():
             if standby:
                 standby.stop()
-            connection.check_reachable()
+            faults.check_reachable()
         elif url := connection.advertised_url():
             standby.stop()
             stack.enter_context(connection.use_local_server(url))
         else:
             url = standby.start(connection.prefect_home())
             stack.enter_context(connection.use_local_server(url))
-            stack.callback(_wait_for_task_records)
+            stack.enter_context(_keep_task_records())
         # Inside a flow of the user's own, logs and events are still being sent for that flow.
         if not FlowRunContext.get():
             stack.callback(_send_logs_and_events)
+        stack.enter_context(faults.explain_server_faults())
         yield
 
 
@@ -78,16 +90,22 @@ def _send_logs_and_events() -> None:
             pool.submit(worker.drain_all, timeout=_RECORD_TIMEOUT_SECONDS)
 
 
-def _wait_for_task_records() -> None:
+@contextmanager
+def _keep_task_records() -> Iterator[None]:
     """A server makes its task records from events, and loses those still queued when it stops."""
-    deadline = time.monotonic() + _RECORD_TIMEOUT_SECONDS
-    with get_client(sync_client=True) as client:
-        while tasks_started:
-            flow_run_id, n_started = tasks_started.popitem()
-            while _count_finished_tasks(client, flow_run_id) < n_started:
-                if time.monotonic() > deadline:
-                    return
-                time.sleep(0.05)
+    started = Counter[str]()
+    token = tasks_started.set(started)
+    try:
+        yield
+    finally:
+        tasks_started.reset(token)
+        deadline = time.monotonic() + _RECORD_TIMEOUT_SECONDS
+        with suppress(httpx.HTTPError), get_client(sync_client=True) as client:
+            for flow_run_id, n_started in started.items():
+                while time.monotonic() < deadline:
+                    if _count_finished_tasks(client, flow_run_id) >= n_started:
+                        break
+                    time.sleep(0.05)
 
 
 def _count_finished_tasks(client: SyncPrefectClient, flow_run_id: str) -> int:

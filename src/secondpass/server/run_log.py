@@ -1,8 +1,10 @@
 """What goes into a flow run's log, and what of that reaches the terminal."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from typing import TypeVar
 
 from prefect import get_client, get_run_logger, runtime
@@ -10,7 +12,7 @@ from prefect.exceptions import MissingContextError
 from prefect.logging.handlers import PrefectConsoleHandler
 
 from secondpass import activity
-from secondpass.errors import InputError, printable
+from secondpass.errors import InputError, counted, printable
 from secondpass.result import Result
 
 R = TypeVar("R", bound=Result)
@@ -19,19 +21,46 @@ _TASK_LOGGER = logging.getLogger("prefect.task_runs")
 _RUN_LOGGERS = {
     logger.name: logger for logger in (logging.getLogger("prefect.flow_runs"), _TASK_LOGGER)
 }
+_MAX_LINES = {logging.INFO: 5, logging.WARNING: 20}
+_lines_offered: ContextVar[Counter[int] | None] = ContextVar("lines_offered", default=None)
+
+
+def log_info(message: str) -> None:
+    get_run_logger().info("%s", printable(message))
+
+
+def log_warning(message: str) -> None:
+    get_run_logger().warning("%s", printable(message))
 
 
 def log_answer(result: R) -> R:
     """Log the sentence that heads a result's page, and pass the result on."""
-    get_run_logger().info("%s", printable(result.page().answer.text))
+    log_info(result.page().answer.text)
     return result
 
 
-def log_nothing_new() -> None:
-    """Say so in the run's name too, so that the list of runs shows which ones matter."""
-    get_run_logger().info("Nothing new: the report is up to date and was left as it is.")
+def label_run(label: str, *, tag: str) -> None:
+    """Add to the run's name and tags, so that the list of runs shows which ones matter.
+
+    A state with a name of its own would do that too, but automations that expect
+    `prefect.flow-run.Completed` would miss it.
+    """
     with get_client(sync_client=True) as client:
-        client.set_flow_run_name(runtime.flow_run.id, f"{runtime.flow_run.name} (nothing new)")
+        run = client.read_flow_run(runtime.flow_run.id)
+        client.update_flow_run(run.id, name=f"{run.name} ({label})", tags=[*run.tags, tag])
+
+
+@contextmanager
+def limit_lines() -> Iterator[None]:
+    """Forward only a command's first messages, since it may have one for each of 6,000 files."""
+    offered = Counter[int]()
+    token = _lines_offered.set(offered)
+    try:
+        yield
+    finally:
+        _lines_offered.reset(token)
+        if (n_left_out := offered[logging.WARNING] - _MAX_LINES[logging.WARNING]) > 0:
+            log_warning(f"And {counted(n_left_out, 'more warning')}.")
 
 
 class _RunLogHandler(logging.Handler):
@@ -42,6 +71,10 @@ class _RunLogHandler(logging.Handler):
     """
 
     def emit(self, record: logging.LogRecord) -> None:
+        if (offered := _lines_offered.get()) is not None and record.levelno in _MAX_LINES:
+            offered[record.levelno] += 1
+            if offered[record.levelno] > _MAX_LINES[record.levelno]:
+                return
         with suppress(MissingContextError):
             get_run_logger().log(record.levelno, "%s", printable(record.getMessage()))
 
@@ -83,6 +116,9 @@ def quiet_console() -> Iterator[list[str]]:
         return record.levelno >= logging.WARNING and record.name not in _RUN_LOGGERS
 
     with ExitStack() as stack:
+        # Otherwise Prefect writes to standard error for each batch of lines that it cannot send.
+        stack.callback(setattr, logging, "raiseExceptions", logging.raiseExceptions)
+        logging.raiseExceptions = False
         stack.enter_context(_filtered(_TASK_LOGGER, collect_warning))
         for handler in logging.root.handlers:
             if isinstance(handler, PrefectConsoleHandler):

@@ -14,7 +14,9 @@ from prefect.events import emit_event
 from prefect.events.filters import EventFilter, EventIDFilter
 
 from secondpass.files import file_name, write
+from secondpass.protocol.manifest import Manifest
 from secondpass.result import to_jsonable
+from secondpass.server.artifacts import study_key
 from secondpass.study.folder import Folder
 from secondpass.window.results import Stop
 
@@ -23,7 +25,7 @@ _STORE_TIMEOUT_SECONDS = 120
 _MAX_EVENTS_PER_QUERY = 50  # Prefect's limit
 
 
-def announce(folder: Folder, study_name: str, stops: Collection[Stop]) -> list[Stop]:
+def announce(folder: Folder, stops: Collection[Stop]) -> list[Stop]:
     """Send an event for each stop that has had none, and return those stops."""
     note = folder.private / "announced"
     noted = set(note.read_text().split()) if note.exists() else set()
@@ -31,18 +33,21 @@ def announce(folder: Folder, study_name: str, stops: Collection[Stop]) -> list[S
     if not unnoted:
         return []
     unsent = _missing_from_server(list(unnoted))
+    manifest = folder.manifest()
     for event_id in unsent:
-        _emit(event_id, study_name, unnoted[event_id])
+        _emit(event_id, manifest, unnoted[event_id])
     _wait_until_stored(unsent)
     write(note, "\n".join(sorted(noted | {stop.id for stop in unnoted.values()})))
     return [unnoted[event_id] for event_id in unsent]
 
 
-def _emit(event_id: UUID, study_name: str, stop: Stop) -> None:
+def _emit(event_id: UUID, manifest: Manifest, stop: Stop) -> None:
+    study_name, study_id = manifest.protocol.name, study_key(manifest)
     resource = {
-        "prefect.resource.id": f"secondpass.scorer.{file_name(study_name)}.{file_name(stop.rater)}",
+        "prefect.resource.id": f"secondpass.scorer.{study_id}.{file_name(stop.rater)}",
         "prefect.resource.name": stop.rater,
         "secondpass.study": study_name,
+        "secondpass.study-id": study_id,
     }
     payload = {"study": study_name, **to_jsonable(stop)}
     emit_event(SCORER_STOPPED, resource, payload=payload, id=event_id)

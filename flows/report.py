@@ -1,0 +1,29 @@
+"""The `report` flow."""
+
+import secondpass.pipeline.commands.report
+from secondpass.flows.analyze import analyze_scores
+from secondpass.flows.publish import fail_if, publish_results
+from secondpass.pipeline.results import StudyResults
+from secondpass.server.decorators import study_flow, study_task
+from secondpass.server.run_log import log_info
+
+
+@study_task("Write report")
+def write_report(study: str, results: StudyResults | None = None) -> None:
+    reported = secondpass.pipeline.commands.report.report(study, results)
+    unchanged = "" if reported.changed else ", and was up to date already"
+    log_info(f"The report is at {reported.path}{unchanged}")
+
+
+@study_flow("report")
+def report(study: str, strict: bool = False) -> None:
+    """Analyze the stored scores and write the reports folder.
+
+    Args:
+        study: The study's folder.
+        strict: Fail the run on a flagged category, a stopped scorer or a machine that falls short.
+    """
+    results = analyze_scores(study)
+    publish_results(study, "answer", results)
+    write_report(study, results)
+    fail_if(strict and results.falls_short, results)
