@@ -10,7 +10,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID
@@ -108,14 +108,15 @@ def serve(
     # Until the runner is up, every stop signal raises KeyboardInterrupt.
     for stop_signal in _STOP_SIGNALS:
         signal.signal(stop_signal, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), faults.explain_server_faults():
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        server = None
         if port is None and _can_use_configured_server():
             ui_url = get_current_settings().ui_url or str(connection.configured_url())
-            asyncio.run(_run_schedules(studies, None, lambda: on_ready(ui_url)))
         else:
             ui_url = f"http://{HOST}:{port or DEFAULT_PORT}"
-            with _start_server(port or DEFAULT_PORT) as server:
-                asyncio.run(_run_schedules(studies, server, lambda: on_ready(ui_url)))
+            server = stack.enter_context(_start_server(port or DEFAULT_PORT))
+        with faults.explain_server_faults():
+            asyncio.run(_run_schedules(studies, server, lambda: on_ready(ui_url)))
 
 
 def _can_use_configured_server() -> bool:
