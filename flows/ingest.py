@@ -9,7 +9,7 @@ from secondpass.pipeline.page_ingest import rejects_table
 from secondpass.pipeline.results import Ingested
 from secondpass.server.artifacts import Publisher
 from secondpass.server.decorators import path_in, study_flow, study_task
-from secondpass.server.run_log import label_run, log_answer, log_info, log_warning
+from secondpass.server.run_log import label_run, log_info, log_warning
 from secondpass.study.folder import Folder
 from secondpass.study.session import Session, open_study
 
@@ -41,9 +41,10 @@ def read_files(session: Session, found: steps.FoundFiles) -> steps.ReadFiles:
 def validate_rows(session: Session, read: steps.ReadFiles) -> steps.ValidatedFiles:
     validated = steps.validate_files(session, read)
     if readings := validated.readings:
+        n_skips = int((readings.rows["score"].isna() & readings.rows["code"].isna()).sum())
         log_info(
-            f"Checked against the protocol: {len(readings.rows):,} valid, "
-            f"{len(readings.rejects):,} rejected."
+            f"Checked against the protocol: {len(readings.rows) - n_skips:,} valid, "
+            f"{n_skips:,} skipped by the rater, {len(readings.rejects):,} rejected."
         )
     else:
         log_info("Nothing to validate.")
@@ -54,7 +55,11 @@ def validate_rows(session: Session, read: steps.ReadFiles) -> steps.ValidatedFil
 def store_scores(
     session: Session, validated: steps.ValidatedFiles, paths: Sequence[Path]
 ) -> Ingested:
-    ingested = log_answer(steps.store_files(session, validated, paths))
+    ingested = steps.store_files(session, validated, paths)
+    log_info(
+        f"Stored {counted(ingested.accepted, 'score')}. Not stored: {ingested.duplicate:,} "
+        f"duplicate, {ingested.rejected:,} rejected."
+    )
     if ingested.open_rejects:
         log_warning(f"{_describe_rejects(ingested)} `secondpass ingest` lists them.")
         label_run(counted(ingested.open_rejects, "open reject"), tag="open-rejects")

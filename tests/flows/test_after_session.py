@@ -74,7 +74,7 @@ def test_a_run_publishes_its_results_under_readable_names(api, tmp_path):
     (row,) = artifacts["trial-agreement"]
     assert "83%" in row.values()  # five of six
     assert "<svg" in artifacts["trial-plot"]
-    for finding in ("Found 2 new", "Read 12 entries", "12 valid, 0 rejected", "12 accepted"):
+    for finding in ("Found 2 new", "Read 12 entries", "12 valid", "Stored 12 scores"):
         assert finding in api.log(run)
     listed = cli("sql", study, "SELECT DISTINCT flow_run FROM runs WHERE step <> 'freeze'").out
     assert run["name"] in listed
@@ -124,8 +124,8 @@ def test_the_log_does_not_grow_with_the_number_of_files(api, tmp_path):
         drop(study, f"{row['item']}.csv", f"item,category,pass,score\n{row['item']},motion,1,3\n")
     ingest(str(study))
     log = api.log(api.runs(study)[0])
-    assert "60 accepted" in log
-    assert len(log.splitlines()) < 30
+    assert "Stored 60 scores" in log
+    assert len(log.splitlines()) < 15
 
 
 def test_rejected_rows_are_published_and_do_not_fail_the_run(api, tmp_path):

@@ -83,7 +83,7 @@ def test_a_scheduled_run_picks_up_a_new_file(deployed, tmp_path):
 
     run = deployed.wait_for_end(run)
     assert (run["state_type"], run["auto_scheduled"]) == ("COMPLETED", True)
-    assert "Read 1 file: 6 accepted" in deployed.log(run)
+    assert "Stored 6 scores" in deployed.log(run)
     artifacts = deployed.artifacts(run)
     assert set(artifacts) == {"trial-answer", "trial-agreement", "trial-plot", "trial-rejects"}
     assert artifacts["trial-agreement"][0]["Exact"] == "83%"

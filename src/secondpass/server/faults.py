@@ -10,6 +10,7 @@ from prefect import get_client
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import PrefectConsoleHandler
 from prefect.settings import get_current_settings
+from prefect.utilities.services import ServiceErrorThresholdExceeded
 from websockets.exceptions import WebSocketException
 
 from secondpass.errors import InputError
@@ -54,6 +55,8 @@ def _server_fault(error: BaseException | None) -> BaseException | None:
     """The failure to reach or use the server that lies behind `error`, if there is one."""
     match error:
         case None | httpx.TransportError() | WebSocketException() | ConnectionRefusedError():
+            return error
+        case ServiceErrorThresholdExceeded():
             return error
         case httpx.HTTPStatusError():
             return error if error.response.is_server_error or _describe_refusal(error) else None

@@ -21,8 +21,8 @@ _TASK_LOGGER = logging.getLogger("prefect.task_runs")
 _RUN_LOGGERS = {
     logger.name: logger for logger in (logging.getLogger("prefect.flow_runs"), _TASK_LOGGER)
 }
-_MAX_LINES = {logging.INFO: 5, logging.WARNING: 20}
-_lines_offered: ContextVar[Counter[int] | None] = ContextVar("lines_offered", default=None)
+_MAX_WARNINGS_PER_TASK = 20
+_task_lines: ContextVar[Counter[int] | None] = ContextVar("task_lines", default=None)
 
 
 def log_info(message: str) -> None:
@@ -52,14 +52,17 @@ def label_run(label: str, *, tag: str) -> None:
 
 @contextmanager
 def limit_lines() -> Iterator[None]:
-    """Forward only a command's first messages, since it may have one for each of 6,000 files."""
-    offered = Counter[int]()
-    token = _lines_offered.set(offered)
+    """Inside a task, forward only the first warnings: there may be one for each of 6,000 files.
+
+    Progress is left out, since the task's name says as much and the task logs what it found.
+    """
+    lines_by_level = Counter[int]()
+    token = _task_lines.set(lines_by_level)
     try:
         yield
     finally:
-        _lines_offered.reset(token)
-        if (n_left_out := offered[logging.WARNING] - _MAX_LINES[logging.WARNING]) > 0:
+        _task_lines.reset(token)
+        if (n_left_out := lines_by_level[logging.WARNING] - _MAX_WARNINGS_PER_TASK) > 0:
             log_warning(f"And {counted(n_left_out, 'more warning')}.")
 
 
@@ -71,9 +74,10 @@ class _RunLogHandler(logging.Handler):
     """
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (offered := _lines_offered.get()) is not None and record.levelno in _MAX_LINES:
-            offered[record.levelno] += 1
-            if offered[record.levelno] > _MAX_LINES[record.levelno]:
+        if (lines_by_level := _task_lines.get()) is not None:
+            lines_by_level[record.levelno] += 1
+            is_progress = record.levelno < logging.WARNING
+            if is_progress or lines_by_level[record.levelno] > _MAX_WARNINGS_PER_TASK:
                 return
         with suppress(MissingContextError):
             get_run_logger().log(record.levelno, "%s", printable(record.getMessage()))
@@ -142,5 +146,11 @@ def _is_not_input_traceback(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], InputError))
 
 
+def _is_not_routine_ending(record: logging.LogRecord) -> bool:
+    """Prefect ends each task's log with its state, which would be half of a run's lines."""
+    return not activity.flow_run.get() or record.getMessage() != "Finished in state Completed()"
+
+
+_TASK_LOGGER.addFilter(_is_not_routine_ending)
 for _logger in _RUN_LOGGERS.values():
     _logger.addFilter(_is_not_input_traceback)

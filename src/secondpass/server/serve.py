@@ -10,7 +10,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID
@@ -191,11 +191,13 @@ async def _run_schedules(
     on_ready()
     pruning = asyncio.create_task(_keep_pruning(scheduled))
     server_lost = asyncio.create_task(_wait_for_loss(server))
-    while not (stop_requested.is_set() or _sigint_is_pending() or polling.done()):
-        if server_lost.done():
-            await _abandon(runner, polling)
-            raise InputError(faults.describe_loss())
-        await asyncio.sleep(0.1)
+    # After three failed polls the runner prints their tracebacks. Its log is on standard error.
+    with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
+        while not (stop_requested.is_set() or _sigint_is_pending() or polling.done()):
+            if server_lost.done():
+                await _abandon(runner, polling)
+                raise InputError(faults.describe_loss())
+            await asyncio.sleep(0.1)
     pruning.cancel()
     server_lost.cancel()
     if not polling.done():
