@@ -5,46 +5,11 @@ it in `DesignName` and at the foot of this file, and write its section of study.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-import numpy as np
-
-from secondpass.stats.arrays import Ints, Mask
-
-if TYPE_CHECKING:
-    import pandas as pd
+from typing import Literal
 
 DesignName = Literal["retest", "raters", "window"]
 ListOwners = dict[str, tuple[str | None, int]]
 """Each list to score from by its name, with its rater (None for whoever scores) and its pass."""
-
-
-class Coverage(NamedTuple):
-    """Which cells the human ratings cover. A cell is one item in one category."""
-
-    ratings: "pd.DataFrame"
-    """The `rater` and `pass` of each rating."""
-    cell: Ints
-    """The index of each rating's cell."""
-    cells: int
-    """The number of cells, rated or not."""
-
-    def cells_with(self, *, rater: str | None = None, pass_: int | None = None) -> Mask:
-        """Whether each cell has a rating by this rater, or in this pass, or both."""
-        rows = np.ones(len(self.cell), dtype=bool)
-        if rater is not None:
-            rows &= (self.ratings["rater"] == rater).to_numpy()
-        if pass_ is not None:
-            rows &= self.ratings["pass"].to_numpy() == pass_
-        return np.bincount(self.cell[rows], minlength=self.cells) > 0
-
-    def raters_per_cell(self, *, min_ratings: int = 1) -> Ints:
-        """How many raters gave each cell at least `min_ratings` ratings."""
-        raters = self.ratings["rater"].cat
-        n_raters = max(len(raters.categories), 1)
-        cell_and_rater = self.cell * n_raters + raters.codes.to_numpy()
-        pairs, counts = np.unique(cell_and_rater, return_counts=True)
-        return np.bincount(pairs[counts >= min_ratings] // n_raters, minlength=self.cells)
 
 
 class Design:
@@ -80,14 +45,15 @@ class Design:
         """The lists of a round in which the whole sample is scored again."""
         return self.lists(raters)
 
-    def required_scores(
-        self, coverage: Coverage, raters: Sequence[str], passes: tuple[int, int]
-    ) -> dict[str, Mask]:
-        """Each score that a cell needs, by its name in messages, and which cells have it."""
+    def required_scores(self, raters: Sequence[str], passes: tuple[int, int]) -> dict[str, str]:
+        """Each score that an item needs in a category, by its name in messages.
+
+        Its value is an SQL aggregate over people's ratings there, which is true if the score is in.
+        It can read `pass` and `rater`, a number that for a named rater is their index in `raters`.
+        """
         if raters:
-            return {rater: coverage.cells_with(rater=rater) for rater in raters}
-        n_raters = coverage.raters_per_cell()
-        return {"a first rater": n_raters >= 1, "a second rater": n_raters >= 2}
+            return {rater: f"bool_or(rater = {index})" for index, rater in enumerate(raters)}
+        return {"a first rater": "count(*) > 0", "a second rater": "min(rater) < max(rater)"}
 
     def problem_with(self, raters: Sequence[str], *, has_sample: bool) -> str | None:
         """What is wrong with a protocol that has these settings, and what to do about it."""
@@ -127,19 +93,20 @@ class Retest(Design):
     def third_pass_lists(self, raters: Sequence[str]) -> ListOwners:
         return {"pass-3": (None, 3), "pass-4": (None, 4)}
 
-    def required_scores(
-        self, coverage: Coverage, raters: Sequence[str], passes: tuple[int, int]
-    ) -> dict[str, Mask]:
+    def required_scores(self, raters: Sequence[str], passes: tuple[int, int]) -> dict[str, str]:
         if len(raters) > 1:
             return {
-                f"pass {pass_} by {rater}": coverage.cells_with(rater=rater, pass_=pass_)
-                for rater in raters
+                f"pass {pass_} by {rater}": f"bool_or(rater = {index} AND pass = {pass_})"
+                for index, rater in enumerate(raters)
                 for pass_ in passes
             }
-        first, second = (coverage.cells_with(pass_=pass_) for pass_ in passes)
+        first, second = (f"bool_or(pass = {pass_})" for pass_ in passes)
         # Two passes by different people are not a retest.
-        same_rater = coverage.raters_per_cell(min_ratings=2) > 0
-        return {f"pass {passes[0]}": first, f"pass {passes[1]}": second & (same_rater | ~first)}
+        same_rater = "count(DISTINCT rater) < count(*)"
+        return {
+            f"pass {passes[0]}": first,
+            f"pass {passes[1]}": f"{second} AND ({same_rater} OR NOT {first})",
+        }
 
 
 class Window(Design):

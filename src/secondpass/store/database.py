@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -81,6 +82,20 @@ def read_only(path: Path) -> Iterator[Connection]:
         location = str(path).replace("'", "''")
         db.execute(f"ATTACH '{location}' AS study (READ_ONLY); USE study")
         yield db
+
+
+def in_memory() -> Connection:
+    """A new connection to an empty database, for a query over frames."""
+    return _empty_database().cursor()
+
+
+@cache
+def _empty_database() -> Connection:
+    """It is kept, because starting one takes longer than most queries, and it writes no file.
+
+    One thread forms millions of small groups as soon as two, which must merge their work.
+    """
+    return duckdb.connect(config={**_OFFLINE, "temp_directory": "", "threads": 1})
 
 
 def format_of(db: Connection, path: Path) -> int:

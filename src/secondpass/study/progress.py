@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-import numpy as np
 import pandas as pd
 
-from secondpass.protocol.designs import Coverage
 from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import human_ratings, positions
+from secondpass.store.completeness import count_required
 
 MAX_GAPS = 200
 
@@ -50,22 +50,24 @@ def collection_progress(
         rubric = protocol.rubric.categories
         categories = [name for name in rubric if not rubric[name].optional] or list(rubric)
     humans = human_ratings(ratings, protocol.machines.names)
-    item = positions(humans["item"], items).astype(np.int64)
-    category = positions(humans["category"], categories)
-    wanted = (item >= 0) & (category >= 0)
-    # A cell is one item in one category, and cells are numbered item by item.
-    cell = (item * len(categories) + category)[wanted]
-    coverage = Coverage(humans.loc[wanted, ["rater", "pass"]], cell, len(items) * len(categories))
-    required = protocol.design.required_scores(coverage, protocol.raters, passes)
-    filled = np.stack(list(required.values()), axis=1)
-    cell_complete = filled.all(axis=1)
+    raters = dict.fromkeys([*protocol.raters, *humans["rater"].cat.categories])
+    columns = {
+        "item": positions(humans["item"], items),
+        "category": positions(humans["category"], categories),
+        "rater": positions(humans["rater"], raters),
+        "pass": humans["pass"].to_numpy(),
+    }
+    required = protocol.design.required_scores(protocol.raters, passes)
+    counts = count_required(
+        columns, required.values(), items=len(items), categories=len(categories), max_gaps=MAX_GAPS
+    )
     gaps = tuple(
         Gap(
-            items[index // len(categories)],
-            categories[index % len(categories)],
-            " and ".join(name for name, present in required.items() if not present[index]),
+            items[item],
+            categories[category],
+            " and ".join(name for name, is_in in zip_longest(required, present) if not is_in),
         )
-        for index in np.flatnonzero(~cell_complete)[:MAX_GAPS]
+        for item, category, present in counts.gaps
     )
-    items_done = int(cell_complete.reshape(len(items), len(categories)).all(axis=1).sum())
-    return Progress(int(filled.sum()), filled.size, items_done, len(items), gaps)
+    need = len(items) * len(categories) * len(required)
+    return Progress(counts.have, need, counts.items_done, len(items), gaps)
