@@ -24,44 +24,18 @@ LEFT JOIN stored.names n ON n.kind = 'note' AND n.id = s.note
 LEFT JOIN stored.names o ON o.kind = 'role' AND o.id = s.role
 LEFT JOIN stored.levels l ON l.category = c.name AND l.score = s.score;
 
--- Scores are paired by their numbers, and only the pairs get their names.
-CREATE OR REPLACE VIEW stored.by_people AS
-SELECT item, rater, category, version, pass, score FROM stored.counted
-WHERE rater NOT IN (
-    SELECT n.id FROM stored.names n, stored.study
-    WHERE n.kind = 'rater' AND list_contains(study.machines, n.name)
-);
-
-CREATE OR REPLACE VIEW stored.compared AS
-SELECT * FROM stored.by_people s
-WHERE pass = 1 OR (SELECT design FROM stored.study) = 'retest'
-UNION ALL
-SELECT later.* FROM (
-    FROM stored.by_people WHERE pass > 1 AND (SELECT design FROM stored.study) <> 'retest'
-) later
-ANTI JOIN stored.by_people earlier ON earlier.pass < later.pass AND earlier.item = later.item
-    AND earlier.rater = later.rater AND earlier.category = later.category
-    AND earlier.version = later.version;
-
+-- The analysis decides which scores are compared. This view only joins and names them.
 CREATE OR REPLACE VIEW pairs AS
-WITH paired AS MATERIALIZED (
-    SELECT a.item, a.category, a.version, a.rater AS rater_a, a.pass AS pass_a, a.score AS score_a,
-        b.rater AS rater_b, b.pass AS pass_b, b.score AS score_b
-    FROM stored.compared a
-    JOIN stored.compared b ON a.item = b.item AND a.category = b.category AND a.version = b.version
-    WHERE a.score IS NOT NULL AND b.score IS NOT NULL AND CASE
-        WHEN (SELECT design FROM stored.study) = 'retest' THEN a.rater = b.rater AND a.pass < b.pass
-        ELSE a.rater <> b.rater
-    END
-)
-SELECT i.name AS item, c.name AS category, version, ra.name AS rater_a, pass_a, score_a,
-    rb.name AS rater_b, pass_b, score_b, abs(score_b - score_a) AS gap
-FROM paired p
-JOIN stored.names i ON i.kind = 'item' AND i.id = p.item
-JOIN stored.names c ON c.kind = 'category' AND c.id = p.category
-JOIN stored.names ra ON ra.kind = 'rater' AND ra.id = p.rater_a
-JOIN stored.names rb ON rb.kind = 'rater' AND rb.id = p.rater_b
-WHERE ra.name <= rb.name;
+SELECT
+    i.name AS item, c.name AS category, a.version,
+    ra.name AS rater_a, a.pass AS pass_a, a.score AS score_a,
+    rb.name AS rater_b, b.pass AS pass_b, b.score AS score_b, abs(b.score - a.score) AS gap
+FROM stored.compared_scores a
+JOIN stored.compared_scores b ON a.unit = b.unit AND a.place < b.place
+JOIN stored.names i ON i.kind = 'item' AND i.id = a.item
+JOIN stored.names c ON c.kind = 'category' AND c.id = a.category
+JOIN stored.names ra ON ra.kind = 'rater' AND ra.id = a.rater
+JOIN stored.names rb ON rb.kind = 'rater' AND rb.id = b.rater;
 
 CREATE OR REPLACE VIEW disagreements AS
 SELECT * FROM pairs p

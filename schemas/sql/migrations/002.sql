@@ -37,3 +37,13 @@ CREATE TABLE stored.rejects (
     item VARCHAR, rater VARCHAR, category VARCHAR, pass INTEGER, version INTEGER,
     cleared_by INTEGER
 );
+
+-- The scores that the analysis compares, each with the others of its unit. Where there are two
+-- sides, `place` 0 is the first. A row for each pair would grow with the square of a panel's size.
+DROP VIEW IF EXISTS stored.compared;
+DROP VIEW IF EXISTS stored.by_people;
+CREATE TABLE stored.compared_scores (
+    unit INTEGER, place INTEGER, item INTEGER, rater INTEGER, category INTEGER,
+    pass SMALLINT, version SMALLINT, score DOUBLE
+);
+CREATE TABLE stored.paired (stamp VARCHAR);

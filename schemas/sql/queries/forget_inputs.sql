@@ -3,3 +3,5 @@ DELETE FROM stored.names;
 DELETE FROM stored.files;
 DELETE FROM stored.rejects;
 DELETE FROM stored.log;
+DELETE FROM stored.compared_scores;
+DELETE FROM stored.paired;

@@ -1,4 +1,4 @@
-"""Copies the protocol, the items and the latest results into the database, for SQL to query."""
+"""Copies the protocol, the items, the pairs and the latest results into the database, for SQL."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,8 +7,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from secondpass import __version__
+from secondpass.activity import report_progress
 from secondpass.store.database import Connection, load, quoted, rows, statement
+from secondpass.store.pairs import replace_pairs, stamp_of_pairs
+from secondpass.study.data import StudyData
 from secondpass.study.record import Record
+
+# Entries of these kinds never change which scores are compared.
+_SAME_PAIRS = ("interim", "close", "first_read", "resumed", "rewrite", "look")
 
 
 def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
@@ -71,6 +78,35 @@ def _items_table(record: Record, items: pd.DataFrame) -> pa.Table:
 
 def _string_array(texts: Iterable[str]) -> pa.Array:
     return pa.array(list(texts), pa.large_string())
+
+
+def pairs_are_current(db: Connection, record: Record) -> bool:
+    return stamp_of_pairs(db) == _pairs_stamp(record)
+
+
+def pairs_are_due(db: Connection, record: Record) -> bool:
+    """Whether a command that does not need the pairs must still bring them up to date.
+
+    A window takes in each sitting without loading the earlier ones. Its pairs wait for an analysis
+    or a query, unless the scores were loaded afresh and there are none.
+    """
+    if record.protocol.design.draws_sample:
+        return not pairs_are_current(db, record)
+    return stamp_of_pairs(db) is None
+
+
+def mirror_pairs(db: Connection, data: StudyData) -> None:
+    """Fill the `pairs` view. No figure is worked out, so nothing goes on the record."""
+    # Only the features, which are built on this package, know which scores they compare.
+    from secondpass.pipeline.compared_scores import compared_scores
+
+    report_progress("Pairing the scores")
+    replace_pairs(db, _pairs_stamp(data.record), compared_scores(data))
+
+
+def _pairs_stamp(record: Record) -> str:
+    digests = (entry.digest for entry in reversed(record.entries) if entry.kind not in _SAME_PAIRS)
+    return f"{next(digests, record.manifest.digest)} {__version__}"
 
 
 def analyzed_stamp(db: Connection) -> str | None:

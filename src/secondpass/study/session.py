@@ -27,7 +27,7 @@ from secondpass.study.entries import Kind, check_data
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.histories import checked_record, state_of_database
 from secondpass.study.log import Entry, append_entries
-from secondpass.study.mirror import mirror_study
+from secondpass.study.mirror import mirror_pairs, mirror_study, pairs_are_current, pairs_are_due
 from secondpass.study.record import Record
 from secondpass.study.replay import Replay
 from secondpass.study.rosters import Rosters
@@ -122,6 +122,12 @@ class Session:
             mirror_study(self.db, self.record, self.items())
             self.mirrored = self.changed = True
 
+    def store_pairs(self, data: StudyData | None = None) -> None:
+        """Bring the `pairs` view up to date. Pass `data` if it is loaded already."""
+        if not pairs_are_current(self.db, self.record):
+            mirror_pairs(self.db, data.with_record(self.record) if data else self.data())
+            self.changed = True
+
 
 class BusyError(Exception):
     """Another command has the study, and this one was told not to wait."""
@@ -179,6 +185,8 @@ def open_study(
                 )
             yield session
             session.mirror()
+            if pairs_are_due(db, session.record):
+                session.store_pairs()
             if session.changed:
                 _add_run(session, step, started_at)
             last_run = ledger.last_run(db)

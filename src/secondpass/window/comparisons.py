@@ -75,7 +75,7 @@ def pair_with_partners(state: WindowState) -> ScorePairs:
     fixed offset further on. The offset changes from response to response, so partners vary.
     """
     scorings = state.scorings
-    rows = state.valid_rows(Role.ORIGINAL)
+    rows = np.flatnonzero(state.is_original)
     item = scorings.item[rows]
     rows = rows[np.bincount(item)[item] > 1]
     ring_starts = np.flatnonzero(np.diff(scorings.item[rows], prepend=-1))

@@ -30,7 +30,6 @@ from secondpass.window.results import (
     SetAside,
     Stop,
 )
-from secondpass.window.roles import Role
 from secondpass.window.scorings import count_distinct
 from secondpass.window.state import WindowState, build_state
 from secondpass.window.statuses import ScorerHistory
@@ -110,15 +109,9 @@ def _track_machines(state: WindowState) -> tuple[MachineTrack, ...]:
 
 
 def _reliability_ratings(state: WindowState) -> pd.DataFrame:
-    """People's valid original scores, and the machines' scores, of live responses.
-
-    Key papers, adjudications, back-reads and second scores that were not drawn at random are left
-    out, as is whatever was scored while unqualified or stopped.
-    """
-    original = ((state.role == Role.ORIGINAL) & ~state.set_aside)[state.scorings.of_rating]
-    humans = state.human_ratings if original.all() else state.human_ratings[original]
+    """People's valid original scores, and the machines' scores, of live responses."""
     # Other systems number the second scorer's read as pass 2.
-    humans = humans.assign(**{"pass": np.int16(1)})
+    humans = state.original_ratings().assign(**{"pass": np.int16(1)})
     machines = state.machine_ratings
     if machines.empty:
         return humans

@@ -70,6 +70,20 @@ class WindowState:
         return np.flatnonzero(np.isin(self.role, roles) & ~self.set_aside)
 
     @cached_property
+    def is_original(self) -> Mask:
+        """Whether each scoring counts towards agreement.
+
+        Key papers, adjudications, back-reads and second scores that were not drawn at random do
+        not, nor does whatever was scored while unqualified or stopped.
+        """
+        return np.asarray((self.role == Role.ORIGINAL) & ~self.set_aside)
+
+    def original_ratings(self) -> pd.DataFrame:
+        """People's ratings that count towards agreement."""
+        original = self.is_original[self.scorings.of_rating]
+        return self.human_ratings if original.all() else self.human_ratings[original]
+
+    @cached_property
     def item_scores(self) -> tuple[ItemScores, ...]:
         """One for each criterion."""
         scores = self.valid_rows(Role.ORIGINAL, Role.TARGETED)

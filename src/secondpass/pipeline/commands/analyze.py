@@ -39,6 +39,7 @@ def run_analysis(session: Session, data: StudyData) -> StudyResults:
     )
     intake = IntakeSummary(ledger.receipts(session.db), *ledger.open_rejects(session.db))
     results = assemble_results(data.with_record(session.record), figures, intake)
+    session.store_pairs(data)
     stamp = results_stamp(session.record)
     if analyzed_stamp(session.db) != stamp:
         tables = {name: table.to_frame() for name, table in results.page().tables.items()}

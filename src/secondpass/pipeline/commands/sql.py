@@ -1,10 +1,21 @@
 """`sql`: an ad-hoc query."""
 
+import re
+from contextlib import suppress
+
 from secondpass.activity import logger
 from secondpass.pipeline.results import Rows
-from secondpass.store.database import migrations, publishing_is_postponed, query
+from secondpass.store.database import (
+    DatabaseError,
+    migrations,
+    publishing_is_postponed,
+    query,
+    read_only,
+)
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.histories import conflict_copies, state_of_database
+from secondpass.study.mirror import pairs_are_current
+from secondpass.study.record import Record
 from secondpass.study.session import BusyError, locked, open_study
 from secondpass.study.unrecorded_edits import refuse_edits
 
@@ -16,10 +27,13 @@ def sql(study: StudyPath, statement: str) -> Rows:
     """
     folder = Folder.at(study)
     exists = folder.database.exists()
-    if not _is_current(folder):
+    # Pairing a large window takes seconds, which other queries need not wait for.
+    needs_pairs = bool(re.search("pairs|disagreements", statement, re.IGNORECASE))
+    if not _is_current(folder, with_pairs=needs_pairs):
         try:
-            with open_study(study, "sql", wait=not exists):
-                pass
+            with open_study(study, "sql", wait=not exists) as session:
+                if needs_pairs:
+                    session.store_pairs()
             if publishing_is_postponed(folder.working_database):
                 with locked(folder, wait=False):
                     return Rows(query(folder.working_database, statement))
@@ -28,7 +42,7 @@ def sql(study: StudyPath, statement: str) -> Rows:
     return Rows(query(folder.database, statement))
 
 
-def _is_current(folder: Folder) -> bool:
+def _is_current(folder: Folder, *, with_pairs: bool) -> bool:
     copy = state_of_database(folder.database)
     record, written = folder.record(), folder.protocol()
     refuse_edits(folder, record, written)
@@ -39,4 +53,11 @@ def _is_current(folder: Folder) -> bool:
         and written.input == record.protocol.input
         and not conflict_copies(folder)
         and not publishing_is_postponed(folder.working_database)
+        and (not with_pairs or _has_current_pairs(folder, record))
     )
+
+
+def _has_current_pairs(folder: Folder, record: Record) -> bool:
+    with suppress(DatabaseError), read_only(folder.database) as db:
+        return pairs_are_current(db, record)
+    return False
