@@ -3,8 +3,8 @@
     python benchmarks/speed.py [PART ...]
 
 The parts are statistics, agree, machine, window, files and features; by default all run. Commands
-are timed by the wall clock, so keep the machine quiet. The machine part needs RSMTool's `rsmeval` (on
-PATH, or named by RSMEVAL) and the asap8 ratings under SECONDPASS_REFERENCE. The alpha rows need
+are timed by the wall clock, so keep the machine quiet. The machine part needs RSMTool's `rsmeval`
+(on PATH, or named by RSMEVAL) and the asap8 ratings under SECONDPASS_REFERENCE. The alpha rows need
 the krippendorff package. Rows whose peer is missing are skipped.
 """
 

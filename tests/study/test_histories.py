@@ -9,7 +9,7 @@ import pytest
 from secondpass.protocol.manifest import digest_of
 from secondpass.study.folder import Folder
 from secondpass.study.session import locked
-from support.studies import answer, cli, drop, make_study, sql_rows
+from support.studies import answer, cli, drop, edit_protocol, make_study, sql_rows
 
 SCORES = "SELECT rater, item, score FROM ratings ORDER BY ALL"
 ALL_THREE = [("a", "c01", 1), ("b", "c01", 2), ("c", "c01", 5)]
@@ -92,6 +92,66 @@ def test_what_cannot_follow_the_other_history_is_named_in_the_report(study, twin
     assert results["closed"] == "here"
     assert left_out in results["amendments"][-1]["change"]
     assert answer("verify", study)["verified"]
+
+
+def go_first(study):
+    """Give a copy an act that cannot move, so that the other's entries are added after its own."""
+    for target in (0.5, 0.6):
+        edit_protocol(study, targets={"exact": target})
+        answer("amend", study, "--reason", "a test")
+
+
+def test_a_file_that_one_copy_withdrew_and_read_again_keeps_its_scores(study, twin):
+    go_first(study)
+    answer("amend", twin, "--withdraw", "a.csv", "--reason", "a slip")
+    answer("ingest", twin, twin / "inbox/a.csv")
+    answer("join", study, twin)
+    assert sql_rows(study, SCORES) == [("a", "c01", 1)]
+
+
+def test_a_withdrawal_takes_back_both_copies_readings_of_a_file(study, twin):
+    go_first(study)
+    drop(twin, "c.csv", "item,rater,score\nc01,c,5\n")
+    for copy in (study, twin):
+        hand_in(copy, "b", 2)
+    answer("amend", twin, "--withdraw", "b.csv", "--reason", "another study")
+    answer("join", study, twin)
+    assert sql_rows(study, SCORES) == [("a", "c01", 1), ("c", "c01", 5)]
+
+
+def test_of_two_corrections_to_one_score_the_one_left_out_is_named(study, twin):
+    go_first(study)
+    for copy, score in ((study, 4), (twin, 5)):
+        answer("amend", copy, "--correct", "c01", "--score", score, "--reason", "a slip")
+    (left_out,) = answer("join", study, twin)["left_out"]
+    assert left_out.startswith("correction to c01")
+    assert sql_rows(study, SCORES) == [("a", "c01", 4)]
+
+
+def test_a_file_that_was_read_under_a_scale_that_is_left_out_is_left_out_too(study, twin):
+    go_first(study)
+    edit_protocol(twin, rubric={"scale": "1-6", "categories": {"motion": {}}})
+    answer("amend", twin, "--reason", "one more level")
+    hand_in(twin, "b", 6)
+    assert answer("join", study, twin)["left_out"][1].startswith("reading of inbox/b.csv")
+    assert sql_rows(study, SCORES) == [("a", "c01", 1)]
+
+
+@pytest.mark.parametrize("edit", [{"input": {"aliases": {"a": "kay"}}}, {"raters": ["a", "b"]}])
+def test_a_join_waits_until_study_yaml_has_the_other_copys_settings(study, twin, edit):
+    edit_protocol(twin, **edit)
+    answer(*(["ingest", twin] if "input" in edit else ["amend", twin, "--reason", "a test"]))
+    assert "study.yaml lacks changes" in cli("join", study, twin).err
+    shutil.copy(twin / "study.yaml", study)
+    answer("join", study, twin)
+    assert sql_rows(study, SCORES) == sql_rows(twin, SCORES)
+
+
+def test_a_log_that_comes_without_its_archive_leaves_the_study_as_it_was(study, twin, tmp_path):
+    hand_in(twin, "b", 2)
+    assert "is missing" in cli("join", study, shutil.copy(twin / "log.jsonl", tmp_path)).err
+    assert "has no log" in cli("join", study, tmp_path / "nowhere").err
+    assert sql_rows(study, SCORES) == [("a", "c01", 1)]
 
 
 def test_a_conflict_copy_of_the_log_stops_commands_until_it_is_joined(study, twin):

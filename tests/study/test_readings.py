@@ -184,3 +184,21 @@ def test_the_first_score_of_each_key_stands_however_the_files_arrive(study, seed
         before = [sql_rows(study, view) for view in views]
         answer("rebuild", study)
         assert [sql_rows(study, view) for view in views] == before
+
+
+def test_a_correction_whose_file_was_withdrawn_never_overrules_a_later_one(study):
+    hand_in(study, "first.csv", "kay", [3])
+    amend(study, "--correct", "c01", "--score", 5)
+    amend(study, "--withdraw", "first.csv")
+    hand_in(study, "second.csv", "kay", [2])
+    amend(study, "--correct", "c01", "--score", 3)
+    hand_in(study, "other.csv", "lou", [1])
+    assert sql_rows(study, SCORES) == [("c01", "kay", 3), ("c01", "lou", 1)]
+
+
+def test_a_correction_outlasts_an_alias_that_makes_two_raters_one(study):
+    hand_in(study, "kay.csv", "kay", [3])
+    hand_in(study, "k.csv", "K", [2])
+    amend(study, "--correct", "c01", "--rater", "K", "--score", 5)
+    edit_protocol(study, input={"aliases": {"K": "kay"}})
+    assert sql_rows(study, SCORES) == [("c01", "kay", 5)]

@@ -71,6 +71,8 @@ def test_the_whole_file_mends_the_row_in_which_a_copy_broke_off(tmp_path, encodi
     assert answer("ingest", study)["open_rejects"] == 0
     assert sql_rows(study, "SELECT score FROM ratings ORDER BY item") == [(40,), (75,), (60,)]
     assert [change["action"] for change in answer("analyze", study)["amendments"]] == ["cut_short"]
+    answer("amend", study, "--withdraw", "scores.csv", "--reason", "another study")
+    assert sql_rows(study, RATERS) == []
 
 
 def test_a_file_with_no_last_line_end_may_simply_grow(study):
@@ -138,3 +140,30 @@ def test_a_score_changed_to_skip_is_a_conflict_that_amend_can_settle(tmp_path):
     assert answer("ingest", study)["open_rejects"] == 0
     answer("amend", study, "--correct", "c01", "--category", "sound", "--score", 2, "--reason", "x")
     assert sql_rows(study, sound) == [("c01", 2), ("c02", 1)]
+
+
+def test_a_skip_in_a_required_category_gives_the_command_that_removes_the_score(study):
+    drop(study, "a.csv", "item,rater,score\nc01,kay,3\n")
+    ingest(study)
+    drop(study, "b.csv", "item,rater,score\nc01,kay,Skip\nc02,kay,Skip\n")
+    stored, never_scored = ingest(study)["rejects"]
+    assert "amend" not in never_scored["remedy"]
+    answer(*shlex.split(stored["remedy"].split("`")[1])[1:])
+    assert sql_rows(study, RATERS) == []
+
+
+def test_a_file_that_was_saved_again_and_then_renamed_is_still_a_copy(study):
+    for content in (SHEET, SHEET + "\n"):
+        path = drop(study, "kay.csv", content)
+        ingest(study)
+    path.rename(path.with_name("lou.csv"))
+    assert ingest(study)["open_rejects"] == 1
+    assert sql_rows(study, RATERS) == [("kay", 6)]
+
+
+def test_a_file_that_repeats_only_some_scores_does_not_clear_a_conflict(study):
+    exports = ["c01,kay,3\nc02,kay,3", "c01,kay,3\nc02,kay,5\nc03,kay,1", "c03,kay,1\nc04,kay,1"]
+    for number, rows in enumerate(exports):
+        drop(study, f"export{number}.csv", f"item,rater,score\n{rows}\n")
+        rejects = ingest(study)["rejects"]
+    assert [reject["value"] for reject in rejects] == ["5"]

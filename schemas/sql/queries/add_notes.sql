@@ -2,7 +2,7 @@
 UPDATE stored.scores s SET note = later.note
 FROM (
     SELECT item, rater, category, pass, version, arg_max(note, place) AS note
-    FROM incoming SEMI JOIN (FROM settled WHERE outcome = 'duplicate') USING (place)
+    FROM incoming SEMI JOIN (FROM settled WHERE outcome IN ('duplicate', 'conflict')) USING (place)
     WHERE note >= 0
     GROUP BY ALL
 ) later

@@ -8,10 +8,12 @@ FROM (
         FROM stored.rejects x JOIN stored.files f ON f.file = x.file AND f.entry > x.entry
         WHERE f.entry >= $since
         UNION ALL
-        -- A mended copy came under another name: it repeats every score that the file gave.
+        -- A mended copy came under another name: it repeats every score that the file held.
         SELECT x.rowid, incoming.entry
         FROM incoming
+        JOIN stored.files later USING (entry)
         JOIN stored.files f ON f.entry = incoming.first_entry AND f.accepted <= incoming.repeats
+            AND f.accepted + f.duplicate <= later.duplicate
         JOIN stored.rejects x ON x.entry = f.entry AND x.entry < incoming.entry
         UNION ALL
         -- The score that the reject stood for was accepted from elsewhere, or corrected.

@@ -1,5 +1,4 @@
--- Adds the correction, if the score that stands for the key is still the one that was corrected.
--- The earlier row stays in the table, and no longer counts.
+-- Adds a correction of the row that stands for a key. That row stays in the table.
 INSERT INTO stored.scores
 SELECT * REPLACE (
     $score AS score, $code AS code, NULL AS link, $file AS file, 0 AS "row", $entry AS entry,
@@ -7,4 +6,4 @@ SELECT * REPLACE (
 )
 FROM stored.scores
 WHERE item = $item AND rater = $rater AND category = $category AND pass = $pass
-    AND version = $version AND corrected_by IS NULL AND score IS NOT DISTINCT FROM $was
+    AND version = $version AND corrected_by IS NULL

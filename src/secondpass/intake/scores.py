@@ -57,7 +57,11 @@ def missing(column: Column, reading: Reading) -> np.ndarray:
 
 def skips(column: Column) -> np.ndarray:
     """Whether each cell says outright that no score was given, as an empty one does not."""
-    return cells.among(column, [text for text in _words(column) if names.loose(text) in _SKIPS])
+    return cells.among(column, list(filter(is_skip, _words(column))))
+
+
+def is_skip(text: str) -> bool:
+    return names.loose(text) in _SKIPS
 
 
 def _words(column: Column) -> list[str]:

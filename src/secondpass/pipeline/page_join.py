@@ -16,6 +16,7 @@ def join_page(joined: Joined) -> Page:
         for act in joined.left_out
     ]
     advice = Text(
-        "Commit or sync log.jsonl and .secondpass/inputs. Conflict copies may be deleted."
+        "Run `ingest`, which lists any scores that now conflict or came after closing. Then commit "
+        "or sync log.jsonl and .secondpass/inputs. Conflict copies may be deleted."
     )
     return Page(joined.study, answer, [Section("", [Bullets(left_out), advice], terminal=True)])

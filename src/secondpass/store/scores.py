@@ -82,17 +82,22 @@ def origin_of(db: Connection, key: Key) -> tuple[int, int]:
     return entry, position
 
 
-def correct(
-    db: Connection,
-    key: Key,
-    entry: int,
-    *,
-    score: float | None,
-    code: str | None,
-    was: float | None,
-) -> None:
-    """Correct the score that stands for `key`, provided that it is still the one that it `was`."""
-    values = {"score": score, "was": was, "entry": entry}
+class Standing(NamedTuple):
+    """A key's score, with the entry of the correction that gave it, or 0 if a file did."""
+
+    score: float | None
+    corrected_at: int
+
+
+def standing_score(db: Connection, key: Key) -> Standing | None:
+    query = f"""SELECT score, if(position IS NULL, entry, 0) FROM stored.scores
+        WHERE {_HAS_KEY} AND corrected_by IS NULL"""
+    return next((Standing(*row) for row in rows(db, query, _key_numbers(db, key))), None)
+
+
+def correct(db: Connection, key: Key, entry: int, *, score: float | None, code: str | None) -> None:
+    """Replace the score that stands for `key`."""
+    values: dict[str, Any] = {"score": score, "entry": entry}
     for kind, text in {"code": code, "file": f"amendment {entry}"}.items():
         values[kind] = (
             None

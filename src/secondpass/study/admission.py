@@ -37,7 +37,7 @@ def admission_refusals(
     """The rules for `rows`, whose column `entry` says which of the file `entries` gave each."""
     version = rows["version"].to_numpy()
     if record.closing:
-        remedy = "To take it on the record, run `secondpass amend --reopen`."
+        remedy = 'To take it on the record, run `secondpass amend STUDY --reopen --reason "..."`.'
         yield Refusal(version == 1, "collection is closed, so no new score is taken.", remedy)
     if not record.rounds:
         return

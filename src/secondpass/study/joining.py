@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from secondpass.protocol.manifest import Manifest
+from secondpass.protocol.manifest import Manifest, digest_of
+from secondpass.ratings import KEY
 from secondpass.study.log import Entry, log_text
 from secondpass.study.record import Record
 
 History = tuple[Entry, ...]
+Subject = tuple[Any, ...]
 
 # These mean the same wherever they stand in the log. Any other entry, such as a rewrite's draw or
 # a first read, follows from all that came before it, and cannot be moved.
@@ -65,26 +67,34 @@ def _is_movable(entry: Entry) -> bool:
 
 
 def _append(first: Record, second: Record, archived: str) -> Record:
-    entries, left_out = list(first.entries), []
-    # Both copies may have read the same file or dropped the same item.
-    numbers_by_subject = {_subject(entry): entry.number for entry in first.entries}
-    numbers: dict[int, int] = {}
-    for entry in second.entries:
-        if entry.number <= len(first.entries) and first.entries[entry.number - 1] == entry:
-            numbers[entry.number] = entry.number
-        elif _subject(entry) in numbers_by_subject:
-            numbers[entry.number] = numbers_by_subject[_subject(entry)]
+    shared = sum(
+        ours == theirs for ours, theirs in zip(first.entries, second.entries, strict=False)
+    )
+    entries, left_out, fits = list(first.entries), [], _fits(second.until(shared), first)
+    numbers = {number: number for number in range(1, shared + 1)}
+    same_files = {number: [number] for number in numbers}
+    # Both copies may have read the same file, dropped the same item or corrected the same score.
+    unmatched: dict[Subject, list[Entry]] = {}
+    for entry in first.entries[shared:]:
+        unmatched.setdefault(_subject(entry), []).append(entry)
+    for entry in second.entries[shared:]:
+        if entry.kind == "rewrite" or entry.data.get("action") == "protocol":
+            fits = _fits(second.until(entry.number), first)
+        alike = unmatched.get(_subject(entry), [])
+        if twin := next((other for other in alike if _is_same_act(entry, other, first)), None):
+            same_files[entry.number] = [other.number for other in alike[: alike.index(twin) + 1]]
+            alike.remove(twin)
+            if twin.data.get("kept") == entry.data.get("kept"):
+                numbers[entry.number] = twin.number
         elif entry.digest in first.accounted_for:
             continue
-        elif _is_movable(entry):
-            numbers[entry.number] = len(entries) + 1
-            data = _renumbered(entry.data, numbers)
-            entries.append(
-                replace(entry, number=len(entries) + 1, data=data, previous=entries[-1].digest)
-            )
+        elif _is_movable(entry) and (fits if entry.kind == "file" else not alike):
+            number = numbers[entry.number] = len(entries) + 1
+            same_files[entry.number] = [*(other.number for other in alike), number]
+            data = _renumbered(entry, numbers, same_files)
+            entries.append(replace(entry, number=number, data=data, previous=entries[-1].digest))
         else:
-            action = entry.data.get("action", "")
-            left_out.append(f"{entry.kind} {action}".strip() + f" of {entry.at:%Y-%m-%d %H:%M} UTC")
+            left_out.append(_describe(entry))
     data = {
         "name": "a joined log",
         "sha256": archived,
@@ -96,34 +106,76 @@ def _append(first: Record, second: Record, archived: str) -> Record:
     return Record(first.manifest, tuple(entries))
 
 
-def _subject(entry: Entry) -> tuple[Any, ...]:
-    """What makes two entries of different copies one and the same act."""
+def _fits(then: Record, first: Record) -> bool:
+    """Whether rows that were valid for the study as it stood `then` are valid for `first`."""
+    old, new = then.written_protocol, first.written_protocol
+    scales = [
+        {name: protocol.rubric.scale_of(name) for name in protocol.rubric.categories}
+        for protocol in (old, new)
+    ]
+    return (
+        all(scales[1].get(name) == scale for name, scale in scales[0].items())
+        and set(old.rubric.codes) <= set(new.rubric.codes)
+        and set(old.raters) <= set(new.raters)
+        and all(rewrite in first.entries for rewrite in then.all("rewrite"))
+    )
+
+
+def _subject(entry: Entry) -> Subject:
+    """What an entry is about, where two copies may each have one about the same thing."""
+    action = entry.data.get("action")
     if entry.kind == "file":
         return entry.kind, entry.data["name"], entry.data["sha256"]
     if entry.kind in ("items", "key"):
         return entry.kind, entry.data["sha256"]
-    if entry.data.get("action") == "drop":
-        return "drop", entry.data["item"]
+    if action == "drop":
+        return action, entry.data["item"]
+    if action == "correct":
+        return action, *(entry.data[name] for name in KEY)
+    if action == "protocol":
+        return action, digest_of(entry.data["protocol"])
     return (entry.digest,)
 
 
-def _renumbered(data: Mapping[str, Any], numbers: Mapping[int, int]) -> dict[str, Any]:
-    """An entry's data, with the new numbers of the entries that it points at."""
+def _is_same_act(entry: Entry, other: Entry, first: Record) -> bool:
+    """Of two entries on one subject. Another reading of a file may have more rows, so it stays."""
+    if entry.kind == "file":
+        return entry.data == other.data or other.number in first.withdrawn
+    return entry.data.get("sha256") == other.data.get("sha256")
 
-    def moved(old: Sequence[int]) -> list[int]:
-        return [numbers.get(number, 0) for number in old]
 
-    data = dict(data)
-    if "entries" in data:
-        data["entries"] = moved(data["entries"])
+def _describe(entry: Entry) -> str:
+    if entry.kind == "file":
+        act = f"reading of {entry.data['name']}"
+    elif entry.data.get("action") == "correct":
+        act = f"correction to {entry.data['item']}"
+    else:
+        act = f"{entry.kind} {entry.data.get('action', '')}".strip()
+    return f"{act} of {entry.at:%Y-%m-%d %H:%M} UTC"
+
+
+def _renumbered(
+    entry: Entry, numbers: Mapping[int, int], same_files: Mapping[int, Sequence[int]]
+) -> dict[str, Any]:
+    """An entry's data, with the new numbers of the entries that it points at.
+
+    A withdrawal takes back the `same_files` in both histories. The number 0 points at nothing.
+    """
+    data = dict(entry.data)
     if "reading" in data:
         data["reading"] = numbers.get(data["reading"], 0)
-    for name in data.keys() & {"tables", "corrections"}:
-        data[name] = {
-            str(numbers[int(number)]): [*moved(value[:1]), value[1]]
-            if name == "corrections"
-            else value
-            for number, value in data[name].items()
-            if int(number) in numbers
+    if entry.kind == "migration":
+        data["entries"] = [numbers.get(number, 0) for number in data["entries"]]
+        data["tables"] = {
+            str(numbers[int(old)]): digest
+            for old, digest in data["tables"].items()
+            if int(old) in numbers
         }
+        data["corrections"] = {
+            str(numbers[int(old)]): [numbers.get(reading, 0), position]
+            for old, (reading, position) in data["corrections"].items()
+            if int(old) in numbers
+        }
+    elif "entries" in data:
+        data["entries"] = [new for old in data["entries"] for new in same_files.get(old, ())]
     return data

@@ -99,7 +99,9 @@ def _value_differences(
     for subject, figure in recorded.items():
         for field in sorted(figure.keys() & {"value", "n"}):
             was, now = figure[field], figures.get(subject, {}).get(field)
-            if was != now and (None in (was, now) or not math.isclose(was, now, abs_tol=1e-9)):
+            if was != now and (
+                was is None or now is None or not math.isclose(was, now, abs_tol=1e-9)
+            ):
                 yield f"{place} has {field} {was} for {subject}, and the files give {now}."
 
 

@@ -7,8 +7,11 @@ import pandas as pd
 
 from secondpass.errors import shell_word
 from secondpass.intake.rejects import rejects_frame
+from secondpass.intake.scores import is_skip
 from secondpass.protocol.rubric import Rubric
 from secondpass.ratings import KEY
+from secondpass.store.database import Connection
+from secondpass.store.scores import standing_ratings
 from secondpass.study.admission import Refusal
 
 STUDY_PLACEHOLDER = "secondpass amend STUDY "
@@ -21,6 +24,21 @@ def file_reject(name: str, problem: str) -> pd.DataFrame:
     return rejects_frame(
         {"file": [name], "column": "", "value": "", "problem": problem, "remedy": ""}
     )
+
+
+def with_removal_advice(rejects: pd.DataFrame, db: Connection) -> pd.DataFrame:
+    """A skip is no score in a required category, but it may be meant to take one back."""
+    skips = rejects[rejects["value"].isin(filter(is_skip, rejects["value"].dropna().unique()))]
+    if skips.empty:
+        return rejects
+    stored = standing_ratings(db, set(skips["item"].dropna())).dropna(subset="score")
+    keys = set(stored[list(KEY)].itertuples(index=False))
+    advice = {
+        label: f"An earlier score stands. To remove it, run `{_correction(row, 'skip')}`."
+        for label, row in skips.to_dict("index").items()
+        if tuple(row[name] for name in KEY) in keys
+    }
+    return rejects.assign(remedy=pd.Series(advice, dtype="str").combine_first(rejects["remedy"]))
 
 
 def all_rejects(

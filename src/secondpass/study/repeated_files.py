@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from secondpass.errors import shell_word
 from secondpass.store import scores
 from secondpass.study.readings import FileReading, Readings, file_reading
+from secondpass.study.rejects import STUDY_PLACEHOLDER
 from secondpass.study.session import Session
 
 # Two raters may well give the same few scores. On this many items, a copy is the likelier cause.
@@ -53,13 +55,17 @@ def renamed_copies(
 
 
 def _stored_copies(session: Session, digest: str) -> list[FileReading]:
-    """The earlier readings of some bytes that gave scores."""
+    """The earlier readings of some bytes, under names from which scores are still stored."""
     record = session.record
+
+    def has_scores(name: str) -> bool:
+        readings = [entry.number for entry in record.all("file") if entry.data["name"] == name]
+        return len(scores.ratings_from(session.db, readings)) > 0
+
     return [
         file_reading(session.folder, *record.kept[entry.number])
         for entry in record.files_by_content.get(digest, ())
-        if entry.number not in record.withdrawn
-        and len(scores.ratings_from(session.db, [entry.number]))
+        if entry.number in record.kept and has_scores(entry.data["name"])
     ]
 
 
@@ -71,8 +77,9 @@ def _copy_problem(file: FileReading, earlier: FileReading, field: str) -> str:
     return (
         f"{file.name}: this is {earlier.name} under another name, and its name would count the "
         f'scores again, for the {field} "{file.from_name[field]}". Remove it if it is a copy. '
-        f"If the earlier name was wrong, run `secondpass amend --withdraw {earlier.name}`. If both "
-        f'are right, add a column headed "{field}" to this one.'
+        f"If the earlier name was wrong, run `{STUDY_PLACEHOLDER}--withdraw "
+        f'{shell_word(earlier.name)} --reason "..."`. If both are right, add a column headed '
+        f'"{field}" to this one.'
     )
 
 

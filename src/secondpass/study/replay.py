@@ -3,7 +3,7 @@
 It works from the kept readings, and never runs the reader.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -22,7 +22,7 @@ from secondpass.study.log import Entry
 from secondpass.study.naming import apply_naming, name_sole_rater
 from secondpass.study.readings import Readings
 from secondpass.study.record import Record
-from secondpass.study.rejects import all_rejects, file_reject
+from secondpass.study.rejects import all_rejects, file_reject, with_removal_advice
 
 
 @dataclass
@@ -54,12 +54,13 @@ class Replay:
     ) -> None:
         """`then` is the study as it stood after `entries`, and `record` as it stands today."""
         counting = [entry for entry in entries if entry.number not in record.withdrawn]
+        arrived: Collection[str] = ()
         if kept and counting:
-            self._store_files(counting, self._readings(kept), then, record)
+            arrived = self._store_files(counting, self._readings(kept), then, record)
         elif counting and counting[0].kind == "file":
             self._store_unopened(counting[0])
         if entries[0].kind in ("file", "amend"):
-            self._apply_corrections(then, record)
+            self._apply_corrections(entries[0], arrived, then, record)
 
     def _readings(self, digest: str) -> Readings:
         if digest not in self.loaded:
@@ -68,7 +69,8 @@ class Replay:
 
     def _store_files(
         self, entries: Sequence[Entry], readings: Readings, then: Record, record: Record
-    ) -> None:
+    ) -> Collection[str]:
+        """Settle the rows of some files, and return the items that they name."""
         report_progress(f"Storing {some_of((entry.data['name'] for entry in entries), 2)}")
         parts = [record.kept[entry.number].part for entry in entries]
         entry_of_part = np.zeros(len(readings.files), dtype=np.int32)
@@ -85,9 +87,8 @@ class Replay:
                 scores.rename_rater(self.db, UNNAMED, name)
         refusals += admission_refusals(rows, entries, then)
         settled = scores.settle(self.db, rows, [refusal.rows for refusal in refusals])
-        rejects = all_rejects(
-            read_rejects[read_rejects["entry"] > 0], rows, settled, refusals, protocol.rubric
-        )
+        read_rejects = with_removal_advice(read_rejects[read_rejects["entry"] > 0], self.db)
+        rejects = all_rejects(read_rejects, rows, settled, refusals, protocol.rubric)
         files = [
             ledger.FileRow(
                 entry.number, entry.data["name"], entry.data["sha256"], file.notes, file.unkept
@@ -95,6 +96,7 @@ class Replay:
             for entry, file in zip(entries, (readings.files[part] for part in parts), strict=True)
         ]
         ledger.add_files(self.db, files, suggest_latest_version(rejects, entries, then), settled)
+        return rows["item"].cat.categories
 
     def _store_unopened(self, entry: Entry) -> None:
         """A file that could not be opened, or that has left the inbox."""
@@ -103,14 +105,32 @@ class Replay:
         rejects = file_reject(name, problem).assign(entry=entry.number) if problem else None
         ledger.add_files(self.db, [ledger.FileRow(entry.number, name, None, notes)], rejects)
 
-    def _apply_corrections(self, then: Record, record: Record) -> None:
-        """Apply each correction whose score stands. One whose file was withdrawn waits."""
-        corrections = then.amendments("correct")
+    def _apply_corrections(
+        self, latest: Entry, arrived: Collection[str], then: Record, record: Record
+    ) -> None:
+        """Apply the `latest` entry if it is a correction, and any that waited for what `arrived`.
+
+        A correction whose file was withdrawn waits until another file gives the same score, and
+        never overrules a later correction. In format 1 it did, and those entries keep their effect.
+        """
+        renamed_at = max((entry.number for entry in record.all("input")), default=0)
+        corrections = [
+            entry
+            for entry in then.amendments("correct")
+            if entry is latest
+            or latest.format == 1
+            or (len(arrived) and (entry.data["item"] in arrived or entry.number < renamed_at))
+        ]
         applied = scores.applied_corrections(self.db) if corrections else set()
-        for entry in corrections:
-            if entry.number not in applied:
-                key = self._corrected_key(entry, then, record)
-                scores.correct(self.db, key, entry.number, **corrected_values(self.folder, entry))
+        for entry in (entry for entry in corrections if entry.number not in applied):
+            key = self._corrected_key(entry, then, record)
+            standing = scores.standing_score(self.db, key)
+            if standing is None or (standing.corrected_at > entry.number and latest.format > 1):
+                continue
+            values, reading = corrected_values(self.folder, entry), entry.data.get("reading")
+            row_counts = entry is latest and reading and reading not in record.withdrawn
+            if values.pop("was") == standing.score or row_counts:
+                scores.correct(self.db, key, entry.number, **values)
 
     def _corrected_key(self, entry: Entry, then: Record, record: Record) -> scores.Key:
         """The key that a correction's row has today, whatever it was called at the time.

@@ -94,7 +94,8 @@ def incomplete_readings(session: Session, before: Record) -> list[Entry]:
         return migrated and file_reading(session.folder, *record.kept[entry.number]).unkept > 0
 
     latest = {(entry.data["name"], entry.data["sha256"]): entry for entry in record.all("file")}
-    counting = (e for e in latest.values() if e.data["sha256"] and e.number not in record.withdrawn)
+    replaced = record.withdrawn.union(*(e.data["entries"] for e in record.amendments("cut_short")))
+    counting = (e for e in latest.values() if e.data["sha256"] and e.number not in replaced)
     return list(filter(is_incomplete, counting))
 
 

@@ -124,9 +124,13 @@ def _withdraw_entry(session: Session, file: Path) -> EntryData:
     if len(matches) != 1:
         problem = "could be any of" if matches else "is not among the files that count:"
         raise InputError(f"{file} {problem} {some_of(matches or names) or 'none'}. Give its name.")
-    # Other files that were once saved under the same name stay.
+    # Other files that were once saved under the same name stay, but a half copy of this one goes.
     latest = next(entry for entry in reversed(files) if entry.data["name"] == matches[0])
     entries = record.readings_of(latest)
+    for cut in reversed(record.amendments("cut_short")):
+        completing = (e.number for e in record.all("file") if e.data["name"] == cut.data["name"])
+        if next((number for number in completing if number > cut.number), None) in entries:
+            entries = [*cut.data["entries"], *entries]
     scores = len(ratings_from(session.db, entries))
     return {"action": "withdraw", "name": matches[0], "entries": entries, "scores": scores}
 

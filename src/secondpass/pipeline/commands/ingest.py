@@ -226,7 +226,11 @@ def _summary(session: Session, paths: Sequence[StudyPath], waiting: Sequence[str
         rejected=sum(receipt.rejected for receipt in receipts),
         waiting=tuple(waiting),
         rejects=tuple(
-            replace(reject, remedy=reject.remedy.replace(STUDY_PLACEHOLDER, command))
+            replace(
+                reject,
+                problem=reject.problem.replace(STUDY_PLACEHOLDER, command),
+                remedy=reject.remedy.replace(STUDY_PLACEHOLDER, command),
+            )
             for reject in rejects
         ),
         open_rejects=open_rejects,
