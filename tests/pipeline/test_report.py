@@ -33,3 +33,18 @@ def test_a_current_report_is_left_alone_and_other_files_in_it_are_kept(tmp_path)
     (study / "reports/tables/agreement.csv").unlink()
     assert answer("report", study)["changed"]
     assert (study / "reports/notes.txt").read_text() == "mine"
+
+
+def test_only_files_that_report_wrote_are_removed_or_replaced(tmp_path):
+    study = scored_study(tmp_path, second=SECOND[:5])
+    answer("report", study)
+    for name in ("tables/mine.csv", "dataset.csv"):
+        (study / "reports" / name).write_text("mine")
+    assert not answer("report", study)["changed"]
+    answer("close", study)
+    assert "dataset.csv, which `report` did not write" in " ".join(cli("report", study).err.split())
+    (study / "reports/dataset.csv").rename(study / "reports/key.csv")
+    answer("report", study)
+    for name in ("tables/mine.csv", "key.csv"):
+        assert (study / "reports" / name).read_text() == "mine"
+    assert "key.csv, tables/mine.csv" in answer("verify", study)["notes"][0]

@@ -89,6 +89,17 @@ def test_an_altered_figure_is_named(reports, name, old, new, place):
     assert fault.startswith(place)
 
 
+def test_naming_other_software_lets_no_changed_estimate_through(reports):
+    alter(reports / "results.json", '"numpy": "', '"numpy": "0.')
+    assert answer("verify", reports)["not_compared"]
+    for name in ("results.json", "tables/agreement.csv"):
+        alter(reports / name, "0.4230", "0.6230")
+    assert [fault.split(",")[0] for fault in differences(reports)] == [
+        "results.json",
+        "tables/agreement.csv",
+    ]
+
+
 def test_a_chosen_holdout_is_caught_even_under_a_fresh_digest(reports):
     manifest = json.loads((reports / "manifest.json").read_text(encoding="utf-8"))
     moved = next(entry for entry in manifest["items"] if entry["split"] == "holdout")

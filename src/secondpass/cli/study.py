@@ -112,12 +112,24 @@ def analyze(
 
 
 @app.command(rich_help_panel=_PANEL)
-def report(study: StudyArgument, strict: StrictOption = False, as_json: JsonOption = False) -> None:
+def report(
+    study: StudyArgument,
+    anonymous: Annotated[
+        bool | None,
+        typer.Option(
+            "--anonymous/--named",
+            help="Replace raters' names in the folder, or put them back. Later runs keep to it.",
+            show_default=False,
+        ),
+    ] = None,
+    strict: StrictOption = False,
+    as_json: JsonOption = False,
+) -> None:
     """Write the reports folder: the page, the results and, once closed, the dataset."""
     from secondpass.pipeline.commands.report import report
 
     with spinner():
-        reported = report(study)
+        reported = report(study, anonymous=anonymous)
     print_result(reported, as_json)
     if strict and reported.falls_short:
         raise typer.Exit(1)

@@ -13,9 +13,13 @@ from secondpass.pipeline.sample_mix import mix_concerns, mix_rows
 from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import by_humans
 from secondpass.rewrites.validation import validate_rounds
-from secondpass.study.amendments import RecordedVerdict, list_amendments, verdict_histories
+from secondpass.study.amendments import (
+    SCORER_SUBJECT,
+    RecordedVerdict,
+    list_amendments,
+    verdict_histories,
+)
 from secondpass.study.data import StudyData
-from secondpass.study.record import Record
 from secondpass.window.monitor import monitor_and_ratings
 from secondpass.window.results import Monitor
 
@@ -40,7 +44,7 @@ def recorded_verdicts(figures: StudyFigures) -> dict[str, RecordedVerdict]:
     """Every decision that the protocol's thresholds make, by its subject."""
     scorers = figures.window.scorers if figures.window else ()
     return agreement_verdicts(figures.agreement) | {
-        f"scorer {scorer.rater}": RecordedVerdict(scorer.status) for scorer in scorers
+        SCORER_SUBJECT + scorer.rater: RecordedVerdict(scorer.status) for scorer in scorers
     }
 
 
@@ -88,10 +92,13 @@ def _verdicts_as_frozen(data: StudyData) -> dict[str, RecordedVerdict] | None:
     if not undone:
         return None
     entries = tuple(entry for entry in record.entries if entry.number not in undone)
-    original = Record(record.manifest, entries)
+    original = replace(record, entries=entries)
     items = data.items
     if original.protocol.design.draws_sample:
-        items = pd.DataFrame(record.manifest.pool, dtype="str")
+        frozen = pd.DataFrame(record.manifest.pool, dtype="str")
+        # In a published copy, the stand-ins for sealed items are listed after the pool.
+        stand_ins = items.iloc[len(record.pool["item"]) :].reindex(columns=frozen.columns)
+        items = pd.concat([frozen, stand_ins.fillna("").astype("str")], ignore_index=True)
     if not set(original.protocol.item_columns()) <= set(items.columns):
         return {}
     ratings = _ratings_allowed_by(original.protocol, data.ratings)

@@ -1,9 +1,11 @@
 """dataset.csv: every rating that counts, written so that it reads back exactly."""
 
+import hashlib
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,8 @@ from secondpass.errors import InputError
 from secondpass.files import sha256
 from secondpass.protocol.rubric import Rubric
 from secondpass.protocol.scale import Scale
-from secondpass.ratings import DTYPES, category_codes, ratings_frame
-from secondpass.report.csvs import from_csv, to_csv
+from secondpass.ratings import DTYPES, category_codes, ratings_frame, stack
+from secondpass.report.csvs import csv_pieces, to_csv
 
 _MAX_ROWS_NAMED = 20
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
@@ -26,16 +28,7 @@ class Dataset:
 
     @cached_property
     def checksums(self) -> np.ndarray:
-        """A 32-bit multiply-and-shift hash of each row, which locates an edit.
-
-        It is not cryptographic. It is written out here because published datasets hold it, and
-        pandas does not promise that its own row hashes stay the same between versions.
-        """
-        hashes = np.zeros(len(self.ratings), dtype=np.uint64)
-        for name in DTYPES:
-            hashes = (hashes ^ _as_integers(self.ratings[name])) * _HASH_MULTIPLIER
-            hashes ^= hashes >> np.uint64(29)
-        return hashes.astype("<u4")
+        return row_hashes(self.ratings)
 
     @property
     def digest(self) -> str:
@@ -48,19 +41,64 @@ class Dataset:
         return to_csv(self.ratings.assign(score=labels, check=self.checksums))
 
 
-def read_dataset(content: bytes, rubric: Rubric) -> tuple[Dataset, list[str]]:
-    """The dataset in a file, and a sentence for each of the first rows that were altered."""
-    table = from_csv(content, numbers=("pass", "version", "row", "check"))
-    if missing := [column for column in (*DTYPES, "check") if column not in table]:
+class ReadDataset(NamedTuple):
+    """`digest` is that of the rows as they are now. `altered` describes the first that were."""
+
+    ratings: pd.DataFrame
+    digest: str
+    altered: list[str]
+
+
+def row_hashes(ratings: pd.DataFrame) -> np.ndarray:
+    """A 32-bit multiply-and-shift hash of each row, which locates an edit.
+
+    It is not cryptographic. It is written out here because published datasets hold it, and
+    pandas does not promise that its own row hashes stay the same between versions.
+    """
+    hashes = np.zeros(len(ratings), dtype=np.uint64)
+    for name in filter(ratings.__contains__, DTYPES):
+        hashes = (hashes ^ _as_integers(ratings[name])) * _HASH_MULTIPLIER
+        hashes ^= hashes >> np.uint64(29)
+    return hashes.astype("<u4")
+
+
+def read_dataset(path: Path, rubric: Rubric) -> ReadDataset:
+    with path.open("rb") as file:
+        # A checkout that changed the ends of the lines changed those inside notes too.
+        crlf = file.readline().endswith(b"\r\n")
+    pieces, altered, digest, first_row = [], list[str](), hashlib.sha256(), 2
+    for table in csv_pieces(path, numbers=("pass", "version", "row", "check")):
+        ratings = _parse_rows(table, rubric, crlf=crlf)
+        checksums = row_hashes(ratings[[name for name in DTYPES if name in table]])
+        digest.update(checksums.tobytes())
+        rows = np.flatnonzero(table["check"] != checksums)[: _MAX_ROWS_NAMED - len(altered)]
+        altered += [
+            f"dataset.csv row {first_row + row} was altered: it now reads "
+            + "item {item}, {category}, pass {pass}, {rater}, score {score}.".format_map(cells)
+            for row, cells in zip(rows, table.iloc[rows].to_dict("records"), strict=True)
+        ]
+        pieces.append(ratings if "date_only" in table else _with_date_only(ratings))
+        first_row += len(table)
+    return ReadDataset(stack(pieces), digest.hexdigest(), altered)
+
+
+def _parse_rows(table: pd.DataFrame, rubric: Rubric, *, crlf: bool) -> pd.DataFrame:
+    if missing := [name for name in (*DTYPES, "check") if name not in (*table, "date_only")]:
         raise InputError(f"dataset.csv has lost its column {missing[0]}.")
-    columns = {name: _parse_column(table[name], name) for name in DTYPES if name != "score"}
-    dataset = Dataset(ratings_frame(columns | {"score": _parse_scores(table, rubric)}), rubric)
-    altered = np.flatnonzero(table["check"] != dataset.checksums)[:_MAX_ROWS_NAMED]
-    rating = "item {item}, {category}, pass {pass}, {rater}, score {score}"
-    return dataset, [
-        f"dataset.csv row {index + 2} was altered: it now reads {rating.format_map(row)}."
-        for index, row in zip(altered, table.iloc[altered].to_dict("records"), strict=True)
-    ]
+    if crlf:
+        for name, column in table.select_dtypes("category").items():
+            texts = column.cat.categories.astype("str").str.replace("\r\n", "\n")
+            table[name] = column.cat.rename_categories(texts.tolist())
+    names = (name for name in DTYPES if name in table and name != "score")
+    columns = {name: _parse_column(table[name], name) for name in names}
+    return ratings_frame(columns | {"score": _parse_scores(table, rubric)})
+
+
+def _with_date_only(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Release 0.1.0 had no such column, and wrote a bare date as a microsecond past noon."""
+    times = ratings["scored_at"]
+    bare = (times.dt.microsecond == 1) & (times.dt.second == 0)
+    return ratings.assign(scored_at=times.mask(bare, times.dt.floor("s")), date_only=bare)
 
 
 def _as_integers(column: pd.Series) -> np.ndarray:

@@ -140,6 +140,20 @@ def _rubric_table(protocol: Protocol) -> Table:
     return Table("rubric", [Column(key, key.title()) for key in keys], rows, title="The rubric")
 
 
+def stand_ins_section(results: StudyResults, *, anonymous: bool) -> Section:
+    """What a published page does not name."""
+    sentences = {
+        "Raters are shown under stand-ins, and files under numbers.": anonymous,
+        "Key papers are shown under stand-in ids. `secondpass monitor` has the real ones.": bool(
+            results.window and results.window.review
+        ),
+        "In the dataset, sealed items have stand-in ids and no times.": bool(
+            results.sealed and results.first_read_at
+        ),
+    }
+    return Section("", [Text(text, "muted") for text, applies in sentences.items() if applies])
+
+
 def inputs_section(results: StudyResults) -> Section:
     """It starts open only where something is rejected or missing."""
     intake, progress = results.intake, results.progress

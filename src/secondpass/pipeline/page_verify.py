@@ -12,12 +12,18 @@ WHAT_A_DIGEST_PROVES = (
 
 
 def verify_page(result: Verification) -> Page:
-    notes = [Text(note, "muted") for note in result.notes]
+    limits = {"Not compared": result.not_compared, "Taken as reported": result.as_reported}
+    notes: list[Block] = [Text(note, "muted") for note in result.notes]
+    for heading, entries in limits.items():
+        if entries:
+            notes += [Text(f"{heading}:", "warn"), Bullets([Text(entry) for entry in entries])]
     blocks: list[Block]
     if result.verified:
+        proviso = " Wording and intervals were not compared." if result.not_compared else ""
         answer = Text(
             f"Verified: the draws follow from the seed, and {counted(result.figures, 'number')} "
-            f"in {result.files} files follow from the {counted(result.ratings, 'rating')}.",
+            f"in {result.files} files follow from the {counted(result.ratings, 'rating')}."
+            + proviso,
             "good",
         )
         blocks = [*notes, Text(f"Digest {result.digest}"), Text(WHAT_A_DIGEST_PROVES, "muted")]

@@ -1,6 +1,8 @@
 """The files of a reports folder, each by its path. `report` writes them; `verify` remakes them."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -9,24 +11,10 @@ from typing import Any
 from secondpass import __version__
 from secondpass.files import sha256
 from secondpass.pipeline.dataset import Dataset
+from secondpass.pipeline.page_provenance import stand_ins_section
+from secondpass.pipeline.public_data import PublicStudy
 from secondpass.pipeline.results import StudyResults
 from secondpass.report.csvs import to_csv
-from secondpass.study.data import StudyData
-from secondpass.study.log import log_text
-from secondpass.study.record import Record
-
-REPORT_ENTRIES = (
-    "index.html",
-    "results.json",
-    "tables",
-    "inputs",
-    "dataset.csv",
-    "items.csv",
-    "key.csv",
-    "manifest.json",
-    "log.jsonl",
-)
-"""The files and folders that `report` replaces. Anything else in reports/ is the user's."""
 
 _SOURCE_SUFFIXES = (".py", ".html", ".css")
 _RESULT_PACKAGES = (
@@ -43,37 +31,46 @@ _RESULT_PACKAGES = (
 )
 
 
-def interim_files(results: StudyResults) -> dict[str, bytes]:
-    """The page and its figures. No rating is published before the first read."""
-    return _result_files(results, dataset_summary=None)
-
-
-def derived_files(results: StudyResults, data: StudyData, dataset: Dataset) -> dict[str, bytes]:
-    """The files of a final report that can be recomputed from its `source_files`."""
-    files = _result_files(results, {"rows": len(dataset.ratings), "digest": dataset.digest})
-    rosters = {"items.csv": data.items, "key.csv": data.key}
-    return files | {name: to_csv(table) for name, table in rosters.items() if len(table)}
-
-
-def source_files(record: Record, dataset: Dataset) -> dict[str, bytes]:
-    return {
-        "dataset.csv": dataset.to_csv(),
-        "manifest.json": record.manifest.to_text().encode(),
-        "log.jsonl": log_text(record.entries).encode(),
+def report_files(public: PublicStudy, *, anonymous: bool) -> dict[str, bytes]:
+    """The page and its figures. From the first read on, also all that `verify` needs."""
+    data, files = public.data, page_files(public.results, anonymous=anonymous)
+    summary, tables = None, {}
+    if data.record.first_read:
+        dataset = Dataset(data.ratings, data.protocol.rubric)
+        summary = {"rows": len(dataset.ratings), "digest": dataset.digest}
+        frames = {"items.csv": data.items, "key.csv": data.key, "queue.csv": data.queue}
+        tables = {name: to_csv(frame) for name, frame in frames.items() if len(frame)}
+        files |= {"dataset.csv": dataset.to_csv(), **tables, **public.record_files}
+    publication = {
+        "anonymous": anonymous,
+        "files": sorted([*files, "results.json"]),
+        "digests": {name: text_digest(content) for name, content in tables.items()},
     }
-
-
-def _result_files(
-    results: StudyResults, dataset_summary: dict[str, Any] | None
-) -> dict[str, bytes]:
-    page = results.page()
-    document = {**results.to_dict(), "software": software_versions(), "dataset": dataset_summary}
+    document = results_document(public.results, summary) | {"publication": publication}
     text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
+    return files | {"results.json": f"{text}\n".encode()}
+
+
+def page_files(results: StudyResults, *, anonymous: bool) -> dict[str, bytes]:
+    page = results.page()
+    page = replace(page, sections=[*page.sections, stand_ins_section(results, anonymous=anonymous)])
     return {
         "index.html": page.to_html().encode(),
         **{f"tables/{name}.csv": to_csv(table.to_frame()) for name, table in page.tables.items()},
-        "results.json": f"{text}\n".encode(),
     }
+
+
+def results_document(results: StudyResults, dataset: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {**results.to_dict(), "software": software_versions(), "dataset": dataset}
+
+
+def with_lf(content: bytes) -> bytes:
+    """A text file as it was written, where a checkout may have changed the ends of its lines."""
+    return content.replace(b"\r\n", b"\n")
+
+
+def text_digest(content: bytes) -> str:
+    return sha256(with_lf(content))
 
 
 def software_versions() -> dict[str, str]:

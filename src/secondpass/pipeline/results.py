@@ -190,7 +190,11 @@ class Reported(Result):
 
 @dataclass(frozen=True)
 class Verification(Result):
-    """From `verify`. `ratings`, `figures` and `files` count what was checked."""
+    """From `verify`. `ratings`, `figures` and `files` count what was checked.
+
+    `not_compared` names what another release may give differently, and `as_reported` what cannot
+    be worked out from the folder.
+    """
 
     study: str
     verified: bool
@@ -199,6 +203,8 @@ class Verification(Result):
     figures: int
     files: int
     differences: tuple[str, ...]
+    not_compared: tuple[str, ...]
+    as_reported: tuple[str, ...]
     notes: tuple[str, ...]
 
 

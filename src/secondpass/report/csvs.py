@@ -3,7 +3,9 @@
 import codecs
 import io
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -14,6 +16,7 @@ import pyarrow.csv as pacsv
 # starts with one, so that taking one away always gives back the original.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r'])"
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
+_PIECE_BYTES = 4 * 2**20
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -32,17 +35,36 @@ def from_csv(content: bytes, *, numbers: Collection[str] = ()) -> pd.DataFrame:
 
     The columns in `numbers` are integers. The rest are categorical text, with "" for empty cells.
     """
+    options = _read_options(pa.BufferReader(content), numbers)
+    return _to_frame(pacsv.read_csv(pa.BufferReader(content), **options))
+
+
+def csv_pieces(path: Path, *, numbers: Collection[str] = ()) -> Iterator[pd.DataFrame]:
+    """As `from_csv`, in pieces, so that a large file is never in memory as text.
+
+    The first piece has the columns and no rows.
+    """
+    reading = pacsv.ReadOptions(block_size=_PIECE_BYTES)
+    with path.open("rb") as file:
+        options = _read_options(pa.BufferReader(file.readline()), numbers)
+    with pacsv.open_csv(path, read_options=reading, **options) as batches:
+        yield _to_frame(batches.schema.empty_table())
+        for batch in batches:
+            yield _to_frame(pa.Table.from_batches([batch]))
+
+
+def _read_options(start: pa.BufferReader, numbers: Collection[str]) -> dict[str, Any]:
+    """`start` has the file's header, at least."""
     parsing = pacsv.ParseOptions(newlines_in_values=True)
-    names = pacsv.open_csv(pa.BufferReader(content), parse_options=parsing).schema.names
+    names = pacsv.open_csv(start, parse_options=parsing).schema.names
     text = pa.dictionary(pa.int32(), pa.string())
     types = {name: pa.int64() if name in numbers else text for name in names}
-    table = pacsv.read_csv(
-        pa.BufferReader(content),
-        parse_options=parsing,
-        convert_options=pacsv.ConvertOptions(column_types=types),
-    )
+    return {"parse_options": parsing, "convert_options": pacsv.ConvertOptions(column_types=types)}
+
+
+def _to_frame(table: pa.Table) -> pd.DataFrame:
     columns = [_unescape_formulas(column.combine_chunks()) for column in table.columns]
-    header = _unescape_formulas(pa.array(names)).to_pylist()
+    header = _unescape_formulas(pa.array(table.column_names)).to_pylist()
     frame: pd.DataFrame = pa.table(columns, header).to_pandas()
     return frame
 

@@ -89,8 +89,11 @@ def _draw_unseen_items(record: Record, size: int | None, version: int) -> list[s
     return sorted(unspent + fresh)
 
 
-def check_round_draws(record: Record) -> list[str]:
-    """Redraw each round from the seed, and describe every way in which the log differs."""
+def check_round_draws(record: Record, *, orders: bool = True) -> list[str]:
+    """Redraw each round from the seed, and describe every way in which the log differs.
+
+    Leave out the `orders` where the log has stand-ins for the raters whose names seeded them.
+    """
     problems = []
     for round_ in record.rounds:
         logged, location = round_.entry.data, f"log.jsonl line {round_.entry.number}"
@@ -106,7 +109,7 @@ def check_round_draws(record: Record) -> list[str]:
             )
             continue
         for key, expected in redrawn.items():
-            if logged[key] != expected:
+            if logged[key] != expected and (orders or key != "orders"):
                 mismatch = _describe_mismatch(logged[key], expected)
                 problems.append(f"{location}, {key} of version {round_.version}: {mismatch}")
     return problems

@@ -10,6 +10,9 @@ from secondpass.study.changes import differences
 from secondpass.study.log import Entry
 from secondpass.study.record import Record
 
+SCORER_SUBJECT = "scorer "
+"""What precedes a scorer's name in the subject of a verdict."""
+
 
 @dataclass(frozen=True)
 class Amendment:
