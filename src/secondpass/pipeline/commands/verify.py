@@ -208,9 +208,9 @@ class _Audit:
         named = (name for protocol in protocols_of(record) for name in protocol.raters)
         renamed = set(filter(is_stand_in, [*named, *data.queue["rater"].unique()]))
         named_lists = any(is_stand_in(order.rater) for order in record.orders)
-        self.faults += check_round_draws(record.original, orders=not (renamed and named_lists))
+        self.faults += check_round_draws(record.original, orders=not named_lists)
         self.faults += check_queue_draws(data, renamed)
-        if renamed and (named_lists or len(data.queue)):
+        if named_lists or (renamed and len(data.queue)):
             self.as_reported.append("The order of each list whose rater has a stand-in.")
         if (data.queue["position"] == 0).any():
             self.as_reported.append("The places of key papers in the scorers' lists.")
