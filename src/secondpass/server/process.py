@@ -49,6 +49,7 @@ class ServerProcess:
             env={**defaults, **settings, **os.environ},
             # Ctrl-C must leave the server up until the runs that were cut short are recorded.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
     def start(self, prefect_home: Path) -> str:
@@ -95,7 +96,12 @@ def standby_server() -> AbstractContextManager[ServerProcess | None]:
     report_progress("Starting Prefect")
     if _known_to_have_server():
         return nullcontext()
-    return ServerProcess(settings={"PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false"})
+    settings = {
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        # Even a temporary server would copy the UI into site-packages, which may be read-only.
+        "PREFECT_SERVER_UI_ENABLED": "false",
+    }
+    return ServerProcess(settings=settings)
 
 
 def _known_to_have_server() -> bool:

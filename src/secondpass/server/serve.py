@@ -160,10 +160,10 @@ def _check_port_is_free(port: int) -> None:
     try:
         socket.create_server((HOST, port)).close()
     except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0].rstrip(".").lower()
         raise InputError(
-            f"Port {port} cannot be used: {os.strerror(error.errno or 0).lower()}. Choose another "
-            f"with --port. If a Prefect server is there, set PREFECT_API_URL={api_url(port)} to "
-            "use it."
+            f"Port {port} cannot be used: {reason}. Choose another with --port. If a Prefect "
+            f"server is there, set PREFECT_API_URL={api_url(port)} to use it."
         ) from None
 
 
