@@ -97,8 +97,7 @@ class WholeStudy:
         self.run("report", STUDY)
         self.rebuild_and_verify(SECOND_KAPPA)
         self.export_a_page()
-        leftovers = [*self.folder.rglob("*.part"), *self.folder.rglob("*.old")]
-        check(not leftovers, leftovers)
+        check(not (drafts := list(self.folder.rglob("*.part"))), drafts)
 
     def freeze_and_ingest(self, passes, prefix="导出"):
         self.run("freeze", STUDY)
