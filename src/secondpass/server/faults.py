@@ -47,7 +47,7 @@ def explain_server_faults() -> Iterator[None]:
 def describe_loss() -> str:
     return (
         f"The Prefect server at {get_current_settings().api.url} stopped answering. The study has "
-        "lost nothing: run this again, once the server is back if it is your own."
+        "lost nothing. Run this again once the server is back."
     )
 
 

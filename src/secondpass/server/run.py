@@ -28,7 +28,7 @@ from secondpass.server.run_log import quiet_console
 from secondpass.study.folder import Folder, StudyPath
 
 _RECORD_TIMEOUT_SECONDS = 60
-# These take 14 s. Prefect's five take a minute, for each of the four calls that end a failed run.
+# These take 14 s. Prefect's five take a minute, and a run needs several calls to fail.
 _MAX_RETRIES = 3
 
 

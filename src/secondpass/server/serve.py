@@ -37,6 +37,7 @@ _POLL_SECONDS = 3
 _PRUNE_SECONDS = 60
 # How long a server that is not ours may be away, as for a restart.
 _MAX_OUTAGE_SECONDS = 60
+_OWN_SERVER_LOST = "Prefect's server has stopped. Run `secondpass serve` again."
 _STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
@@ -196,7 +197,7 @@ async def _run_schedules(
         while not (stop_requested.is_set() or _sigint_is_pending() or polling.done()):
             if server_lost.done():
                 await _abandon(runner, polling)
-                raise InputError(faults.describe_loss())
+                raise InputError(_OWN_SERVER_LOST if server else faults.describe_loss())
             await asyncio.sleep(0.1)
     pruning.cancel()
     server_lost.cancel()
