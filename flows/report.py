@@ -9,21 +9,25 @@ from secondpass.server.run_log import log_info
 
 
 @study_task("Write report")
-def write_report(study: str, results: StudyResults | None = None) -> None:
-    reported = secondpass.pipeline.commands.report.report(study, results)
+def write_report(
+    study: str, results: StudyResults | None = None, anonymous: bool | None = None
+) -> None:
+    reported = secondpass.pipeline.commands.report.report(study, results, anonymous=anonymous)
     unchanged = "" if reported.changed else ", and was up to date already"
     log_info(f"The report is at {reported.path}{unchanged}")
 
 
 @study_flow("report")
-def report(study: str, strict: bool = False) -> None:
+def report(study: str, anonymous: bool | None = None, strict: bool = False) -> None:
     """Analyze the stored scores and write the reports folder.
 
     Args:
         study: The study's folder.
+        anonymous: Replace raters' names in the folder, or put them back. None keeps to the last
+            choice. Artifacts always have the names.
         strict: Fail the run on a flagged category, a stopped scorer or a machine that falls short.
     """
     results = analyze_scores(study)
     publish_results(study, "answer", results)
-    write_report(study, results)
+    write_report(study, results, anonymous)
     fail_if(strict and results.falls_short, results)

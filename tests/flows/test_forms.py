@@ -5,6 +5,7 @@ from typer.main import get_command
 
 from secondpass.cli import app
 from secondpass.flows import study as flows
+from secondpass.pipeline.reports_swap import last_publication
 from secondpass.protocol.designs import DESIGNS
 from secondpass.server.decorators import FallsShortError
 from support.studies import answer, drop_pass, make_study, manifest_of
@@ -48,11 +49,12 @@ def test_a_study_goes_from_draft_to_report_through_its_forms(api, tmp_path):
     flows.close(str(study), reason="Out of time")
     flows.amend(str(study), reason="Corrupt clip", drop=[manifest_of(study)["items"][0]["item"]])
     with pytest.raises(FallsShortError):
-        flows.report(str(study), strict=True)
+        flows.report(str(study), anonymous=True, strict=True)
     assert api.runs(study)[-1]["state_type"] == "FAILED"
     page = (study / "reports" / "index.html").read_text()
     assert "Out of time" in page
     assert "Corrupt clip" in page
+    assert last_publication(study / "reports")["anonymous"] is True
 
 
 def test_a_plan_is_written_beside_the_study(api, tmp_path):
