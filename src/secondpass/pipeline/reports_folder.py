@@ -75,7 +75,8 @@ def text_digest(content: bytes) -> str:
 
 def software_versions() -> dict[str, str]:
     """The versions that the numbers and the drawings depend on."""
-    return {"secondpass": build_id(), **{name: version(name) for name in ("numpy", "matplotlib")}}
+    libraries = {name: version(name) for name in ("numpy", "scipy", "matplotlib")}
+    return {"secondpass": build_id(), **libraries}
 
 
 @cache
