@@ -5,7 +5,7 @@ from typer.main import get_command
 
 from secondpass.cli import app
 from secondpass.flows import study as flows
-from secondpass.pipeline.reports_swap import last_publication
+from secondpass.pipeline.publishing.reports_swap import last_publication
 from secondpass.protocol.designs import DESIGNS
 from secondpass.server.decorators import FallsShortError
 from support.studies import answer, drop_pass, make_study, manifest_of

@@ -156,3 +156,10 @@ def test_freezing_parses_the_items_once(tmp_path, monkeypatch):
     monkeypatch.setattr(Folder, "pool", counting_pool)
     make_study(tmp_path)
     assert len(calls) == 1
+
+
+def test_the_items_are_found_whatever_the_case_of_the_files_name(tmp_path):
+    study = make_study(tmp_path, frozen=False)
+    (study / "items.csv").rename(study / "Items.CSV")
+    answer("freeze", study)
+    assert answer("status", study)["progress"]["items"] == 6

@@ -1,4 +1,4 @@
-"""Simulated studies of each design as release 0.1.0 stored them. The archive never changes.
+"""Simulated studies of each design as each format stored them. The archives never change.
 
 Each has a withdrawn file and a correction, and `retest` and `raters` have a tested rewrite. In
 `raters`, c-whole.csv repeats two scores of b-first-half.csv and contradicts a third, and r2 is an
@@ -33,8 +33,8 @@ SCORES = {
 }
 
 
-def unpack(folder, design, databases="both"):
-    with tarfile.open(Path(__file__).parents[1] / "stored/format-1-histories.tar.xz") as archive:
+def unpack(folder, design, databases="both", stored="format-1-histories"):
+    with tarfile.open(Path(__file__).parents[1] / f"stored/{stored}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     for name in DATABASES[databases]:
         (folder / design / name).unlink()
@@ -74,6 +74,17 @@ def test_a_study_opens_whole(tmp_path, design, databases):
     assert ("ingest" in steps) == (databases != "none")
     answer("rebuild", study)
     assert scores(study) == SCORES[design]
+
+
+@pytest.mark.parametrize("databases", ["both", "none"])
+@pytest.mark.parametrize("design", SCORES)
+def test_a_study_of_format_2_opens_without_the_reader(tmp_path, monkeypatch, design, databases):
+    monkeypatch.delattr(read, "parse_file")
+    study = unpack(tmp_path, design, databases, stored="format-2")
+    log = (study / "log.jsonl").read_bytes()
+    assert scores(study) == SCORES[design]
+    assert answer("verify", study)["verified"]
+    assert (study / "log.jsonl").read_bytes().startswith(log)
 
 
 @pytest.mark.parametrize("databases", ["both", "none"])

@@ -62,8 +62,8 @@ class Folder:
 
     def roster(self, stem: str) -> Path | None:
         """items.csv or key.csv, or the same table saved in another format."""
-        candidates = (self / f"{stem}.{suffix}" for suffix in _ROSTER_FORMATS)
-        paths = [path for path in candidates if path.is_file()]
+        names = {f"{stem}.{suffix}" for suffix in _ROSTER_FORMATS}
+        paths = sorted(path for path in self.root.glob("*") if path.name.lower() in names)
         if len(paths) > 1:
             raise InputError(
                 f"{self.root} has both {paths[0].name} and {paths[1].name}. Move away the one "

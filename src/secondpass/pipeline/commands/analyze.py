@@ -7,7 +7,7 @@ from secondpass.pipeline.compute import (
     compute_results,
     recorded_verdicts,
 )
-from secondpass.pipeline.reports_folder import build_id
+from secondpass.pipeline.publishing.reports_folder import build_id
 from secondpass.pipeline.results import IntakeSummary, StudyResults
 from secondpass.rewrites.commands import record_due_look
 from secondpass.store import ledger

@@ -7,11 +7,15 @@ from typing import Any
 from secondpass.activity import report_progress
 from secondpass.files import write
 from secondpass.pipeline.commands.analyze import results_stamp, run_analysis
-from secondpass.pipeline.public_data import public_study
-from secondpass.pipeline.reports_folder import report_files
-from secondpass.pipeline.reports_swap import finish_swap, last_publication, replace_reports
+from secondpass.pipeline.publishing.public_data import public_study
+from secondpass.pipeline.publishing.reports_folder import report_files
+from secondpass.pipeline.publishing.reports_swap import (
+    finish_swap,
+    last_publication,
+    replace_reports,
+)
+from secondpass.pipeline.publishing.stand_ins import choose_stand_ins
 from secondpass.pipeline.results import Reported, StudyResults
-from secondpass.pipeline.stand_ins import choose_stand_ins
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.record import Record
 from secondpass.study.session import open_study

@@ -12,21 +12,26 @@ from pydantic import TypeAdapter
 from secondpass.activity import report_progress
 from secondpass.errors import InputError, counted, some_of
 from secondpass.files import sha256
-from secondpass.pipeline.compare_files import Comparer, count_numbers
 from secondpass.pipeline.compute import assemble_results, compute_results
-from secondpass.pipeline.dataset import read_dataset
-from secondpass.pipeline.public_data import checks_are_reported
-from secondpass.pipeline.public_record import PublicRecord, is_copy, is_unaltered, read_record
-from secondpass.pipeline.reports_folder import (
+from secondpass.pipeline.publishing.compare_files import Comparer, count_numbers
+from secondpass.pipeline.publishing.dataset import read_dataset
+from secondpass.pipeline.publishing.public_data import checks_are_reported
+from secondpass.pipeline.publishing.public_record import (
+    PublicRecord,
+    is_copy,
+    is_unaltered,
+    read_record,
+)
+from secondpass.pipeline.publishing.reports_folder import (
     page_files,
     results_document,
     software_versions,
     text_digest,
     with_lf,
 )
-from secondpass.pipeline.reports_swap import files_in, publication_of
+from secondpass.pipeline.publishing.reports_swap import files_in, publication_of
+from secondpass.pipeline.publishing.stand_ins import is_stand_in, protocols_of
 from secondpass.pipeline.results import IntakeSummary, StudyResults, Verification
-from secondpass.pipeline.stand_ins import is_stand_in, protocols_of
 from secondpass.protocol.manifest import Manifest, build_manifest
 from secondpass.report.csvs import from_csv
 from secondpass.rewrites.draws import check_round_draws

@@ -10,9 +10,9 @@ from typing import Any
 
 from secondpass import __version__
 from secondpass.files import sha256
-from secondpass.pipeline.dataset import Dataset
 from secondpass.pipeline.page_provenance import stand_ins_section
-from secondpass.pipeline.public_data import PublicStudy
+from secondpass.pipeline.publishing.dataset import Dataset
+from secondpass.pipeline.publishing.public_data import PublicStudy
 from secondpass.pipeline.results import StudyResults
 from secondpass.report.csvs import to_csv
 
@@ -85,7 +85,7 @@ def build_id() -> str:
 
     A checkout's code changes while its version does not, and its reports must not pass as current.
     """
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     paths = [
         path
         for package in _RESULT_PACKAGES

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from secondpass.errors import InputError
-from secondpass.pipeline.stand_ins import StandIns, protocols_of
+from secondpass.pipeline.publishing.stand_ins import StandIns, protocols_of
 from secondpass.protocol.draws import Pool
 from secondpass.protocol.manifest import Manifest, digest_of
 from secondpass.study.amendments import SCORER_SUBJECT

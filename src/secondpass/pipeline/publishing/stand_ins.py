@@ -13,7 +13,7 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from secondpass.pipeline.redaction import Redactor
+from secondpass.pipeline.publishing.redaction import Redactor
 from secondpass.protocol.study_yaml import Protocol
 from secondpass.ratings import UNNAMED, among
 from secondpass.study.amendments import SCORER_SUBJECT

@@ -11,16 +11,16 @@ import pandas as pd
 
 from secondpass.agreement.blinding import MIN_HIDDEN_ITEMS
 from secondpass.pipeline.compute import StudyFigures, assemble_results, compute_results
-from secondpass.pipeline.dataset import row_hashes
-from secondpass.pipeline.public_record import (
+from secondpass.pipeline.publishing.dataset import row_hashes
+from secondpass.pipeline.publishing.public_record import (
     PublicRecord,
     public_cells,
     publish_record,
     published_columns,
     read_record,
 )
+from secondpass.pipeline.publishing.stand_ins import StandIns, is_stand_in, protocols_of
 from secondpass.pipeline.results import IntakeSummary, StudyResults
-from secondpass.pipeline.stand_ins import StandIns, is_stand_in, protocols_of
 from secondpass.protocol.manifest import Manifest
 from secondpass.ratings import KEY, Reject, among, categorical, category_codes
 from secondpass.rewrites.round_scores import publishable_ratings

@@ -12,8 +12,13 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from secondpass.pipeline.compare_wording import as_written, changed_numbers, page_passages, text_of
-from secondpass.pipeline.reports_folder import with_lf
+from secondpass.pipeline.publishing.compare_wording import (
+    as_written,
+    changed_numbers,
+    page_passages,
+    text_of,
+)
+from secondpass.pipeline.publishing.reports_folder import with_lf
 from secondpass.report.csvs import from_csv
 
 _WORDING = frozenset({
