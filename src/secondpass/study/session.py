@@ -122,6 +122,12 @@ class Session:
             mirror_study(self.db, self.record, self.items())
             self.mirrored = self.changed = True
 
+    def refresh_views(self) -> None:
+        """Bring what SQL shows up to the record, as every command does before it commits."""
+        self.mirror()
+        if pairs_are_due(self.db, self.record):
+            self.store_pairs()
+
     def store_pairs(self, data: StudyData | None = None) -> None:
         """Bring the `pairs` view up to date. Pass `data` if it is loaded already."""
         if not pairs_are_current(self.db, self.record):
@@ -184,9 +190,7 @@ def open_study(
                     f"Run `secondpass ingest {folder.root}` first."
                 )
             yield session
-            session.mirror()
-            if pairs_are_due(db, session.record):
-                session.store_pairs()
+            session.refresh_views()
             if session.changed:
                 _add_run(session, step, started_at)
             last_run = ledger.last_run(db)

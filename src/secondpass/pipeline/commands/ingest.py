@@ -213,7 +213,7 @@ def _exclusion(name: str, categories: list[str]) -> dict[str, Any]:
 
 
 def _summary(session: Session, paths: Sequence[StudyPath], waiting: Sequence[str]) -> Ingested:
-    session.mirror()
+    session.refresh_views()
     receipts = ledger.receipts(session.db, after=session.applied_before)
     names = list(inbox.find_files(session.folder, paths)) if paths else []
     rejects, open_rejects = ledger.open_rejects(session.db, names, blind=False)
