@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from secondpass.server import TELEMETRY_OFF
 
+# Tests already run on every core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.update(TELEMETRY_OFF)
 

@@ -1,8 +1,9 @@
 """Opening, migrating and publishing the database."""
 
 import shutil
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -24,6 +25,7 @@ _OFFLINE: dict[str, Any] = {
 }
 # The default file format of DuckDB 2 does not open in the 1.x clients that many people have.
 _WRITING = {**_OFFLINE, "storage_compatibility_version": "v1.0.0"}
+_GLANCE_LOCK = threading.Lock()
 
 
 DatabaseError = duckdb.Error
@@ -48,7 +50,7 @@ def migrations() -> list[str]:
 def transaction(path: Path) -> Iterator[Connection]:
     """The working database at the current format. All that the block does is kept, or none."""
     try:
-        with read_only(path) if path.exists() else nullcontext() as existing:
+        with glance(path) if path.exists() else nullcontext() as existing:
             version = format_of(existing, path) if existing else 0
         with duckdb.connect(path, config=_WRITING) as db:
             db.begin()
@@ -79,9 +81,29 @@ def read_only(path: Path) -> Iterator[Connection]:
     that this process may still have open.
     """
     with duckdb.connect(config=_OFFLINE) as db:
-        location = str(path).replace("'", "''")
-        db.execute(f"ATTACH '{location}' AS study (READ_ONLY); USE study")
+        _attach(db, path)
         yield db
+
+
+@contextmanager
+def glance(path: Path) -> Iterator[Connection]:
+    """As `read_only`, for a few small queries. It takes a sixth of the time to open."""
+    with _GLANCE_LOCK, in_memory() as db:
+        try:
+            _attach(db, path)
+            yield db
+            db.execute("USE memory; DETACH study")
+        except BaseException:
+            # A damaged file can leave the shared database unusable, so the next one starts anew.
+            _empty_database.cache_clear()
+            with suppress(DatabaseError):
+                db.execute("USE memory; DETACH study")
+            raise
+
+
+def _attach(db: Connection, path: Path) -> None:
+    location = str(path).replace("'", "''")
+    db.execute(f"ATTACH '{location}' AS study (READ_ONLY); USE study")
 
 
 def in_memory() -> Connection:

@@ -30,7 +30,7 @@ def state_of_database(path: Path) -> DatabaseState | None:
     """What a database reflects, or None if it is missing, empty, damaged or locked."""
     with suppress(database.DatabaseError):
         if path.exists():
-            with database.read_only(path) as db:
+            with database.glance(path) as db:
                 if version := database.format_of(db, path):
                     return DatabaseState(
                         path, version, ledger.applied_digests(db), ledger.last_run(db)

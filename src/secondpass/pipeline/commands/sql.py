@@ -7,10 +7,10 @@ from secondpass.activity import logger
 from secondpass.pipeline.results import Rows
 from secondpass.store.database import (
     DatabaseError,
+    glance,
     migrations,
     publishing_is_postponed,
     query,
-    read_only,
 )
 from secondpass.study.folder import Folder, StudyPath
 from secondpass.study.histories import conflict_copies, state_of_database
@@ -58,6 +58,6 @@ def _is_current(folder: Folder, *, with_pairs: bool) -> bool:
 
 
 def _has_current_pairs(folder: Folder, record: Record) -> bool:
-    with suppress(DatabaseError), read_only(folder.database) as db:
+    with suppress(DatabaseError), glance(folder.database) as db:
         return pairs_are_current(db, record)
     return False
