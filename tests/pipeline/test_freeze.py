@@ -154,7 +154,7 @@ def test_freezing_parses_the_items_once(tmp_path, monkeypatch):
         return pool(folder, protocol)
 
     monkeypatch.setattr(Folder, "pool", counting_pool)
-    make_study(tmp_path)
+    answer("freeze", make_study(tmp_path, frozen=False))
     assert len(calls) == 1
 
 

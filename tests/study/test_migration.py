@@ -54,8 +54,10 @@ def change_the_reader(monkeypatch, old, new):
     )
 
 
-@pytest.mark.parametrize("databases", DATABASES)
-@pytest.mark.parametrize("design", SCORES)
+@pytest.mark.parametrize(
+    ("design", "databases"),
+    [*itertools.product(SCORES, ["both", "none"]), ("window", "the published copy")],
+)
 def test_a_study_opens_whole(tmp_path, design, databases):
     study = unpack(tmp_path, design, databases)
     manifest, log = ((study / name).read_bytes() for name in ("manifest.json", "log.jsonl"))

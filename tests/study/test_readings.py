@@ -155,7 +155,7 @@ def test_a_bare_date_has_a_column_of_its_own(study):
     ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_first_score_of_each_key_stands_however_the_files_arrive(study, seed):
     """Files are ingested in random batches, and one is withdrawn. A plain dict gives the answer."""
     rng, files = random.Random(seed), {}

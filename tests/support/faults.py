@@ -11,10 +11,21 @@ from support.studies import cli
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
+        "secondpass.pipeline.commands.ingest",
         "secondpass.pipeline.commands.report",
+        "secondpass.pipeline.commands.status",
+        "secondpass.pipeline.page",
+        "secondpass.pipeline.recorded_figures",
         "secondpass.intake.read",
+        "secondpass.report.html",
+        "secondpass.report.terminal",
         "secondpass.schemas.ratings",
+        "matplotlib.backends.backend_svg",
         "matplotlib.figure",
+        "pandera.backends.pandas.container",
+        "pandera.strategies.pandas_strategies",
+        "pyarrow.parquet",
+        "scipy.special",
         "support.faults",
     ]
 )

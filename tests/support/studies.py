@@ -4,12 +4,16 @@ import contextlib
 import io
 import json
 import os
+import shutil
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 from secondpass.cli import main
 
 # Two passes whose quadratic weighted kappa is 11/26.
 FIRST, SECOND = [1, 1, 2, 2, 5, 5], [1, 2, 1, 5, 2, 5]
+_COPIES, _FROZEN = tempfile.TemporaryDirectory(prefix="frozen-studies-"), {}
 
 
 @dataclass
@@ -56,8 +60,19 @@ def make_study(folder, *, items=6, frozen=True, **protocol):
     if items is not None:
         (folder / "items.csv").write_text(items, encoding="utf-8")
     if frozen:
-        answer("freeze", folder)
+        _freeze(folder)
     return folder
+
+
+def _freeze(folder):
+    """Most tests start from one of a few studies, so each is frozen once and then copied."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    content = tuple((path.relative_to(folder), path.read_bytes()) for path in files)
+    if content in _FROZEN:
+        shutil.copytree(_FROZEN[content], folder, dirs_exist_ok=True)
+    else:
+        answer("freeze", folder)
+        _FROZEN[content] = shutil.copytree(folder, Path(_COPIES.name, str(len(_FROZEN))))
 
 
 def edit_protocol(folder, **changes):
