@@ -1,28 +1,8 @@
 """The `daily` flow."""
 
-from secondpass.errors import counted
-from secondpass.flows.analyze import analyze_scores
-from secondpass.flows.ingest import ingest_files, publish_rejects
-from secondpass.flows.publish import publish_results
-from secondpass.flows.report import write_report
+from secondpass.flows.after_session import update_study
 from secondpass.pipeline.results import StudyResults
-from secondpass.server.decorators import study_flow, study_task
-from secondpass.server.idle import awaits_freeze, is_up_to_date, note_published
-from secondpass.server.run_log import label_run, log_info, log_warning
-from secondpass.server.stop_events import announce
-from secondpass.study.folder import Folder
-
-
-@study_task("Announce stops")
-def announce_stops(study: str, results: StudyResults) -> None:
-    stops = results.window.stops if results.window else ()
-    new_stops = announce(Folder.at(study), stops)
-    for stop in new_stops:
-        log_warning(f"Stopped: {stop.reason}")
-    if new_stops:
-        label_run(counted(len(new_stops), "new stop"), tag="new-stops")
-    else:
-        log_info("No scorer is newly stopped.")
+from secondpass.server.decorators import study_flow
 
 
 @study_flow("daily")
@@ -32,15 +12,4 @@ def daily(study: str) -> StudyResults | None:
     Args:
         study: The window's folder.
     """
-    if awaits_freeze(study):
-        return None
-    ingested = ingest_files(study)
-    if is_up_to_date(study):
-        return None
-    publish_rejects(study, ingested)
-    results = analyze_scores(study, ingested)
-    announce_stops(study, results)
-    answer_id = publish_results(study, "answer", results)
-    write_report(study, results)
-    note_published(study, results, answer_id)
-    return results
+    return update_study(study)
