@@ -13,7 +13,7 @@ import pandas as pd
 
 from secondpass.activity import logger, report_progress
 from secondpass.errors import InputError, shell_word
-from secondpass.intake.batch import ParsedFile
+from secondpass.intake.batch import IntakeRules, ParsedFile
 from secondpass.pipeline.results import Ingested
 from secondpass.store import ledger, scores
 from secondpass.study import inbox, rereading
@@ -93,7 +93,7 @@ def read_files(session: Session, found: FoundFiles) -> ReadFiles:
         return ReadFiles(files, unopened, waiting)
     from secondpass.intake.read import parse_file
 
-    rules = replace(study_rules(session.record, scores.rater_names(session.db)), keep_skips=True)
+    rules = _intake_rules(session)
 
     def parse(name: str, content: bytes, earlier: Entry | None = None) -> None:
         nonlocal rules
@@ -175,10 +175,15 @@ def read_again(session: Session, entries: Sequence[Entry]) -> None:
     store_files(session, validate_files(session, read_files(session, FoundFiles({}, entries))))
 
 
+def _intake_rules(session: Session) -> IntakeRules:
+    """A study keeps skips, since one may contradict a stored score."""
+    return replace(study_rules(session.record, scores.rater_names(session.db)), keep_skips=True)
+
+
 def _validate(session: Session, files: Sequence[ReadFile]) -> Readings:
     from secondpass.intake import read
 
-    rules = replace(study_rules(session.record, scores.rater_names(session.db)), keep_skips=True)
+    rules = _intake_rules(session)
     parsed = {part: file.parsed for part, file in enumerate(files) if file.parsed}
     validated = read.validate_files(list(parsed.values()), rules)
     parts = pd.Index(list(parsed), dtype="int32").to_numpy()
