@@ -59,7 +59,7 @@ def _failed_checks(typed: pd.DataFrame, reading: Reading, rubric: Rubric) -> dic
         from secondpass.schemas.ratings import ratings_schema
 
         schema = ratings_schema(
-            scales={category: rubric.scale_of(category) for category in rubric.categories},
+            scales=rubric.scales(),
             codes=rubric.codes,
             optional=rules.skippable,
             items=rules.every_item,

@@ -47,7 +47,7 @@ def _score_text(row: dict[Any, Any], rubric: Rubric | None) -> str:
 
 def hide_link_scores(link: InspectedLink, rubric: Rubric) -> InspectedLink:
     """Mask the scores, the note, and any other value of the payload that could be a score."""
-    scales = {rubric.scale_of(category) for category in rubric.categories}
+    scales = set(rubric.scales().values())
     notes = [field for field in link.fields if field.name == "note"]
     revealing = {match.value for match in (*link.scores, *notes)}
 

@@ -145,6 +145,10 @@ class Rubric(Settings):
             return Scale.between(levels.low, levels.high, level if level == "ratio" else "interval")
         return Scale.of(levels, level)
 
+    def scales(self) -> dict[str, Scale]:
+        """Every category's scale, by its name."""
+        return {category: self.scale_of(category) for category in self.categories}
+
     def label_of(self, category: str) -> str:
         return self.categories[category].label or category
 

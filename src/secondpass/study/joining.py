@@ -109,12 +109,9 @@ def _append(first: Record, second: Record, archived: str) -> Record:
 def _fits(then: Record, first: Record) -> bool:
     """Whether rows that were valid for the study as it stood `then` are valid for `first`."""
     old, new = then.written_protocol, first.written_protocol
-    scales = [
-        {name: protocol.rubric.scale_of(name) for name in protocol.rubric.categories}
-        for protocol in (old, new)
-    ]
+    scales = new.rubric.scales()
     return (
-        all(scales[1].get(name) == scale for name, scale in scales[0].items())
+        all(scales.get(name) == scale for name, scale in old.rubric.scales().items())
         and set(old.rubric.codes) <= set(new.rubric.codes)
         and set(old.raters) <= set(new.raters)
         and all(rewrite in first.entries for rewrite in then.all("rewrite"))

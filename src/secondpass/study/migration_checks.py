@@ -118,7 +118,7 @@ def _dataset_differences(content: bytes, data: StudyData) -> Iterator[str]:
     dataset = from_csv(content, numbers=("pass", "version"))
     published = dataset[dataset["score"] != ""]
     rubric, ratings = data.protocol.rubric, data.ratings.dropna(subset="score")
-    scales = {category: rubric.scale_of(category) for category in rubric.categories}
+    scales = rubric.scales()
     stored = {
         (item, rater, category, pass_, version): scales[category].label(score)
         for item, rater, category, pass_, version, score in ratings[[*KEY, "score"]]

@@ -31,7 +31,7 @@ def mirror_study(db: Connection, record: Record, items: pd.DataFrame) -> None:
             list(protocol.machines.names),
         ],
     )
-    scales = {name: rubric.scale_of(name) for name in rubric.categories}
+    scales = rubric.scales()
     levels = [
         {"category": name, "score": value, "label": label}
         for name, scale in scales.items()

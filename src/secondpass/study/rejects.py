@@ -67,7 +67,7 @@ def all_rejects(
 
 def _conflicts(rows: pd.DataFrame, conflicts: pd.DataFrame, rubric: Rubric) -> pd.DataFrame:
     """The earlier score is never shown, since a rater in pass 2 may be reading."""
-    scales = {category: rubric.scale_of(category) for category in rubric.categories}
+    scales = rubric.scales()
     words = []
     for row, earlier in zip(rows.to_dict("records"), conflicts.to_dict("records"), strict=True):
         if pd.notna(row["score"]):
